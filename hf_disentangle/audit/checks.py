@@ -1,0 +1,27 @@
+from typing import Any
+
+import numpy as np
+
+from ..errors import UsageError
+
+
+def as_vectors(z: Any, rows: int) -> np.ndarray:
+    """`z` as a matrix with one finite row per label. An array of floats is not copied."""
+    if hasattr(z, "detach"):
+        z = z.detach().cpu()
+        z = z.float() if z.element_size() < 4 else z  # numpy has no bfloat16
+    try:
+        z = np.asarray(z)
+    except ValueError as error:
+        raise UsageError("The vectors differ in length. Give one vector of the same length per row.") from error
+    z = z[:, None] if z.ndim == 1 else z
+    if z.ndim != 2 or z.dtype.kind not in "biuf" or not z.size:
+        raise UsageError(f"Expected one vector of numbers per row, not {z.dtype} of shape {z.shape}. Pool them first.")
+    if len(z) != rows:
+        raise UsageError(f"There are {len(z):,} vectors but {rows:,} labels. Give one label per vector, in order.")
+    bad = np.flatnonzero(~(np.isfinite(z.max(1)) & np.isfinite(z.min(1))))
+    if len(bad):
+        raise UsageError(
+            f"{len(bad):,} vectors hold NaN or infinity, the first in row {bad[0] + 1}. Embed them again or drop them."
+        )
+    return z

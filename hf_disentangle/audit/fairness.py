@@ -1,0 +1,54 @@
+"""How a task's predictions differ between the attribute's groups. Gaps are in points, with bootstrap intervals."""
+
+from typing import Any
+
+import numpy as np
+
+from .intervals import Estimate, mean_of_classes, recalls
+
+RESAMPLES = 400
+
+
+def rates(predicted: np.ndarray, labels: np.ndarray, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Selection, true-positive and false-positive rates, by group and task class. NaN where a group has no rows."""
+    shape = (y.max() + 1, max(labels.max(), predicted.max()) + 1)
+
+    def table(classes: np.ndarray, counted: np.ndarray) -> np.ndarray:
+        return np.bincount(y * shape[1] + classes, counted, shape[0] * shape[1]).reshape(shape)
+
+    chosen, actual = table(predicted, weights), table(labels, weights)
+    hits, total = table(labels, weights * (predicted == labels)), actual.sum(1, keepdims=True)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.stack([chosen / total, hits / actual, (chosen - hits) / (total - actual)])
+
+
+def gaps(by_group: np.ndarray) -> np.ndarray:
+    """From each class's widest difference between groups: demographic parity, true-positive rate, equalised odds."""
+    selection, true_positive, false_positive = np.nan_to_num(np.fmax.reduce(by_group, 1) - np.fmin.reduce(by_group, 1))
+    comparable = max(1, np.count_nonzero(np.isfinite(by_group[1]).sum(0) > 1))
+    root_mean_square = np.sqrt(np.square(true_positive).sum() / comparable)
+    return 100 * np.array([selection.max(), root_mean_square, max(true_positive.max(), false_positive.max())])
+
+
+def fairness(
+    predicted: np.ndarray, labels: np.ndarray, y: np.ndarray, groups: np.ndarray, names: list[str], seed: int
+) -> dict[str, Any]:
+    rng, groups, right = np.random.default_rng(seed), np.unique(groups, return_inverse=True)[1], predicted == labels
+    observed = rates(predicted, labels, y, np.ones(len(y)))
+    # A gap is off by at most the gap of the rates' errors. Unlike percentiles of the gap itself, this can reach zero.
+    errors = [
+        gaps(rates(predicted, labels, y, rng.poisson(size=groups.max() + 1)[groups].astype(float)) - observed)
+        for _ in range(RESAMPLES)
+    ]
+    kinds = ("demographic_parity", "true_positive_rate", "equalized_odds")
+    by_group = dict(zip((names[i] for i in np.unique(y)), recalls(right, y, groups, False), strict=True))
+    worst = min(by_group, key=lambda name: by_group[name].value)
+    return {
+        **mean_of_classes(right, np.zeros_like(y), groups, False).to_json("accuracy"),
+        "per_group": {name: accuracy.to_json("accuracy") for name, accuracy in by_group.items()},
+        "worst_group": {"name": worst, **by_group[worst].to_json("accuracy")},
+        "gaps": {
+            kind: Estimate(float(gap), float(margin)).to_json("gap")
+            for kind, gap, margin in zip(kinds, gaps(observed), np.quantile(errors, 0.95, axis=0), strict=True)
+        },
+    }

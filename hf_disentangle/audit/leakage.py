@@ -1,0 +1,131 @@
+"""Runs the attackers, and reports the strongest on rows that neither fitted nor chose it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_softmax
+
+from .attackers import ATTACKERS, Attacker, Split
+from .intervals import Estimate, balanced_accuracy, recalls
+from .mutual_information import entropy
+from .sample import Sample
+from .splitting import FOLDS, assign_folds, class_weights
+from .views import Views
+
+COMBINED = "combined"
+WIDEST_CONCLUSIVE_MARGIN = 7.5  # points
+
+
+@dataclass(frozen=True)
+class Leakage:
+    """Balanced accuracies in percent. `log_probabilities` are held-out, for the sample's rows in `scored`."""
+
+    strongest: Estimate
+    chance: float
+    chosen: list[str]
+    attackers: dict[str, Estimate]
+    per_class: list[Estimate]
+    information_lower_bound: float
+    fit_rows: int
+    scored: np.ndarray
+    log_probabilities: np.ndarray
+
+    @property
+    def verdict(self) -> str:
+        if self.strongest.low > self.chance:
+            return "leak_found"
+        return "too_few_rows" if self.strongest.margin > WIDEST_CONCLUSIVE_MARGIN else "none_found"
+
+    def to_json(self, sample: Sample) -> dict[str, Any]:
+        sizes = np.bincount(sample.y[self.scored])
+        return {
+            "verdict": self.verdict,
+            **self.strongest.to_json("leakage"),
+            "chance": self.chance,
+            "rows": len(self.scored),
+            "fit_rows": self.fit_rows,
+            "strongest_attacker": max(self.chosen, key=self.chosen.count),
+            "attackers": {name: estimate.to_json("leakage") for name, estimate in self.attackers.items()},
+            "per_class": {
+                name: {**recall.to_json("recall"), "rows": int(size)}
+                for name, recall, size in zip(sample.classes, self.per_class, sizes, strict=True)
+            },
+            "notes": sample.notes,
+        }
+
+
+def measure_leakage(
+    z: np.ndarray, sample: Sample, seed: int = 0, attackers: Mapping[str, Attacker] = ATTACKERS
+) -> Leakage:
+    """Cross-fits over the sample's rows or, if it has test rows, fits on the rest and scores those."""
+    y, groups, is_test = sample.y, sample.groups, sample.is_test
+    splits = plan_splits(y, groups, is_test, seed)
+    views = Views.of(z[sample.rows])
+    scores = np.zeros((len(attackers), len(y), y.max() + 1))
+    for index, attacker in enumerate(attackers.values()):
+        for split, part in zip(splits, attacker(views, y, splits), strict=True):
+            scores[index, split.scored] = part - part.mean(1, keepdims=True)
+
+    names, chosen = [*attackers, COMBINED], []
+    candidates, best = np.zeros((len(names), *scores.shape[1:])), np.zeros(scores.shape[1:])
+    reported = splits if is_test is None else splits[1:]
+    for split in reported:
+        others = np.concatenate([other.scored for other in splits if other is not split])
+        members = [[index] for index in range(len(attackers))] + [list(range(len(attackers)))]
+        blends = np.stack([blend(scores[member], y, others) for member in members])
+        winner = int(np.argmax([class_weights(y[others]) @ (b[others].argmax(1) == y[others]) for b in blends]))
+        candidates[:, split.scored], best[split.scored] = blends[:, split.scored], blends[winner, split.scored]
+        chosen.append(names[winner])
+
+    rows = np.sort(np.concatenate([split.scored for split in reported]))
+    truth, crossed = y[rows], is_test is None
+    under_prior = log_softmax(best[rows] + np.log(np.bincount(truth)), axis=1)
+    return Leakage(
+        strongest=balanced_accuracy(best[rows].argmax(1), truth, groups[rows], crossed),
+        chance=100 / (int(y.max()) + 1),
+        chosen=chosen,
+        attackers={
+            name: balanced_accuracy(candidate[rows].argmax(1), truth, groups[rows], crossed)
+            for name, candidate in zip(names, candidates, strict=True)
+        },
+        per_class=recalls(best[rows].argmax(1) == truth, truth, groups[rows], crossed),
+        information_lower_bound=max(0.0, entropy(truth) + float(under_prior[np.arange(len(rows)), truth].mean())),
+        fit_rows=round(np.mean([len(split.fit) for split in reported])),
+        scored=rows,
+        log_probabilities=best[rows],
+    )
+
+
+def plan_splits(y: np.ndarray, groups: np.ndarray, is_test: np.ndarray | None, seed: int) -> list[Split]:
+    """A split per fold; or, with a test set, one to choose the attacker and one to score it."""
+    rng = np.random.default_rng(seed)
+    rows = np.arange(len(y)) if is_test is None else np.flatnonzero(~is_test)
+    folds = assign_folds(y[rows], groups[rows], FOLDS, rng)
+    sides = [(rows[folds != fold], rows[folds == fold]) for fold in range(FOLDS)]
+    if is_test is not None:
+        sides = [sides[0], (rows, np.flatnonzero(is_test))]
+    return [
+        Split(fit, scored, assign_folds(y[fit], groups[fit], 8, rng) == 0, int(rng.integers(2**31)))
+        for fit, scored in sides
+        if len(scored)
+    ]
+
+
+def blend(scores: np.ndarray, y: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Calibrated log-probabilities for all rows: a positive weight per attacker and a bias per class, fit on `rows`."""
+    count, classes = len(scores), scores.shape[2]
+    scores = scores / scores[:, rows].std((1, 2), keepdims=True).clip(1e-9)
+    seen, truth, weights = scores[:, rows], np.eye(classes)[y[rows]], class_weights(y[rows])[:, None]
+
+    def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        log_p = log_softmax(np.tensordot(parameters[:count], seen, 1) + parameters[count:], axis=1)
+        error = weights * (np.exp(log_p) - truth)
+        gradient = np.concatenate([np.tensordot(seen, error, 2), error.sum(0)])
+        return parameters @ parameters / 2 - (weights * truth * log_p).sum(), gradient + parameters
+
+    bounds = [(1e-3, None)] * count + [(None, None)] * classes
+    fitted = minimize(loss, np.r_[np.full(count, 0.1), np.zeros(classes)], jac=True, bounds=bounds).x
+    return log_softmax(np.tensordot(fitted[:count], scores, 1) + fitted[count:], axis=1)

@@ -1,0 +1,111 @@
+"""Chooses the rows that an audit can use, and says which it left out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import UsageError, listed
+from .splitting import FOLDS, groups_of, repeats_of, subsample
+
+DEFAULT_MAX_ROWS = 15_000
+
+
+@dataclass(frozen=True)
+class Column:
+    """A class id per row, negative where blank."""
+
+    name: str
+    ids: np.ndarray
+    classes: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What is known of each row beside its vector. Without `predictions`, a linear probe predicts the task."""
+
+    texts: Sequence[str] | None = None
+    authors: Sequence[str] | None = None
+    is_test: np.ndarray | None = None
+    task: Column | None = None
+    predictions: np.ndarray | None = None
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The rows that can be audited, by number, with classes renumbered to those that have enough of them."""
+
+    rows: np.ndarray
+    y: np.ndarray
+    classes: list[str]
+    groups: np.ndarray
+    is_test: np.ndarray | None
+    notes: list[str]
+
+
+class TooFewRows(UsageError):
+    """No attacker can be both fitted and scored on these rows."""
+
+
+def rows_within_limit(
+    column: Column, among: np.ndarray, is_test: np.ndarray | None, max_rows: int, seed: int
+) -> tuple[np.ndarray, list[str]]:
+    """The row numbers that are not blank, subsampled if there are too many, and notes on the rest."""
+    rng, notes = np.random.default_rng(seed), []
+    rows = among[column.ids[among] >= 0]
+    if blank := len(among) - len(rows):
+        notes.append(f"Left out {blank:,} rows whose {column.name} is blank.")
+    sides = [(rows, max_rows)]
+    if is_test is not None:
+        sides = [(rows[~is_test[rows]], max_rows * (FOLDS - 1) // FOLDS), (rows[is_test[rows]], max_rows // 2)]
+    kept = np.concatenate([side[subsample(column.ids[side], most, rng)] for side, most in sides])
+    if len(kept) < len(rows):
+        notes.append(
+            f"Subsampled {len(kept):,} of {len(rows):,} rows, thinning the largest classes of {column.name}. "
+            "Attackers grow stronger with more rows: raise --max_rows to give them more."
+        )
+    return kept, notes
+
+
+def draw_sample(z: np.ndarray, column: Column, evidence: Evidence, seed: int, rows: np.ndarray | None = None) -> Sample:
+    """From the given row numbers or, by default, from all rows up to the default limit."""
+    among, limit = (np.arange(len(z)), DEFAULT_MAX_ROWS) if rows is None else (rows, 2 * len(z))
+    rows, notes = rows_within_limit(column, among, evidence.is_test, limit, seed)
+    if not len(rows):
+        raise TooFewRows(f"No row has a value for {column.name!r}.")
+    test = np.zeros(len(z), dtype=bool) if evidence.is_test is None else evidence.is_test
+    repeats = repeats_of(z[rows], None if evidence.texts is None else [evidence.texts[row] for row in rows])
+    groups = repeats if evidence.authors is None else groups_of(repeats, [evidence.authors[row] for row in rows])
+    if repeated := len(rows) - len(np.unique(repeats)):
+        notes.append(f"{repeated:,} rows repeat another, and stayed on its side of every split.")
+    usable = test[rows] | ~np.isin(groups, groups[test[rows]])
+    if not usable.all():
+        notes.append(f"Left out {np.sum(~usable):,} fit rows that repeat a test row or share its group.")
+
+    ids, present = column.ids[rows], np.unique(column.ids[rows])
+    enough = [
+        value
+        for value in present
+        if len(np.unique(groups[usable & ~test[rows] & (ids == value)])) >= FOLDS
+        and (evidence.is_test is None or (test[rows] & (ids == value)).any())
+    ]
+    if len(enough) < max(2, len(present)):
+        rare = [column.classes[value] for value in present if value not in enough]
+        need = f"{FOLDS} distinct rows (or groups) to fit on" + ("" if evidence.is_test is None else " and one to test")
+        if len(enough) < 2:
+            cause = f"{listed(rare)} has too few" if rare else "there is only one class"
+            by_vector = " Equal vectors count as one row unless you give their texts." if evidence.texts is None else ""
+            raise TooFewRows(
+                f"Too few rows to tell: auditing {column.name!r} takes two classes with {need}, and {cause}. "
+                f"Add rows.{by_vector if repeated else ''}"
+            )
+        usable &= np.isin(ids, enough)
+        notes.append(f"Left out {np.sum(~np.isin(ids, enough)):,} rows of {listed(rare)}: a class needs {need}.")
+    return Sample(
+        rows[usable],
+        np.searchsorted(enough, ids[usable]),
+        [column.classes[value] for value in enough],
+        groups[usable],
+        None if evidence.is_test is None else test[rows][usable],
+        notes,
+    )

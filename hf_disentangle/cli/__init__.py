@@ -1,0 +1,60 @@
+"""The `hf-disentangle` command: argument parsing and printing."""
+
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from ..errors import RunStopped, UsageError, suggestion
+from ..version import __version__
+
+COMMANDS = {
+    "train-style": "Train a model that rewrites text into another style",
+    "rewrite": "Rewrite each row into a style",
+    "embed": "Save a vector per row",
+    "score": "Score anyone's rewrites",
+    "audit": "Measure how much of an attribute a model or saved vectors leak",
+    "push": "Upload a trained model to the Hub",
+}
+USAGE = "usage: hf-disentangle COMMAND [--help] ...\n\n" + "\n".join(f"  {k:<13}{v}" for k, v in COMMANDS.items())
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Returns 0 on success, 1 for a failed gate or a stopped run, 2 for a user's mistake, and 130 after Ctrl-C."""
+    command, *arguments = list(sys.argv[1:] if argv is None else argv) or ["--help"]
+    if command in ("-h", "--help", "--version"):
+        print(__version__ if command == "--version" else USAGE)
+        return 0
+    try:
+        if command not in COMMANDS:
+            raise UsageError(f"There is no command {command!r}.{suggestion(command, COMMANDS)} See --help.")
+        set_up_logging()
+        return import_module(f".{command.replace('-', '_')}", __name__).run(arguments) or 0
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush fails too
+        return 1
+    except (UsageError, RunStopped, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1 if isinstance(error, RunStopped) else 2
+    except KeyboardInterrupt as interrupt:
+        print(f"\n{interrupt}" if interrupt.args else "\nStopped.", file=sys.stderr)
+        return 130
+
+
+class StandardError(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        from tqdm import tqdm
+
+        tqdm.write(record.getMessage(), file=sys.stderr)
+
+
+def set_up_logging() -> None:
+    import datasets
+    import transformers
+
+    datasets.disable_progress_bars()
+    transformers.logging.disable_progress_bar()
+    logger = logging.getLogger("hf_disentangle")
+    logger.handlers = [StandardError()]
+    logger.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)

@@ -1,0 +1,28 @@
+from collections.abc import Sequence
+from pathlib import Path
+
+from tqdm.auto import tqdm
+
+from ..data.files import read_column
+from ..data.labels import text_of
+from ..errors import UsageError
+from ..inference.embedding import load_embedder
+from ..inference.writing import write_vectors
+from .parsing import Parser, check_input_and_output
+
+
+def run(arguments: Sequence[str]) -> None:
+    parser = Parser("embed")
+    parser.add_model_and_input(batch_size=64)
+    parser.add_argument("--output", type=Path, required=True, help="a .npy file for one float32 vector per row")
+    parser.add_argument("--trust_remote_code", action="store_true", help="run code that comes with the model")
+    args = parser.parse(arguments)
+    check_input_and_output(args.input, args.output)
+    if args.output.suffix != ".npy":
+        raise UsageError(f"The output is a NumPy array. Name it {args.output.stem}.npy.")
+
+    embed = load_embedder(args.model, args.device, args.trust_remote_code)
+    rows = embed(map(text_of, read_column(args.input, args.text_column, args.encoding)), args.batch_size)
+    vectors = (row.vector for row in tqdm(rows, "Embedding", unit=" rows", leave=False, delay=1))
+    count, width = write_vectors(vectors, args.output)
+    print(f"Wrote {count:,} vectors of {width} dimensions to {args.output}.")

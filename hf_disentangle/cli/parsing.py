@@ -1,0 +1,48 @@
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from ..errors import UsageError, suggestion
+from . import COMMANDS
+
+
+class Parser(argparse.ArgumentParser):
+    """Reports a mistake in one message, with the nearest flag."""
+
+    def __init__(self, command: str) -> None:
+        super().__init__(f"hf-disentangle {command}", description=f"{COMMANDS[command]}.", allow_abbrev=False)
+
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message[0].upper()}{message[1:]}. See {self.prog} --help.")
+
+    def parse(self, arguments: Sequence[str]) -> Any:
+        flags = self._option_string_actions
+        for flag in (argument.partition("=")[0] for argument in arguments if argument.startswith("--")):
+            if flag not in flags and flag != "--" and " " not in flag:
+                raise UsageError(f"There is no flag {flag}.{suggestion(flag, flags)} See {self.prog} --help.")
+        return self.parse_args(arguments)
+
+    def add_reading_flags(self) -> None:
+        self.add_argument("--text_column", default="text", help="a table's column with the text (default: text)")
+        self.add_argument("--encoding", default="utf-8", help="the encoding of text files (default: utf-8)")
+
+    def add_model_and_input(self, batch_size: int) -> None:
+        self.add_argument("model", help="a folder or a Hub id")
+        self.add_argument("input", type=Path, help="a table, a text file with one row a line, or - for standard input")
+        self.add_reading_flags()
+        self.add_argument("--batch_size", type=positive_integer, default=batch_size, help="(default: %(default)s)")
+        self.add_argument("--device", help="such as cpu or cuda:1 (default: the best at hand)")
+
+
+def positive_integer(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"expected a whole number above 0, not {text!r}")
+    return int(text)
+
+
+def check_input_and_output(source: Path, output: Path | None) -> None:
+    if str(source) != "-" and (not source.exists() or source.is_dir()):
+        raise UsageError(f"There is no file {source}. Give a table, a text file, or - for standard input.")
+    if output is not None and output.resolve() == source.resolve():
+        raise UsageError(f"--output would overwrite the input, {source}. Name another file.")

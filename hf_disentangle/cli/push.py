@@ -1,0 +1,27 @@
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..inference.loading import load_saved_run
+from ..training.hub import create_repo, push_export
+from .parsing import Parser
+
+
+def run(arguments: Sequence[str]) -> None:
+    parser = Parser("push")
+    parser.add_argument("folder", help="a run's output folder; only its model, tokenizer, card and results are sent")
+    parser.add_argument("--hub_model_id", help="the repository (default: the folder's name)")
+    parser.add_argument("--hub_revision", help="the branch (default: main)")
+    parser.add_argument("--hub_private_repo", action="store_true", default=None, help="create it as private")
+    args = parser.parse(arguments)
+
+    parts = load_saved_run(args.folder)
+    repo_id = create_repo(args.hub_model_id or Path(args.folder).resolve().name, None, args.hub_private_repo)
+    commit = push_export(
+        lambda export: [part.save_pretrained(export) for part in parts],
+        args.folder,
+        repo_id,
+        token=None,
+        revision=args.hub_revision,
+        message="Upload the model",
+    )
+    print(f"Pushed to {commit.commit_url}")

@@ -1,0 +1,1 @@
+"""Users' files and named corpora in, data sets out."""

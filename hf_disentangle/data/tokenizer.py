@@ -1,0 +1,66 @@
+"""Trains a byte-level subword tokenizer, which can spell any text and so needs no unknown token."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice
+
+from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers, processors, trainers
+from transformers import PreTrainedTokenizerFast
+
+PAD, START, END = SPECIAL_TOKENS = ("<pad>", "<s>", "</s>")
+SMALLEST_VOCABULARY = 256 + len(SPECIAL_TOKENS)
+
+# Places where a pre-tokenised corpus has a space and ordinary writing has none.
+JOINS = (r"(?<=[\w)])(?=[.,!?;:]+(?:\s|$))", r"(?<=\w)(?=(?:n't|'s|'m|'d|'re|'ve|'ll)\b)")
+SPACED_JOINS = (r" [.,!?;:]+(?:\s|$)", r" (?:n't|'s|'m|'d|'re|'ve|'ll)\b")
+
+
+def train_tokenizer(texts: Sequence[str], vocab_size: int, max_length: int) -> PreTrainedTokenizerFast:
+    """Ids run from the most frequent token to the rarest, which the tiered softmax relies on for its speed."""
+    tokenizer = Tokenizer(models.BPE())
+    tokenizer.normalizer = corpus_conventions(texts)
+    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=True)
+    tokenizer.decoder = decoders.ByteLevel()
+    trainer = trainers.BpeTrainer(
+        vocab_size=vocab_size - len(SPECIAL_TOKENS),
+        min_frequency=2,
+        initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
+        show_progress=False,
+    )
+    tokenizer.train_from_iterator(texts, trainer)
+
+    counts: Counter[int] = Counter()
+    for start in range(0, len(texts), 2000):
+        for encoding in tokenizer.encode_batch_fast(list(texts[start : start + 2000])):
+            counts.update(encoding.ids)
+    learned = json.loads(tokenizer.to_str())["model"]
+    by_frequency = sorted(learned["vocab"], key=lambda token: (-counts[learned["vocab"][token]], token))
+    vocabulary = {token: index for index, token in enumerate([*SPECIAL_TOKENS, *by_frequency])}
+    tokenizer.model = models.BPE(vocabulary, [tuple(pair) for pair in learned["merges"]])
+    tokenizer.post_processor = processors.TemplateProcessing(
+        single=f"$A {END}", special_tokens=[(END, vocabulary[END])]
+    )
+    return PreTrainedTokenizerFast(
+        tokenizer_object=tokenizer,
+        pad_token=PAD,
+        bos_token=START,
+        eos_token=END,
+        model_max_length=max_length,
+        model_input_names=["input_ids", "attention_mask"],
+        split_special_tokens=True,  # "</s>" in a user's text is text
+        clean_up_tokenization_spaces=False,
+    )
+
+
+def corpus_conventions(texts: Sequence[str]) -> normalizers.Normalizer:
+    """If the corpus is lower-cased or pre-tokenised, later input is made so too: the model knows no other form."""
+    sample = "\n".join(islice(texts, 5000))
+    steps = [normalizers.NFC(), normalizers.Replace(Regex(r"\s+"), " "), normalizers.Strip()]
+    if sample.islower():
+        steps.append(normalizers.Lowercase())
+    for joined, spaced in zip(JOINS, SPACED_JOINS, strict=True):
+        if len(re.findall(spaced, sample)) > 20 * len(re.findall(joined, sample)):
+            steps.append(normalizers.Replace(Regex(joined), " "))
+    return normalizers.Sequence(steps)

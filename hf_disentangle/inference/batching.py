@@ -1,0 +1,25 @@
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+WINDOW_BATCHES = 32
+
+
+def map_by_length(
+    work: Callable[[list[Item]], Sequence[Result]],
+    items: Iterable[Item],
+    length: Callable[[Item], int],
+    batch_size: int,
+) -> Iterator[Result]:
+    """One result per item, in order. Items are read a window at a time, and batched by length within it."""
+    items = iter(items)
+    while window := list(islice(items, batch_size * WINDOW_BATCHES)):
+        order = sorted(range(len(window)), key=lambda index: length(window[index]))
+        results: dict[int, Result] = {}
+        for start in range(0, len(order), batch_size):
+            batch = order[start : start + batch_size]
+            results.update(zip(batch, work([window[index] for index in batch]), strict=True))
+        yield from (results[index] for index in range(len(window)))

@@ -1,0 +1,77 @@
+"""Finds the representation inside a model that was not written for this package."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from .errors import UsageError
+
+
+def without_adapter_wrapper(model: Any) -> Any:
+    return model.get_base_model() if hasattr(model, "get_base_model") else model
+
+
+def head_parameters(model: Any) -> list[nn.Parameter]:
+    """The trained parameters that play no part in making the latent."""
+    model = without_adapter_wrapper(model)
+    generates = getattr(getattr(model, "config", None), "is_encoder_decoder", False)
+    in_encoder = set((model.get_encoder() if generates else getattr(model, "base_model", model)).parameters())
+    return [parameter for parameter in model.parameters() if parameter.requires_grad and parameter not in in_encoder]
+
+
+@contextmanager
+def watching_head(model: nn.Module) -> Iterator[list[Tensor]]:
+    """Collects what the layers outside the backbone read, in the order in which they run."""
+    model = without_adapter_wrapper(model)
+    backbone, seen = getattr(model, "base_model", model), []
+    hooks = [
+        layer.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0]))
+        for child in (model.children() if backbone is not model else ())
+        if child is not backbone
+        for layer in child.modules()
+        if isinstance(layer, nn.Linear | nn.Dropout)
+    ]
+    try:
+        yield seen
+    finally:
+        for hook in hooks:
+            hook.remove()
+
+
+def latent_of(outputs: Any, head_inputs: list[Tensor], batch: Mapping[str, Any]) -> Tensor:
+    """The output's `latent`, or else what the head read first, which is before its dropout."""
+    latent = outputs.get("latent") if isinstance(outputs, Mapping) else None
+    if latent is not None:
+        return latent
+    if head_inputs and head_inputs[0].ndim == 2:
+        return head_inputs[0]
+    if head_inputs and "attention_mask" in batch and outputs["logits"].ndim == 2:
+        # A decoder-only classifier scores every position, and keeps the last real one.
+        mask = batch["attention_mask"]
+        last = (mask * torch.arange(mask.shape[1], device=mask.device)).argmax(1)
+        return head_inputs[0][torch.arange(len(mask)), last]
+    raise UsageError(
+        "Cannot tell which vector to penalise. Use a sequence classifier, "
+        "or return it from your model's forward as `latent`, with one row per text."
+    )
+
+
+def represent(model: Any, batch: Mapping[str, Tensor]) -> tuple[Tensor, Tensor | None]:
+    """A vector per text and, from a classifier, its logits. Other stock models give their mean token state."""
+    model = without_adapter_wrapper(model)
+    if "ForSequenceClassification" in type(model).__name__:
+        with watching_head(model) as head_inputs:
+            outputs = model(**batch)
+        return latent_of(outputs, head_inputs, batch), outputs["logits"]
+    generates = getattr(getattr(model, "config", None), "is_encoder_decoder", False)
+    outputs = (model.get_encoder() if generates else getattr(model, "base_model", model))(**batch)
+    if "last_hidden_state" not in outputs:
+        return latent_of(outputs, [], batch), None
+    states = outputs["last_hidden_state"]
+    if states.shape[1] == 1:
+        return states[:, 0], None
+    mask = batch["attention_mask"][:, :, None]
+    return (states * mask).sum(1) / mask.sum(1).clamp(min=1), None

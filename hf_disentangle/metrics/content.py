@@ -1,0 +1,77 @@
+"""How much of a text's content a rewrite keeps."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import fasttext
+import numpy as np
+from sacrebleu.metrics import BLEU
+
+from ..data.files import read_lines
+from ..errors import UsageError
+from .words import fasttext_file, words
+
+MOST_VECTOR_TEXTS = 50_000
+
+
+def content_bleu(texts: Sequence[str], references: Sequence[str | Sequence[str]]) -> tuple[float, str]:
+    """Corpus BLEU and its signature. Each text has one reference, or a list of any length."""
+    lists = [[reference] if isinstance(reference, str) else list(reference) for reference in references]
+    if not all(lists):
+        raise UsageError(f"Row {lists.index([]) + 1} has no reference. Give every row at least one.")
+    streams: Any = [[row[i] if i < len(row) else None for row in lists] for i in range(max(map(len, lists)))]
+    bleu = BLEU(force=True)
+    return bleu.corpus_score(list(texts), streams).score, str(bleu.get_signature())
+
+
+def learn_vectors(texts: Sequence[str], seed: int = 0) -> dict[str, np.ndarray]:
+    """Skip-gram vectors, centred: those of a small corpus otherwise all point one way."""
+    rows = np.random.default_rng(seed).permutation(len(texts))[:MOST_VECTOR_TEXTS]
+    with fasttext_file(" ".join(words(texts[row])) for row in rows) as path:
+        model = fasttext.train_unsupervised(path, dim=64, minCount=1, maxn=0, t=1e-3, thread=1, verbose=0)
+    matrix = model.get_input_matrix()
+    return dict(zip(model.words, matrix - matrix.mean(0), strict=True))
+
+
+def read_vectors(path: str | Path, texts: Sequence[str]) -> dict[str, np.ndarray]:
+    """The vectors of the texts' words, from a text file in the fastText (.vec) or GloVe format."""
+    wanted = {word for text in texts for word in words(text)}
+    rows = (line.rstrip().split(" ") for line in read_lines(Path(path)))
+    try:
+        return {row[0]: np.array(row[1:], dtype=np.float32) for row in rows if row[0] in wanted and len(row) > 2}
+    except ValueError as error:
+        raise UsageError(f"{path} must have a word and its numbers on each line, as .vec files do: {error}") from error
+
+
+def learn_attribute_words(texts: Sequence[str], labels: Sequence[object], ratio: float = 5.0) -> set[str]:
+    """Words that are `ratio` times as frequent under one label as under the others, after smoothing."""
+    counts: dict[object, Counter[str]] = defaultdict(Counter)
+    for text, label in zip(texts, labels, strict=True):
+        counts[label].update(words(text))
+    overall = sum(counts.values(), Counter())
+    telling = set()
+    for own in counts.values():
+        size_of_others = (overall.total() - own.total()) / max(own.total(), 1)
+        telling |= {w for w, n in own.items() if n * size_of_others >= ratio * (overall[w] - n + size_of_others)}
+    return telling if len(counts) > 1 else set()
+
+
+def content_cosine(
+    texts: Sequence[str], sources: Sequence[str], vectors: Mapping[str, Any], attribute_words: Collection[str]
+) -> float:
+    """The mean cosine between the min-, max- and mean-pooled word vectors of each pair, attribute words left out."""
+
+    def pooled(text: str) -> np.ndarray | None:
+        found = np.array([vectors[w] for w in words(text) if w in vectors and w not in attribute_words], dtype=float)
+        if not found.any():
+            return None
+        joined = np.concatenate([found.min(0), found.max(0), found.mean(0)])
+        return joined / np.linalg.norm(joined)
+
+    # A source without a known content word has nothing to keep.
+    pairs = [
+        (pooled(text), source) for text, source in zip(texts, map(pooled, sources), strict=True) if source is not None
+    ]
+    return float(np.mean([0.0 if text is None else text @ source for text, source in pairs])) if pairs else 0.0

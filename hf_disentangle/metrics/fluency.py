@@ -1,0 +1,60 @@
+"""How well a text reads, by a causal language model."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+from tqdm.auto import tqdm
+from transformers import AutoModelForCausalLM, AutoTokenizer
+
+from ..errors import UsageError, first_line
+
+DEFAULT_LANGUAGE_MODEL = "openai-community/gpt2"
+BATCH_SIZE, LONGEST_TEXT = 16, 256
+
+
+class LanguageModel:
+    def __init__(self, name: str = DEFAULT_LANGUAGE_MODEL) -> None:
+        self.device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+        try:
+            self.model = AutoModelForCausalLM.from_pretrained(name).to(self.device).eval()
+            self.tokenizer = AutoTokenizer.from_pretrained(name, padding_side="right")
+        except (OSError, ValueError) as error:
+            raise UsageError(
+                f"Cannot load the language model {name}: {first_line(error)} Name another, or --language_model none."
+            ) from error
+        self.tokenizer.pad_token = self.tokenizer.pad_token or self.tokenizer.eos_token
+
+    def losses(self, texts: Sequence[str]) -> Tensor:
+        """Each text's mean loss per token. The start token lets the first word count too."""
+        start = self.tokenizer.bos_token or self.tokenizer.eos_token
+        batch = self.tokenizer(
+            [start + text for text in texts],
+            add_special_tokens=False,
+            padding=True,
+            truncation=True,
+            max_length=min(LONGEST_TEXT, self.tokenizer.model_max_length),
+            return_tensors="pt",
+        ).to(self.device)
+        mask, logits = batch["attention_mask"][:, 1:], self.model(**batch).logits[:, :-1].float()
+        losses = cross_entropy(logits.flatten(0, 1), batch["input_ids"][:, 1:].flatten(), reduction="none")
+        return (losses.view_as(mask) * mask).sum(1) / mask.sum(1)
+
+    def fine_tune(self, texts: Sequence[str], steps: int, seed: int = 0) -> None:
+        texts, rng = [text for text in texts if text.strip()], np.random.default_rng(seed)
+        optimizer = torch.optim.AdamW(self.model.parameters(), lr=5e-5)
+        for _ in tqdm(range(steps), desc="Fine-tuning the language model", leave=False):
+            optimizer.zero_grad()
+            self.losses([texts[row] for row in rng.integers(len(texts), size=BATCH_SIZE)]).mean().backward()
+            torch.nn.utils.clip_grad_norm_(self.model.parameters(), 1.0)
+            optimizer.step()
+
+    @torch.inference_mode()
+    def log_perplexity(self, texts: Sequence[str]) -> float | None:
+        """The mean of the texts' losses per token, in nats. Empty texts have none, and are left out."""
+        texts = sorted((text.strip() for text in texts if text.strip()), key=len)
+        starts = tqdm(range(0, len(texts), BATCH_SIZE), desc="Fluency", leave=False)
+        losses = [self.losses(texts[start : start + BATCH_SIZE]) for start in starts]
+        return float(torch.cat(losses).mean()) if losses else None

@@ -1,0 +1,23 @@
+import re
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+# A run of Chinese or Japanese has no spaces, so each of its characters is a word.
+WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]|\w+(?=n't\b)|n't\b|'\w+|[^\W\u3040-\u30ff\u4e00-\u9fff]+|[^\w\s]")
+
+
+def words(text: str) -> list[str]:
+    """Lower-cased words and marks, the same whether or not the text was tokenised before."""
+    return WORD.findall(text.lower().replace("’", "'").replace("__label__", "label"))
+
+
+@contextmanager
+def fasttext_file(lines: Iterable[str]) -> Iterator[str]:
+    """fastText trains only from a file."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "corpus.txt"
+        with path.open("w", encoding="utf-8") as stream:
+            stream.writelines(f"{line}\n" for line in lines)
+        yield str(path)

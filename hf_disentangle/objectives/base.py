@@ -1,0 +1,106 @@
+from dataclasses import dataclass
+from typing import ClassVar
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import leaky_relu, nll_loss, one_hot
+
+
+@dataclass(frozen=True)
+class ObjectiveConfig:
+    """What an objective needs to build its critics. `num_labels` is 0 unless it conditions on a task label."""
+
+    latent_size: int
+    num_classes: int
+    num_labels: int = 0
+    hidden_size: int = 128
+    dropout: float = 0.0
+    alpha: float = 1.5
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Latents `z` with their attribute ids `y`, weights that sum to one, and task labels if conditioned on."""
+
+    z: Tensor
+    y: Tensor
+    weights: Tensor
+    labels: Tensor | None = None
+
+    @classmethod
+    def of(cls, z: Tensor, y: Tensor, labels: Tensor | None = None, weights: Tensor | None = None) -> "Rows":
+        """Leaves out rows of weight zero, and rows whose attribute is missing (negative)."""
+        weights = torch.ones(len(y), device=z.device) if weights is None else weights.float()
+        kept = (y >= 0) & (weights > 0)
+        if not kept.all():
+            z, y, weights, labels = z[kept], y[kept], weights[kept], None if labels is None else labels[kept]
+        return cls(z.float(), y, weights / weights.sum(), labels)
+
+    def mean(self, values: Tensor) -> Tensor:
+        return self.weights @ values
+
+    def own(self, by_class: Tensor) -> Tensor:
+        """From a value per row and class, each row's value for its own class."""
+        return by_class.gather(1, self.y[:, None])[:, 0]
+
+
+class Critic(nn.Module):
+    """The paper's three-layer perceptron, with one output per attribute value."""
+
+    def __init__(self, config: ObjectiveConfig) -> None:
+        super().__init__()
+        self.num_labels, self.dropout = config.num_labels, nn.Dropout(config.dropout)
+        self.first = nn.Linear(config.latent_size + config.num_labels, config.hidden_size)
+        self.second = nn.Linear(config.hidden_size, config.hidden_size)
+        self.last = nn.Linear(config.hidden_size, config.num_classes)
+
+    def forward(self, rows: Rows) -> Tensor:
+        inputs = rows.z if rows.labels is None else torch.cat([rows.z, one_hot(rows.labels, self.num_labels)], 1)
+        hidden = self.dropout(leaky_relu(self.first(inputs)))
+        return self.last(self.dropout(leaky_relu(self.second(hidden))))
+
+
+class Objective(nn.Module):
+    """A penalty on what `z` tells about `y`, with the critics that it needs.
+
+    A subclass defines `penalty`. It starts with one critic, the classifier `q(y|z)`; to train more, it adds them in
+    `__init__` and extends `critic_loss`.
+    """
+
+    description: ClassVar[str] = "a custom objective"
+
+    def __init__(self, config: ObjectiveConfig) -> None:
+        super().__init__()
+        self.config = config
+        self.classifier: nn.Module = Critic(config)
+
+    def forward(
+        self, z: Tensor, y: Tensor, labels: Tensor | None = None, weights: Tensor | None = None, floored: bool = False
+    ) -> Tensor:
+        """The penalty. When `floored`, it keeps its value but has no gradient below `floor`."""
+        rows = Rows.of(z, y, labels, weights)
+        if not len(rows.y):
+            return 0 * z.float().sum()
+        penalty, floor = self.penalty(rows), self.floor(rows) if floored else None
+        return penalty if floor is None else torch.where(penalty > floor, penalty, penalty.detach())
+
+    def penalty(self, rows: Rows) -> Tensor:
+        raise NotImplementedError(f"{type(self).__name__} must define penalty(rows).")
+
+    def floor(self, rows: Rows) -> Tensor | float | None:
+        """The penalty's value when `z` tells nothing. A lower one only means that the critics have fallen behind."""
+        return None
+
+    def log_q(self, rows: Rows) -> Tensor:
+        """`log q(y|z)` for every row and class."""
+        return self.classifier(rows).log_softmax(1)
+
+    def critic_loss(self, rows: Rows) -> tuple[Tensor, dict[str, Tensor]]:
+        """What the critics minimise on detached latents, and named figures for the log."""
+        return classifier_loss(self.log_q(rows), rows)
+
+
+def classifier_loss(log_q: Tensor, rows: Rows) -> tuple[Tensor, dict[str, Tensor]]:
+    loss = rows.mean(nll_loss(log_q, rows.y, reduction="none"))
+    accuracy = rows.mean((log_q.argmax(1) == rows.y).float())
+    return loss, {"attribute_critic_loss": loss, "attribute_critic_accuracy": accuracy}

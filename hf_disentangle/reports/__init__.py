@@ -1,0 +1,1 @@
+"""Model cards, terminal summaries and the audit's page."""

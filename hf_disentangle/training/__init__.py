@@ -1,0 +1,1 @@
+"""The trainer, its arguments, loss terms and callbacks."""

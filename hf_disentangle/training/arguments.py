@@ -1,0 +1,73 @@
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+from transformers import TrainingArguments
+
+from ..errors import UsageError
+from ..objectives.registry import find_objective
+from ..objectives.renyi import check_alpha
+
+
+def option(default: Any, description: str, **argparse_settings: Any) -> Any:
+    return field(default=default, metadata={"help": description, **argparse_settings})
+
+
+def require_at_least(settings: object, least: float, *names: str) -> None:
+    for name in names:
+        if not least <= getattr(settings, name) < math.inf:
+            raise UsageError(f"--{name} must be {least} or more, not {getattr(settings, name)}.")
+
+
+def require_share(settings: object, *names: str) -> None:
+    for name in names:
+        if not 0 <= getattr(settings, name) < 1:
+            raise UsageError(f"--{name} must be at least 0 and below 1, not {getattr(settings, name)}.")
+
+
+@dataclass
+class DisentangleArguments(TrainingArguments):
+    """`TrainingArguments`, with the penalty's settings."""
+
+    attribute_column: str = option("attribute", "The column with the attribute to take out.")
+    objective: str = option("renyi", "kl, renyi, adversarial, vclub, none, or your own as module:Class.")
+    mi_weight: float = option(1.0, "The penalty's weight, λ.")
+    alpha: float = option(1.5, "The order of the Rényi divergence, above 1.")
+    mi_warmup_share: float = option(0.1, "The share of the run over which the weight rises from 0 to λ.")
+    condition_on_label: bool = option(False, "Penalise only what the task's label does not explain.")
+    balance_attribute: bool = option(True, "Weight the attribute's values equally in the penalty and the critics.")
+    floor_penalty: bool = option(
+        True, "Stop the gradient below the value at independence, where it only fools critics."
+    )
+    whiten: bool = option(True, "Whiten the latents that the critics see.")
+    critic_steps: int = option(3, "Critic updates per encoder update.")
+    critic_learning_rate: float = option(3e-3, "The critics' learning rate, which stays constant.")
+    critic_batch_size: int = option(128, "Rows per critic update.")
+    critic_buffer_size: int = option(512, "How many recent latents the critics learn from.")
+    critic_hidden_size: int = option(128, "The critics' width.")
+    critic_dropout: float = option(0.0, "The critics' dropout.")
+    schedule: str = option(
+        "joint",
+        "joint: encoder and head step together. alternating: the paper's Algorithm 1, where head and critics "
+        "take critic_steps steps on a second data set, and then the encoder takes one.",
+    )
+
+    logging_nan_inf_filter: bool = option(False, "Log an average in place of a non-finite loss.")
+    restore_callback_states_from_checkpoint: bool = option(True, "Resume callbacks, such as early stopping, too.")
+    hub_strategy: str = option("end", "When to push: end or every_save.")
+
+    def __post_init__(self) -> None:
+        find_objective(self.objective)
+        check_alpha(self.alpha)
+        require_at_least(self, 0, "mi_weight", "critic_learning_rate")
+        require_at_least(self, 1, "critic_steps", "critic_batch_size", "critic_buffer_size", "critic_hidden_size")
+        require_at_least(self, 1, "per_device_train_batch_size", "gradient_accumulation_steps")
+        require_share(self, "mi_warmup_share", "critic_dropout")
+        if self.schedule not in ("joint", "alternating"):
+            raise UsageError(f"--schedule must be joint or alternating, not {self.schedule!r}.")
+        if self.hub_strategy in ("checkpoint", "all_checkpoints"):
+            raise UsageError("Checkpoints hold critics and your data's latents. Use --hub_strategy end or every_save.")
+        if self.data_seed is None:  # type: ignore[has-type]
+            # Otherwise the shuffle follows torch's latest global seed, and a resumed run may see other batches.
+            self.data_seed = self.seed
+        super().__post_init__()

@@ -1,0 +1,51 @@
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..models.modeling_gru import IGNORED_LABEL
+from .terms import LossTerm
+
+
+@dataclass
+class TermCollator:
+    """Batches the terms' columns itself, since stock collators reject label names and blanks."""
+
+    collator: Callable[[list[dict[str, Any]]], Any]
+    terms: Sequence[LossTerm]
+    hidden: Collection[str]  # from the inner collator
+
+    def __call__(self, rows: list[dict[str, Any]]) -> Any:
+        extra = {
+            column: term.encode(column, [row.get(column) for row in rows])
+            for term in self.terms
+            for column in term.columns
+        }
+        batch = self.collator([{key: row[key] for key in row if key not in self.hidden} for row in rows])
+        return {**extra, **batch}
+
+
+@dataclass
+class AutoencoderCollator:
+    """Tokenises rows of `text` and `style_ids` as they are needed, so a run starts at once and can stream."""
+
+    tokenizer: Any
+
+    def __call__(self, rows: list[dict[str, Any]]) -> dict[str, Tensor]:
+        backend = self.tokenizer.backend_tokenizer  # a third of the wrapper's time
+        backend.no_padding()
+        backend.enable_truncation(self.tokenizer.model_max_length)
+        sentences = [encoding.ids for encoding in backend.encode_batch_fast([row["text"] for row in rows])]
+        lengths = np.array([len(ids) for ids in sentences])
+        mask = np.arange(lengths.max()) < lengths[:, None]
+        labels = np.full(mask.shape, IGNORED_LABEL)
+        labels[mask] = [token for ids in sentences for token in ids]
+        return {
+            "input_ids": torch.from_numpy(np.where(mask, labels, self.tokenizer.pad_token_id)),
+            "attention_mask": torch.from_numpy(mask).long(),
+            "labels": torch.from_numpy(labels),
+            "style_ids": torch.tensor([row["style_ids"] for row in rows]),
+        }

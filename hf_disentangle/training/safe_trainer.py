@@ -1,0 +1,207 @@
+"""A `Trainer` that loses nothing to a kill, a full disk, Ctrl-C or a diverged loss."""
+
+import logging
+import shutil
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError
+from torch import Tensor
+from transformers import Trainer
+from transformers.trainer_utils import rotate_checkpoints
+
+from ..errors import RunStopped, UsageError, first_line
+
+logger = logging.getLogger(__name__)
+
+STATE_FILE = "disentangle_state.pt"
+STAGING_FOLDER = "_saving"
+FORMAT_VERSION = 1
+HOW_TO_RESUME = "run the same command with --resume_from_checkpoint true"
+WRITE_ERRORS = (OSError, RuntimeError, SafetensorError)  # torch.save reports a full disk as a RuntimeError
+
+
+def last_checkpoint(output_dir: str | Path) -> Path | None:
+    whole = [
+        folder
+        for folder in Path(output_dir).glob("checkpoint-*")
+        if folder.name.removeprefix("checkpoint-").isdecimal()
+        and all((folder / name).is_file() for name in (STATE_FILE, "optimizer.pt", "trainer_state.json"))
+    ]
+    return max(whole, key=lambda folder: int(folder.name.removeprefix("checkpoint-")), default=None)
+
+
+class SafeTrainer(Trainer):
+    staging: Path | None = None
+    interrupted = False
+    stopped_early = False
+
+    def extra_state(self) -> dict[str, Any]:
+        """What a subclass adds to each checkpoint."""
+        return {}
+
+    def load_extra_state(self, state: dict[str, Any]) -> None:
+        """Restores what `extra_state` gave."""
+
+    def train(self, resume_from_checkpoint: str | bool | None = None, *args: Any, **kwargs: Any) -> Any:
+        if resume_from_checkpoint is True:
+            found = last_checkpoint(self.args.output_dir)
+            if found is None and any(Path(self.args.output_dir).glob("checkpoint-*")):
+                raise UsageError(
+                    f"No checkpoint in {self.args.output_dir} has its optimiser and critics (--save_only_model leaves "
+                    "them out), so the run cannot resume. Start again in another --output_dir."
+                )
+            logger.warning(f"Resuming from {found}." if found else "No checkpoint was saved yet: starting at step 0.")
+            resume_from_checkpoint = found and str(found)
+        if self.args.should_save:
+            shutil.rmtree(Path(self.args.output_dir) / STAGING_FOLDER, ignore_errors=True)  # from a kill mid-save
+        self.interrupted = self.stopped_early = False
+        with self.deferring_interrupts():
+            outcome = super().train(resume_from_checkpoint, *args, **kwargs)
+        self.require_finite("weights", *self.model.parameters())
+        return outcome
+
+    @contextmanager
+    def deferring_interrupts(self) -> Iterator[None]:
+        """The first Ctrl-C waits for the step to end. A second one stops at once."""
+        if threading.current_thread() is not threading.main_thread():
+            yield
+            return
+
+        def defer(*_: object) -> None:
+            self.interrupted = True
+            if self.args.world_size == 1:  # a launcher passes each Ctrl-C on, so its workers get two
+                signal.signal(signal.SIGINT, before)
+
+        before = signal.signal(signal.SIGINT, defer)
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGINT, before)
+
+    def on_any_process(self, flag: bool) -> bool:
+        if self.args.world_size == 1:
+            return flag
+        return bool(self.accelerator.reduce(torch.tensor(float(flag), device=self.args.device), "sum"))
+
+    def what_is_kept(self) -> str:
+        found = last_checkpoint(self.args.output_dir)
+        return f"The last good checkpoint, {found}, is whole." if found else "No checkpoint had been saved yet."
+
+    def require_finite(self, what: str, *tensors: Tensor) -> None:
+        if self.on_any_process(not all(tensor.isfinite().all() for tensor in tensors)):
+            raise RunStopped(
+                f"The {what} became non-finite after {self.state.global_step} steps. {self.what_is_kept()} "
+                "Lower --learning_rate or --mi_weight."
+            )
+
+    def evaluate(self, *args: Any, **kwargs: Any) -> dict[str, float]:
+        # A data loader draws from the global generator, so evaluating would change the weights trained afterwards.
+        with torch.random.fork_rng(devices=[]):
+            return super().evaluate(*args, **kwargs)
+
+    def _run_epoch(self, *args: Any, **kwargs: Any) -> None:
+        # The stock loop takes one more step when it resumes from a finished run's checkpoint.
+        if self.state.global_step < self.state.max_steps and not self.stopped_early:
+            super()._run_epoch(*args, **kwargs)
+
+    def _maybe_log_save_evaluate(self, *args: Any, **kwargs: Any) -> None:
+        interrupted = self.on_any_process(self.interrupted)
+        super()._maybe_log_save_evaluate(*args, **kwargs)
+        if interrupted:
+            self._save_checkpoint(self.model_wrapped, None)
+            raise KeyboardInterrupt(f"Stopped and saved at step {self.state.global_step}. To go on, {HOW_TO_RESUME}.")
+
+    def _get_output_dir(self, trial: Any) -> str:
+        return str(self.staging) if self.staging else super()._get_output_dir(trial)
+
+    def _save_checkpoint(self, model: Any, trial: Any) -> None:
+        """Writes into a staging folder and renames, so a folder named checkpoint-N is always whole."""
+        self.require_finite("weights", *self.model.parameters())
+        run_dir = Path(self._get_output_dir(trial))
+        name = f"checkpoint-{self.state.global_step}"
+        self.staging = staging = run_dir / STAGING_FOLDER
+        try:
+            super()._save_checkpoint(model, trial)
+            best = run_dir / f"checkpoint-{self.state.best_global_step}"
+            if best.name == name or best.is_dir():
+                self.state.best_model_checkpoint = str(best)
+            self.accelerator.wait_for_everyone()
+            if self.args.should_save:
+                self.state.save_to_json(str(staging / name / "trainer_state.json"))
+                move_into_place(staging / name, run_dir / name)
+        except WRITE_ERRORS as error:
+            shutil.rmtree(staging, ignore_errors=True)
+            raise RunStopped(
+                f"Could not write {run_dir / name} ({first_line(error)}). The disk may be full. {self.what_is_kept()} "
+                f"Free some space, and {HOW_TO_RESUME}."
+            ) from error
+        finally:
+            self.staging = None
+        if self.args.should_save:
+            shutil.rmtree(staging)
+            rotate_checkpoints(str(run_dir), self.args.save_total_limit, self.state.best_model_checkpoint)
+        self.accelerator.wait_for_everyone()
+
+    def _save_optimizer_and_scheduler(self, output_dir: str) -> None:
+        super()._save_optimizer_and_scheduler(output_dir)
+        if self.args.should_save:
+            state = {
+                "format_version": FORMAT_VERSION,
+                "threads": torch.get_num_threads(),
+                "precision": self.accelerator.mixed_precision,
+                "stopped_early": self.control.should_training_stop and self.state.global_step < self.state.max_steps,
+                **self.extra_state(),
+            }
+            torch.save(state, Path(output_dir) / STATE_FILE)
+
+    def _load_optimizer_and_scheduler(self, checkpoint: str) -> None:
+        state = read_state(checkpoint)
+        if state["precision"] != self.accelerator.mixed_precision:
+            raise UsageError(
+                f"{checkpoint} was trained with mixed precision {state['precision']!r}, and this run has "
+                f"{self.accelerator.mixed_precision!r}. Set --bf16 or --fp16 as they were."
+            )
+        torch.set_num_threads(state["threads"])  # sums are split by thread, so their rounding depends on the count
+        super()._load_optimizer_and_scheduler(checkpoint)
+        self.stopped_early = state["stopped_early"]
+        self.load_extra_state(state)
+
+    def _load_best_model(self) -> None:
+        super()._load_best_model()
+        if not self.args.save_only_model:
+            self.load_extra_state(read_state(self.state.best_model_checkpoint))
+
+    def _issue_warnings_after_load(self, load_result: Any) -> None:
+        tied = getattr(self.model, "all_tied_weights_keys", {})  # saved once, so not missing
+        missing = [key for key in load_result.missing_keys if key not in tied]
+        super()._issue_warnings_after_load(load_result._replace(missing_keys=missing))
+
+
+def read_state(checkpoint: str) -> dict[str, Any]:
+    path = Path(checkpoint) / STATE_FILE
+    if not path.is_file():
+        raise UsageError(f"{checkpoint} has no {STATE_FILE}. Resume from a whole checkpoint of this trainer.")
+    state = torch.load(path, map_location="cpu", weights_only=True)
+    if state["format_version"] > FORMAT_VERSION:
+        raise UsageError(
+            f"{checkpoint} has format version {state['format_version']}, and this code reads up to {FORMAT_VERSION}. "
+            "Upgrade hf-disentangle."
+        )
+    return state
+
+
+def move_into_place(source: Path, target: Path) -> None:
+    if not target.exists():
+        source.rename(target)
+        return
+    for path in source.iterdir():
+        if path.is_dir():
+            move_into_place(path, target / path.name)
+        else:
+            path.replace(target / path.name)

@@ -1,0 +1,47 @@
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from .terms import LossTerm
+
+SMOOTHING = 2.0
+# A token's rate in the text's style, over that plus its rate in the others: swaps start at the first, and are sure
+# from the second.
+NEUTRAL, TELLING = 0.6, 0.85
+
+
+class WordSwap(LossTerm):
+    """Input noise that stands in for parallel text. It adds no loss.
+
+    In a share of the rows, the encoder reads other styles' telling tokens in place of the text's own, while the
+    decoder must still write the original. So the decoder learns to overrule such tokens by the style that it is given.
+    How much a token tells is counted from the corpus. The penalty skips these rows, whose style is mixed.
+    """
+
+    def __init__(self, share: float, tokenizer: Any, texts: Sequence[str], style_ids: np.ndarray, styles: int) -> None:
+        counts = np.zeros((styles, len(tokenizer)), dtype=np.float32)
+        for start in range(0, len(texts), 2000):
+            encoded = tokenizer(list(texts[start : start + 2000]), truncation=True)["input_ids"]
+            for ids, style in zip(encoded, style_ids[start:], strict=False):
+                counts[style, ids] += 1
+        counts[:, tokenizer.all_special_ids] = 0
+        rates = (counts + SMOOTHING) / (counts + SMOOTHING).sum(1, keepdims=True)
+        odds = rates / (rates + (rates.sum(0) - rates) / (styles - 1))
+        chances = ((odds - NEUTRAL) / (TELLING - NEUTRAL)).clip(0, 1) * (counts > 0)
+        telling = counts * chances
+        replacements = (telling.sum(0, dtype=np.float64) - telling).clip(0).cumsum(1)
+        self.share, self.vocab_size = share, len(tokenizer)
+        self.chances = torch.from_numpy(chances * (replacements[:, -1:] > 0))
+        self.replacements = torch.from_numpy(replacements / replacements[:, -1:].clip(1e-30)).float()
+
+    def prepare(self, batch: dict[str, Any]) -> dict[str, Any]:
+        ids, styles = batch["input_ids"].cpu(), batch["style_ids"].cpu()
+        chosen = torch.rand(len(ids)) < self.share
+        swapped = chosen[:, None] & (torch.rand(ids.shape) < self.chances[styles[:, None], ids])
+        drawn = torch.searchsorted(self.replacements[styles], torch.rand(ids.shape), right=True)
+        noisy: Tensor = torch.where(swapped, drawn.clamp(max=self.vocab_size - 1), ids)
+        device = batch["input_ids"].device
+        return {**batch, "input_ids": noisy.to(device), "skip_penalty": chosen.to(device)}

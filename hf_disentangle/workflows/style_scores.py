@@ -1,0 +1,163 @@
+"""Scores rewrites, from one of our runs or from anyone's file."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..audit.leakage import measure_leakage
+from ..audit.mutual_information import health_check
+from ..audit.sample import Column, Evidence, TooFewRows, draw_sample
+from ..data.corpus import Corpus, labelled_rows, on_disk, sample_of
+from ..data.files import read_column, read_lines
+from ..data.labels import LabelSet, text_of
+from ..data.sources import choose_split, open_dataset
+from ..errors import UsageError
+from ..inference.embedding import Embedder
+from ..inference.rewriting import next_style, rewrite
+from ..metrics import content
+from ..metrics.fluency import LanguageModel
+from ..metrics.style import FastTextClassifier, PretrainedClassifier, style_accuracy
+from ..metrics.words import words
+
+logger = logging.getLogger(__name__)
+
+MOST_JUDGE_ROWS, ATTACKER_FIT_ROWS, SAMPLES = 200_000, 12_000, 6
+
+
+@dataclass
+class Judges:
+    classifier: FastTextClassifier | PretrainedClassifier
+    vectors: dict[str, np.ndarray]
+    attribute_words: set[str]
+    language_model: LanguageModel | None
+
+    def score(
+        self, rewrites: Sequence[str], sources: Sequence[str], targets: Sequence[str], references: Any = None
+    ) -> dict[str, Any]:
+        scores: dict[str, Any] = {"style_accuracy": style_accuracy(self.classifier, rewrites, targets)}
+        scores["content_bleu"], scores["bleu_signature"] = content.content_bleu(rewrites, sources)
+        if references is not None:
+            scores["reference_bleu"], scores["reference_bleu_signature"] = content.content_bleu(rewrites, references)
+        scores["content_cosine"] = content.content_cosine(rewrites, sources, self.vectors, self.attribute_words)
+        if self.language_model is not None:
+            scores["log_perplexity"] = self.language_model.log_perplexity(rewrites)
+        same = [words(rewritten) == words(source) for rewritten, source in zip(rewrites, sources, strict=True)]
+        return scores | {"unchanged": 100 * float(np.mean(same))}
+
+
+def score_model(model: Any, tokenizer: Any, corpus: Corpus, args: Any) -> tuple[dict[str, Any], list[tuple[str, ...]]]:
+    """A trained model's figures, and a few of its rewrites as (source, target, rewrite)."""
+    split = "test" if args.eval_split == "test" and corpus.test is not None else "validation"
+    logger.info(f"Scoring the model on the {split} split.")
+    sources, y = sample_of(getattr(corpus, split), args.max_eval_rows, args.seed)
+    target_ids = [next_style(own, len(corpus.values)) for own in y]
+    targets = [corpus.values[target] for target in target_ids]
+    rewrites = list(rewrite(model, tokenizer, zip(sources, target_ids, strict=True)))
+    shown = np.linspace(0, len(sources) - 1, min(SAMPLES, len(sources)), dtype=int)
+
+    texts, ids = sample_of(corpus.train, MOST_JUDGE_ROWS, args.seed)
+    labels = [corpus.values[index] for index in ids]
+    scores = Judges(
+        FastTextClassifier(texts, labels, args.seed),
+        content.learn_vectors(texts, args.seed),
+        content.learn_attribute_words(texts, labels),
+        None if args.language_model == "none" else LanguageModel(args.language_model),
+    ).score(rewrites, sources, targets)
+    scores |= {"scored_split": split, "scored_rows": len(sources)}
+    scores |= attack_latents(Embedder(model, tokenizer), corpus, sources, y, args)
+    return scores, [(sources[row], targets[row], rewrites[row]) for row in shown]
+
+
+def attack_latents(embed: Embedder, corpus: Corpus, held_out: list[str], y: np.ndarray, args: Any) -> dict[str, Any]:
+    fit_texts, fit_y = sample_of(corpus.train, ATTACKER_FIT_ROWS, args.seed)
+    texts = fit_texts + held_out
+    z = np.stack([row.vector for row in embed(texts, 256)])
+    attribute = Column(args.attribute_column, np.concatenate([fit_y, y]), corpus.values)
+    evidence = Evidence(texts=texts, is_test=np.arange(len(texts)) >= len(fit_texts))
+    try:
+        sample = draw_sample(z, attribute, evidence, args.seed)
+    except TooFewRows as error:
+        logger.warning(f"No attacker could be fitted. {error}")
+        return {"verdict": "too_few_rows"}
+    for note in sample.notes:
+        logger.info(note)
+    leakage = measure_leakage(z, sample, args.seed)
+    scores = {
+        "attacker_accuracy": leakage.strongest.value,
+        "attacker_interval": [leakage.strongest.low, leakage.strongest.high],
+        "attacker_fit_rows": leakage.fit_rows,
+        "chance": leakage.chance,
+        "verdict": leakage.verdict,
+        "mutual_information_lower_bound": leakage.information_lower_bound,
+    }
+    distinct = np.unique(sample.groups, return_index=True)[1][: args.max_eval_rows]
+    return scores | health_check(z[sample.rows[distinct]], sample.y[distinct], args.seed)
+
+
+def score_files(args: Any) -> dict[str, dict[str, Any]]:
+    """The scores of each file of rewrites, by name, after those of copying the input."""
+    splits = open_dataset(args.dataset, args.encoding)
+    split = args.split or next((name for name in ("test", "validation") if name in splits), "train")
+    optional = {name: column for name in ("references_column", "to_column") if (column := getattr(args, name))}
+    rows = list(choose_split(splits, split)([args.text_column, args.attribute_column, *optional.values()]))
+    if not rows:
+        raise UsageError(f"The {split} split has no rows. Name another with --split.")
+    cells = dict(zip(["text", "attribute", *optional], zip(*rows, strict=True), strict=True))
+    sources = [text_of(cell) for cell in cells["text"]]
+    systems = {"(input copied)": sources}
+    for path in args.rewrites:
+        systems[str(path)] = [text_of(cell) for cell in read_column(path, args.rewrites_column, args.encoding)]
+        if len(systems[str(path)]) != len(rows):
+            raise UsageError(
+                f"{path} has {len(systems[str(path)]):,} rows, but the {split} split has {len(rows):,}. "
+                "Give one rewrite per row, or name the right --split."
+            )
+
+    corpus_split = "train" if "train" in splits else split
+    read = splits[corpus_split]
+    corpus = on_disk(lambda: labelled_rows(read([args.text_column, args.attribute_column]), corpus_split))
+    texts, names = sample_of(corpus, MOST_JUDGE_ROWS, args.seed)
+    values = LabelSet.of(names, args.attribute_column)
+    labels = [values[index] for index in values.ids(names, args.attribute_column)]
+    targets = [values[index] for index in targets_of(args, cells, values)]
+    references = cells.get("references_column")
+    if references is not None:
+        references = [list(filter(None, map(text_of, c if isinstance(c, list) else [c]))) for c in references]
+    if corpus_split == split:
+        logger.warning("There is no separate train split, so the judges learn from the rows that they score.")
+
+    language_model = None if args.language_model == "none" else LanguageModel(args.language_model)
+    if language_model and args.fine_tune_steps:
+        language_model.fine_tune(texts, args.fine_tune_steps, args.seed)
+    judges = Judges(
+        FastTextClassifier(texts, labels, args.seed)
+        if args.classifier == "fasttext"
+        else PretrainedClassifier(args.classifier),
+        content.read_vectors(args.word_vectors, [text for system in systems.values() for text in system])
+        if args.word_vectors
+        else content.learn_vectors(texts, args.seed),
+        {word for line in read_lines(Path(args.attribute_words), args.encoding) for word in words(line)}
+        if args.attribute_words
+        else content.learn_attribute_words(texts, labels),
+        language_model,
+    )
+    return {name: judges.score(system, sources, targets, references) for name, system in systems.items()}
+
+
+def targets_of(args: Any, cells: dict[str, Any], values: LabelSet) -> list[int]:
+    if args.to is not None:
+        ids = values.ids([args.to], "--to") * len(cells["text"])
+    else:
+        column = args.to_column or args.attribute_column
+        ids = values.ids(cells.get("to_column", cells["attribute"]), f"the column {column!r}")
+    if min(ids) < 0:
+        raise UsageError(f"Row {ids.index(min(ids)) + 1} has a blank label, so its target is unknown. Fill it in.")
+    if args.to is not None or args.to_column:
+        return ids
+    if len(values) > 2:
+        logger.warning(f"Taking each target to be the style after the row's own, in the order {', '.join(values)}.")
+    return [next_style(own, len(values)) for own in ids]

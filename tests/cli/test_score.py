@@ -1,0 +1,34 @@
+import json
+
+import pytest
+
+
+@pytest.fixture
+def score(cli, tmp_path, reviews):
+    test = [
+        {"text": f"the tea was {own} today .", "sentiment": sentiment, "references": [f"the tea was {other} today ."]}
+        for own, other, sentiment in [("poor", "great", "negative"), ("lovely", "awful", "positive")]
+    ]
+    for name, rows in (("train", reviews), ("test", test)):
+        (tmp_path / f"{name}.json").write_text(json.dumps(rows))
+
+    def run(rewrites, *flags):
+        (tmp_path / "system.txt").write_text(rewrites)
+        data = ["--dataset", tmp_path, "--attribute_column", "sentiment", "--language_model", "none"]
+        return cli("score", tmp_path / "system.txt", *data, "--output", tmp_path / "scores", *flags)
+
+    return run
+
+
+def test_anyones_rewrites_are_scored_beside_copying(score, tmp_path):
+    result = score("the tea was great today .\nthe tea was lovely today .\n", "--references_column", "references")
+    copied, system = json.loads((tmp_path / "scores").read_text()).values()
+    assert [copied[key] for key in ("style_accuracy", "content_bleu", "unchanged")] == pytest.approx([0, 100, 100])
+    assert [system[key] for key in ("style_accuracy", "content_cosine", "unchanged")] == pytest.approx([50, 1, 50])
+    assert system["reference_bleu"] > copied["reference_bleu"]
+    assert "(input copied)" in result.out and "tok:13a" in result.out
+
+
+def test_mistakes_are_named(score, bert_folder):
+    assert "has 1 rows, but the test split has 2" in score("one\n").err
+    assert "Use one of: 'food'" in score("a\nb\n", "--classifier", bert_folder).err

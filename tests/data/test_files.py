@@ -1,0 +1,115 @@
+import csv
+import gzip
+import io
+import json
+
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hf_disentangle import UsageError
+from hf_disentangle.data.files import read_column, read_table
+from hf_disentangle.data.labels import LabelSet, label_name, quantile_bins
+
+ROWS = [("NA", "01"), ('a "b", c; d', "02"), ("two\nlines é", "01"), ("null", "02")]
+RECORDS = [{"text": text, "kind": kind} for text, kind in ROWS]
+
+
+def delimited(delimiter=",", header=("text", "kind"), rows=ROWS, end="\n"):
+    stream = io.StringIO()
+    csv.writer(stream, delimiter=delimiter, lineterminator=end).writerows([header, *rows])
+    return stream.getvalue()
+
+
+def read(tmp_path, name, content, **options):
+    (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return list(read_table(tmp_path / name, ["text", "kind"], **options))
+
+
+FORMS = {
+    "plain.csv": delimited(),
+    "semicolons.csv": delimited(";"),
+    "tabs.csv": delimited("\t"),
+    "tabs.tsv": delimited("\t"),
+    "windows.CSV": "\ufeff" + delimited(end="\r\n"),
+    "title.csv": "Reviews, March; final\n\n" + delimited(";"),
+    "empty_rows.csv": delimited(rows=[(), ROWS[0], ("", ""), *ROWS[1:], (" ", "")]),
+    "other_case.csv": delimited(header=(" Text ", "KIND")),
+    "index.csv": pd.DataFrame(RECORDS).to_csv(),
+    "zipped.csv.gz": gzip.compress(delimited().encode()),
+    "lines.jsonl": "\n\n".join(map(json.dumps, RECORDS)),
+    "lines.json": "\n".join(map(json.dumps, RECORDS)),
+    "array.json": "\ufeff" + json.dumps(RECORDS, indent=2),
+    "wrapped.json": json.dumps({"data": RECORDS}, indent=2),
+}
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_files_as_people_save_them_read_alike(tmp_path, name):
+    assert read(tmp_path, name, FORMS[name]) == ROWS
+
+
+def test_workbooks_and_parquet_read_alike(tmp_path):
+    pd.DataFrame(RECORDS).to_excel(tmp_path / "a.xlsx", startrow=2)
+    pd.DataFrame(RECORDS).to_parquet(tmp_path / "a.parquet")
+    assert [list(read_table(tmp_path / name, ["text", "Kind"])) for name in ("a.xlsx", "a.parquet")] == [ROWS, ROWS]
+
+
+def test_another_encoding_is_named_and_never_guessed(tmp_path):
+    for encoding in ("cp1252", "utf-16", "utf-16-le"):
+        with pytest.raises(UsageError, match="--encoding"):
+            read(tmp_path, "a.csv", delimited().encode(encoding))
+        assert read(tmp_path, "a.csv", delimited().encode(encoding), encoding=encoding) == ROWS
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", "", "is empty"),
+        ("a.jsonl", "\n", "is empty"),
+        ("a.csv", "texts,kind\na,b\n", "no column 'text'. Did you mean texts"),
+        ("a.csv", "text,kind\na,b\nhot, cold,b\n", "Line 3 .* more cells"),
+        ("a.csv", 'text,kind\na,b\n"open,b\nc,d\n', "line 3 .* stray quote"),
+        ("a.csv", "text,kind,kind\na,b,c\n", "2 columns named 'kind'"),
+        ("a.jsonl", '{"text": "a", "kind": "b"}\n{"text": \n', "Line 2 .* not JSON"),
+        ("a.json", "[1, 2]", "one object per row"),
+        ("a.csv.gz", gzip.compress(delimited().encode())[:-12], "Cannot read"),
+        ("a.parquet", "text", "not a Parquet file"),
+        ("a.xlsx", "text", "not an Excel workbook"),
+        ("a.pkl", "text", "Cannot tell the format"),
+    ],
+)
+def test_a_broken_file_gets_a_message_with_its_cause(tmp_path, name, content, message):
+    with pytest.raises(UsageError, match=message):
+        read(tmp_path, name, content)
+
+
+def test_a_text_file_has_one_row_a_line(tmp_path):
+    (tmp_path / "a.txt").write_bytes("\ufeffone\r\n\r\nu\u2028v\x0cw\n".encode())
+    assert list(read_column(tmp_path / "a.txt", "text")) == ["one", "", "u\u2028v\x0cw"]
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(st.lists(st.text(st.characters(codec="utf-8", exclude_characters="\0")), min_size=1), st.sampled_from(",;\t"))
+def test_any_texts_survive_a_table(tmp_path_factory, texts, delimiter):
+    rows, folder = [(text, "x") for text in texts], tmp_path_factory.getbasetemp()
+    assert read(folder, "any.csv", delimited(delimiter, rows=rows, end="\r\n")) == rows
+    lines = (json.dumps({"text": text, "kind": "x"}, ensure_ascii=False) for text in texts)
+    assert read(folder, "any.jsonl", "\n".join(lines)) == rows
+
+
+def test_labels_as_people_type_them():
+    assert [label_name(cell) for cell in (1, 1.0, "1.0", " 1 ", "01", "NA", None, float("nan"))] == [
+        *("1", "1", "1", "1", "01", "NA", "", "")
+    ]
+    values = LabelSet.of(["good", "Good ", "good", "BAD", ""], "kind")
+    assert values.names == ["BAD", "good"]
+    assert values.ids(["GOOD", "bad", " "], "kind") == [1, 0, -1]
+
+
+def test_only_quantities_are_binned():
+    names, ids = quantile_bins([*range(20, 60), *range(20, 60), ""], 4)
+    assert list(names) == ["20 to 29", "30 to 39", "40 to 49", "50 to 59"] and ids[-2:] == [3, -1]
+    assert quantile_bins([1, 2, 3, 4, 5] * 20, 4) is None
+    assert quantile_bins(range(500), 4) is None

@@ -1,0 +1,109 @@
+import json
+from collections import Counter
+from functools import partial
+from http.server import SimpleHTTPRequestHandler
+
+import datasets
+import pytest
+
+from hf_disentangle import UsageError
+from hf_disentangle.data import corpora
+from hf_disentangle.data.corpus import load_corpus
+from hf_disentangle.data.sources import open_dataset
+from hf_disentangle.data.tokenizer import train_tokenizer
+
+from ..helpers import serving
+
+
+def write_rows(path, rows):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(json.dumps({"text": text, "kind": kind}) + "\n" for text, kind in rows))
+    return path
+
+
+def everything(source, columns=("text", "kind")):
+    return {name: list(read(columns)) for name, read in open_dataset(source).items()}
+
+
+def test_one_file_is_split_by_stratum_and_seed(tmp_path, caplog):
+    rows = [(f"text {row}", "rare" if row % 10 == 0 else "common") for row in range(1000)]
+    splits = open_dataset(write_rows(tmp_path / "a.jsonl", [*rows, ("", "rare"), ("no label", None)]))
+    first, again, other = (load_corpus(splits, "text", "kind", seed) for seed in (0, 0, 1))
+    assert Counter(first.validation["attribute"]) == Counter(first.test["attribute"]) == {0: 90, 1: 10}
+    assert sorted([*first.train["text"], *first.validation["text"], *first.test["text"]]) == sorted(dict(rows))
+    assert first.test["text"][:] == again.test["text"][:] != other.test["text"][:]
+    assert "Left out 2 rows" in caplog.text
+
+    streamed = load_corpus(splits, "text", "kind", 0, streaming=True)
+    assert sorted(row["text"] for row in streamed.stream) == sorted(first.train["text"])
+
+
+def test_a_folder_of_splits_with_shards_and_a_dev_split(tmp_path):
+    for name in ("train-00000-of-00002", "train-00001-of-00002", "dev", "test/part"):
+        write_rows(tmp_path / f"{name}.jsonl", [(name, "x")])
+    assert {split: len(rows) for split, rows in everything(tmp_path).items()} == {
+        "train": 2,
+        "validation": 1,
+        "test": 1,
+    }
+    write_rows(tmp_path / "train_old.jsonl", [("a", "x")])
+    with pytest.raises(UsageError, match="several train sets"):
+        open_dataset(tmp_path)
+
+
+def test_a_folder_per_label(tmp_path):
+    for label in ("neg", "pos"):
+        (tmp_path / "train" / label).mkdir(parents=True)
+        (tmp_path / "train" / label / "1.txt").write_text(f"a {label}\ntext\n")
+    assert everything(tmp_path) == {"train": [("a neg\ntext", "neg"), ("a pos\ntext", "pos")]}
+
+
+def test_a_hub_id_gives_its_class_names(monkeypatch, tmp_path):
+    features = datasets.Features(text=datasets.Value("string"), kind=datasets.ClassLabel(names=["no", "yes"]))
+    hosted = datasets.DatasetDict(dev=datasets.Dataset.from_dict({"text": ["a", "b"], "kind": [1, -1]}, features))
+    asked = []
+    monkeypatch.setattr(datasets, "load_dataset", lambda *names, streaming: asked.append(names) or hosted)
+    hosted.save_to_disk(tmp_path)
+    assert everything("someone/corpus:en") == everything(tmp_path) == {"validation": [("a", "yes"), ("b", None)]}
+    assert asked == [("someone/corpus", "en")]
+
+
+def test_the_dial_layout(tmp_path):
+    (tmp_path / "vocab").write_text("hello\nthere")
+    for name in corpora.DIAL_FILES:
+        (tmp_path / name).write_text("1 0\n" if name == "pos_neg" else "")
+    assert everything(tmp_path, ["text", "label", "race"]) == {"train": [("there hello", "pos", "neg")]}
+
+
+def test_a_named_corpus_is_checked_by_hash_and_cached(tmp_path, monkeypatch):
+    # As `git hash-object` gives it for "hello\n".
+    monkeypatch.setattr(
+        corpora, "YELP_BLOB_IDS", dict.fromkeys(corpora.YELP_BLOB_IDS, "ce013625030ba8dba906f756967f9e9ca394464a")
+    )
+    monkeypatch.setattr(corpora, "cached_assets_path", lambda *_: tmp_path)
+    read = partial(everything, "yelp", ["text", "sentiment"])
+    with serving(partial(SimpleHTTPRequestHandler, directory=tmp_path)) as url:
+        monkeypatch.setenv(corpora.MIRROR_VARIABLE, url)
+        with pytest.raises(UsageError, match=r"Cannot download .*404"):
+            read()
+        (tmp_path / "sentiment.train.0").write_text("tampered\n")
+        with pytest.raises(UsageError, match="pinned hash"):
+            read()
+        (tmp_path / "sentiment.train.0").write_text("hello\n")
+        assert read()["validation"] == [("hello", "negative"), ("hello", "positive")]
+    assert set(read()) == {"train", "validation", "test"}
+
+
+def test_the_tokenizer_spells_any_text_and_orders_tokens_by_frequency():
+    corpus = ["The cat sat, didn't it?", "The dog ran."] * 20
+    tokenizer = train_tokenizer(corpus, 300, 64)
+    text = "Zażółć 猫 😀 <pad> </s>"
+    assert tokenizer.unk_token is None
+    assert tokenizer.decode(tokenizer(text)["input_ids"], skip_special_tokens=True).strip() == text
+    assert tokenizer("The")["input_ids"] == [3, tokenizer.eos_token_id]
+    assert train_tokenizer(corpus, 300, 64).get_vocab() == tokenizer.get_vocab()
+
+
+def test_the_tokenizer_follows_a_pretokenised_corpus():
+    tokenizer = train_tokenizer(["it was n't good , sadly ."] * 5, 300, 64)
+    assert tokenizer("It wasn't good, sadly.") == tokenizer("it was n't good , sadly .")

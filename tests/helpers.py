@@ -1,0 +1,78 @@
+import os
+import socket
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+from http.server import ThreadingHTTPServer
+from pathlib import Path
+
+import numpy as np
+import torch
+from datasets import Dataset
+from safetensors.torch import load_file
+from transformers import BertConfig, BertForSequenceClassification
+
+from hf_disentangle import DisentangleArguments, DisentangleTrainer
+
+ROOT = Path(__file__).parents[1]
+TINY = [
+    *("--hidden_size", "32", "--latent_size", "12", "--num_layers", "1", "--critic_hidden_size", "16"),
+    *("--per_device_train_batch_size", "32", "--learning_rate", "0.01", "--disable_tqdm", "true", "--use_cpu"),
+]
+QUIET = {"disable_tqdm": True, "use_cpu": True, "save_strategy": "no", "data_seed": 0}
+WITHOUT_PACKAGE = "import sys; sys.modules['hf_disentangle'] = None\n"
+
+
+def tiny_bert(**settings):
+    torch.manual_seed(0)
+    sizes = {"vocab_size": 40, "hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
+    return BertForSequenceClassification(BertConfig(**{**sizes, "intermediate_size": 16, **settings}))
+
+
+def token_rows(count=64):
+    """The first token after the start tells the label, and the second tells the group."""
+    rng = np.random.default_rng(0)
+    labels, groups = rng.integers(2, size=(2, count))
+    ids = np.column_stack([np.ones(count, int), 2 + labels, 4 + groups, rng.integers(6, 40, (count, 3))])
+    return Dataset.from_dict({"input_ids": ids.tolist(), "labels": labels, "group": np.array(["a", "b"])[groups]})
+
+
+def bert_trainer(folder, model=None, trainer=None, **settings):
+    defaults = {"attribute_column": "group", "max_steps": 6, "learning_rate": 1e-2, "critic_hidden_size": 16}
+    args = DisentangleArguments(str(folder), **{**QUIET, **defaults, **settings})
+    data = {"train_dataset": token_rows(), "eval_dataset": token_rows(16)}
+    return DisentangleTrainer(model or tiny_bert(), args, **{**data, **(trainer or {})})
+
+
+def weights_of(source):
+    if isinstance(source, Path):
+        return load_file(source / "model.safetensors")
+    return {name: tensor.clone() for name, tensor in source.state_dict().items()}
+
+
+def same_weights(first, second):
+    return first.keys() == second.keys() and all(torch.equal(first[name], second[name]) for name in first)
+
+
+def python(*arguments, check=True, **environment):
+    command = [sys.executable, *map(str, arguments)]
+    environment = {**os.environ, **{name: str(value) for name, value in environment.items()}}
+    done = subprocess.run(command, capture_output=True, text=True, env=environment, timeout=300)
+    assert not check or done.returncode == 0, done.stderr[-3000:]
+    return done
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+@contextmanager
+def serving(handler):
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()

@@ -1,0 +1,61 @@
+import pytest
+import torch
+
+from hf_disentangle.training.safe_trainer import read_state
+
+from ..helpers import ROOT, TINY, free_port, python, same_weights, weights_of
+
+
+def two_processes(*arguments):
+    launcher = ["-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes", 2]
+    address = ["--main_process_ip", "127.0.0.1", "--main_process_port", free_port()]
+    return python(*launcher, *address, *arguments, GLOO_SOCKET_IFNAME="lo")
+
+
+WORKER = """
+import sys, torch
+from hf_disentangle.cli import main
+from hf_disentangle.training.trainer import DisentangleTrainer
+
+train = DisentangleTrainer.train
+def train_and_keep_critics(trainer, *args):
+    assert trainer.args.world_size == 2
+    outcome = train(trainer, *args)
+    torch.save(trainer.terms[0].critics.state_dict(), f"{trainer.args.output_dir}/critics-{trainer.args.process_index}")
+    return outcome
+DisentangleTrainer.train = train_and_keep_critics
+sys.exit(main(sys.argv[1:]))
+"""
+
+
+@pytest.fixture
+def flags(reviews_csv):
+    data = ["--dataset", reviews_csv, "--attribute_column", "sentiment", "--no_final_scores", *TINY]
+    return [*data, "--max_steps", 20, "--save_steps", 17, "--mi_weight", 3]
+
+
+def test_two_processes_reach_the_weights_of_one(tmp_path, flags, cli):
+    # Noise is drawn per process, and Adam would magnify rounding in gradients near zero.
+    exact = [*flags, "--word_swap", 0, "--latent_noise", 0, "--optim", "sgd", "--learning_rate", 0.1, "--critic_learning_rate", 1e-3]
+    (tmp_path / "worker.py").write_text(WORKER)
+    halves = ["--per_device_train_batch_size", 16, "--output_dir", tmp_path / "two"]
+    two_processes(tmp_path / "worker.py", "train-style", *exact, *halves)
+    assert cli("train-style", *exact, "--output_dir", tmp_path / "one").status == 0
+    assert cli("train-style", *exact, "--mi_weight", 1.5, "--output_dir", tmp_path / "half").status == 0
+
+    one, two, half = (weights_of(tmp_path / name) for name in ("one", "two", "half"))
+    torch.testing.assert_close(two, one, atol=2e-5, rtol=0)
+    assert max((half[name] - one[name]).abs().max() for name in one) > 1e-3
+    assert same_weights(*(torch.load(tmp_path / "two" / f"critics-{rank}") for rank in (0, 1)))
+    critics = [read_state(tmp_path / name / "checkpoint-20")["terms"][0]["critics"] for name in ("one", "two")]
+    torch.testing.assert_close(*(state["whitener.covariance"] for state in critics), atol=1e-4, rtol=0)
+
+
+def test_two_processes_resume_the_papers_recipe_bit_for_bit(tmp_path, flags):
+    recipe = [ROOT / "recipes" / "train_style.py", "--config", ROOT / "recipes/configs/paper_style.yaml", *flags]
+    recipe += ["--critic_steps", 1]
+    two_processes(*recipe, "--output_dir", tmp_path / "whole")
+    two_processes(
+        *recipe, "--output_dir", tmp_path / "again", "--resume_from_checkpoint", tmp_path / "whole/checkpoint-17"
+    )
+    assert same_weights(weights_of(tmp_path / "whole"), weights_of(tmp_path / "again"))

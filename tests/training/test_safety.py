@@ -1,0 +1,105 @@
+import errno
+import os
+import signal
+from pathlib import Path
+
+import pytest
+import torch
+from transformers import TrainerCallback
+
+from hf_disentangle import RunStopped, UsageError
+
+from ..helpers import TINY, bert_trainer, python, same_weights, weights_of
+
+SAVING = {"save_strategy": "steps", "save_steps": 4, "max_steps": 19, "critic_dropout": 0.1, "objective": "vclub"}
+
+
+class At(TrainerCallback):
+    def __init__(self, step, action):
+        self.step, self.action = step, action
+
+    def on_step_end(self, args, state, control, model, **kwargs):
+        if state.global_step == self.step:
+            self.action(model)
+
+
+def finished(folder, resume=None, **settings):
+    trainer = bert_trainer(folder, **{**SAVING, **settings})
+    trainer.train(resume_from_checkpoint=resume)
+    return weights_of(trainer.model)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"gradient_accumulation_steps": 3}, {"schedule": "alternating"}, {"eval_strategy": "epoch"}],
+    ids=str,
+)
+def test_resuming_from_any_checkpoint_is_bit_exact(tmp_path, settings):
+    unbroken = finished(tmp_path / "whole", **settings)
+    for step in (4, 8, 12, 19):  # mid-epoch, at an epoch's end, in a later epoch, and finished
+        resumed = finished(tmp_path / "again", str(tmp_path / "whole" / f"checkpoint-{step}"), **settings)
+        assert same_weights(unbroken, resumed), step
+
+
+def test_ctrl_c_saves_and_says_how_to_resume(tmp_path):
+    interrupt = At(6, lambda _: os.kill(os.getpid(), signal.SIGINT))
+    with pytest.raises(KeyboardInterrupt, match=r"step 6.*--resume_from_checkpoint true"):
+        finished(tmp_path / "run", trainer={"callbacks": [interrupt]})
+    assert (tmp_path / "run" / "checkpoint-6").is_dir()
+    assert same_weights(finished(tmp_path / "run", True), finished(tmp_path / "whole"))
+
+
+def test_a_full_disk_leaves_the_last_checkpoint_whole(tmp_path, monkeypatch):
+    def no_space(_, path):
+        Path(path).touch()
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    fill = At(8, lambda _: monkeypatch.setattr(torch, "save", no_space))
+    with pytest.raises(RunStopped, match=r"No space left.*checkpoint-4, is whole"):
+        finished(tmp_path / "run", trainer={"callbacks": [fill]}, save_total_limit=1)
+    monkeypatch.undo()
+    assert [path.name for path in (tmp_path / "run").iterdir()] == ["checkpoint-4"]
+    assert same_weights(finished(tmp_path / "run", True), finished(tmp_path / "whole"))
+
+
+@pytest.mark.parametrize(("step", "what"), [(6, "loss"), (8, "weights")])
+def test_a_diverged_run_stops_and_keeps_the_last_good_checkpoint(tmp_path, step, what):
+    poison = At(step, lambda model: model.bert.pooler.dense.bias.data.fill_(float("nan")))
+    with pytest.raises(RunStopped, match=f"{what} became non-finite.*checkpoint-4"):
+        finished(tmp_path, trainer={"callbacks": [poison]}, save_total_limit=1)
+    assert [path.name for path in tmp_path.iterdir()] == ["checkpoint-4"]
+    assert all(tensor.isfinite().all() for tensor in weights_of(tmp_path / "checkpoint-4").values())
+
+
+def test_a_resumed_run_keeps_its_numerics(tmp_path):
+    finished(tmp_path, max_steps=4)
+    torch.set_num_threads(2)
+    finished(tmp_path, True, max_steps=5)
+    assert torch.get_num_threads() == 1
+    with pytest.raises(UsageError, match="mixed precision 'no'"):
+        finished(tmp_path, True, bf16=True)
+
+
+KILLED_MID_SAVE = """
+import os, signal, sys, torch
+from hf_disentangle.cli import main
+save = torch.save
+def dying(content, path):
+    save(content, path)
+    if "checkpoint-20/optimizer" in str(path):
+        os.kill(os.getpid(), signal.SIGKILL)
+torch.save = dying
+main(sys.argv[1:])
+"""
+
+
+@pytest.mark.parametrize("streaming", ["false", "true"])
+def test_a_run_killed_mid_save_resumes_bit_for_bit(tmp_path, reviews_csv, cli, streaming):
+    command = ["train-style", "--dataset", reviews_csv, "--attribute_column", "sentiment", *TINY, "--max_steps", 36]
+    command += ["--save_steps", 10, "--save_total_limit", 1, "--no_final_scores", "--streaming", streaming]
+    killed = python("-c", KILLED_MID_SAVE, *command, "--output_dir", tmp_path / "run", check=False)
+    assert killed.returncode == -signal.SIGKILL, killed.stderr
+    resumed = cli(*command, "--output_dir", tmp_path / "run", "--resume_from_checkpoint", "true")
+    assert resumed.status == 0 and "checkpoint-10" in resumed.err
+    assert cli(*command, "--output_dir", tmp_path / "whole").status == 0
+    assert same_weights(weights_of(tmp_path / "run"), weights_of(tmp_path / "whole"))
