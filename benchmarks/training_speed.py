@@ -48,7 +48,7 @@ class PlainAutoencoder(nn.Module):
 
 
 class Baseline:
-    """Its batches are tokenised before its clock starts. Ours are not."""
+    """Its batches are loaded before its clock starts. Ours are not."""
 
     def __init__(self, trainer: Any, styles: int) -> None:
         self.trainer, self.rows = trainer, trainer.train_dataset.shuffle(seed=0)
@@ -59,7 +59,7 @@ class Baseline:
     def batches(self, rows: Any, first: int, count: int) -> Iterator[dict[str, Tensor]]:
         for step in range(first, first + count):
             chosen = [rows[row % len(rows)] for row in range(step * BATCH, (step + 1) * BATCH)]
-            batch = AutoencoderCollator(self.trainer.processing_class)(chosen)
+            batch = AutoencoderCollator(self.trainer.processing_class.pad_token_id)(chosen)
             yield {name: tensor.to(self.trainer.args.device) for name, tensor in batch.items()}
 
     def train(self, steps: int) -> float:

@@ -27,7 +27,7 @@ class GruStyleConfig(PreTrainedConfig):
     latent_size: int = 128
     style_size: int = 8
     num_layers: int = 2
-    softmax_cutoffs: list[int] | tuple[int, ...] = (256, 1024, 3072)
+    softmax_cutoffs: list[int] | tuple[int, ...] = (192, 768, 2048, 4096)
     latent_noise: float = 0.3
     normalize_latent: bool = True
     characters_per_token: float | None = None

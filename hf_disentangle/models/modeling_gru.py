@@ -48,7 +48,9 @@ class GruPreTrainedModel(PreTrainedModel):
     def look_up(self, table: nn.Embedding, ids: Tensor) -> tuple[Tensor, Tensor]:
         """The vectors of the distinct ids, at unit scale, and each id's place among them."""
         distinct, places = ids.unique(return_inverse=True)
-        return embedding(distinct, table.weight) * self.config.hidden_size**0.5, places
+        # A tied table gets a dense gradient from the output layer, to which a sparse one is cheap to add.
+        sparse = self.training and self.config.tie_word_embeddings and ids.device.type == "cpu"
+        return embedding(distinct, table.weight, sparse=sparse) * self.config.hidden_size**0.5, places
 
 
 class GruEncoder(GruPreTrainedModel):
@@ -64,8 +66,10 @@ class GruEncoder(GruPreTrainedModel):
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor | None = None, **kwargs: Any) -> BaseModelOutput:
         real = input_ids != self.config.pad_token_id if attention_mask is None else attention_mask.bool()
+        real = real & (input_ids != self.config.eos_token_id)  # every text has one, so it tells nothing
         # Moving real tokens to the front makes padding on either side work.
         input_ids = input_ids.gather(1, (~real).byte().argsort(dim=1, stable=True))
+        input_ids[~real.any(1), 0] = self.config.eos_token_id
         packing = Packing.of(real.sum(1).clamp(min=1))
         _, finals = run_gru(self.gru, *self.look_up(self.embed_tokens, input_ids[packing.rows, packing.steps]), packing)
         latent = self.to_latent(torch.cat([finals[-2], finals[-1]], 1)).to(self.to_latent.weight.dtype)

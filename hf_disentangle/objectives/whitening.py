@@ -22,7 +22,7 @@ class RunningWhitener(nn.Module):
     def __init__(self, size: int) -> None:
         super().__init__()
         self.memory = max(1152, 4 * size)
-        self.batches_per_refresh = min(16, max(1, size // 128) ** 2)  # a refresh costs the cube of the size
+        self.batches_per_refresh = min(16, max(1, size // 64) ** 2)  # a refresh costs the cube of the size
         self.register_buffer("mean", torch.zeros(size, dtype=torch.float64))
         self.register_buffer("covariance", torch.zeros(size, size, dtype=torch.float64))
         self.register_buffer("transform", torch.eye(size))

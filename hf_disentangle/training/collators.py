@@ -30,21 +30,18 @@ class TermCollator:
 
 @dataclass
 class AutoencoderCollator:
-    """Tokenises rows of `text` and `style_ids` as they are needed, so a run starts at once and can stream."""
+    """Pads rows of `input_ids` and `style_ids`. The labels are the inputs."""
 
-    tokenizer: Any
+    pad_token_id: int
 
     def __call__(self, rows: list[dict[str, Any]]) -> dict[str, Tensor]:
-        backend = self.tokenizer.backend_tokenizer  # a third of the wrapper's time
-        backend.no_padding()
-        backend.enable_truncation(self.tokenizer.model_max_length)
-        sentences = [encoding.ids for encoding in backend.encode_batch_fast([row["text"] for row in rows])]
+        sentences = [row["input_ids"] for row in rows]
         lengths = np.array([len(ids) for ids in sentences])
         mask = np.arange(lengths.max()) < lengths[:, None]
         labels = np.full(mask.shape, IGNORED_LABEL)
         labels[mask] = [token for ids in sentences for token in ids]
         return {
-            "input_ids": torch.from_numpy(np.where(mask, labels, self.tokenizer.pad_token_id)),
+            "input_ids": torch.from_numpy(np.where(mask, labels, self.pad_token_id)),
             "attention_mask": torch.from_numpy(mask).long(),
             "labels": torch.from_numpy(labels),
             "style_ids": torch.tensor([row["style_ids"] for row in rows]),

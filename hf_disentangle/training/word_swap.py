@@ -3,7 +3,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from .terms import LossTerm
 
@@ -33,15 +32,20 @@ class WordSwap(LossTerm):
         chances = ((odds - NEUTRAL) / (TELLING - NEUTRAL)).clip(0, 1) * (counts > 0)
         telling = counts * chances
         replacements = (telling.sum(0, dtype=np.float64) - telling).clip(0).cumsum(1)
+        shares = replacements / replacements[:, -1:].clip(1e-30)
         self.share, self.vocab_size = share, len(tokenizer)
         self.chances = torch.from_numpy(chances * (replacements[:, -1:] > 0))
-        self.replacements = torch.from_numpy(replacements / replacements[:, -1:].clip(1e-30)).float()
+        self.replacements = torch.from_numpy(shares + np.arange(styles)[:, None]).flatten()
 
     def prepare(self, batch: dict[str, Any]) -> dict[str, Any]:
         ids, styles = batch["input_ids"].cpu(), batch["style_ids"].cpu()
         chosen = torch.rand(len(ids)) < self.share
         swapped = chosen[:, None] & (torch.rand(ids.shape) < self.chances[styles[:, None], ids])
-        drawn = torch.searchsorted(self.replacements[styles], torch.rand(ids.shape), right=True)
-        noisy: Tensor = torch.where(swapped, drawn.clamp(max=self.vocab_size - 1), ids)
+        owners = styles[:, None].expand_as(ids)[swapped]
+        # Row s of the table runs from s to s + 1, so one search serves every style.
+        places = torch.searchsorted(
+            self.replacements, owners + torch.rand(len(owners), dtype=torch.float64), right=True
+        )
+        noisy = ids.masked_scatter(swapped, places % self.vocab_size)
         device = batch["input_ids"].device
         return {**batch, "input_ids": noisy.to(device), "skip_penalty": chosen.to(device)}

@@ -7,7 +7,9 @@ import sys
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
+from datasets import IterableDataset
 from transformers import set_seed
 
 from ..data.corpus import Corpus, load_corpus, sample_of
@@ -19,6 +21,7 @@ from ..models import GruStyleConfig, GruStyleModel
 from ..objectives.registry import find_objective
 from ..reports.card import style_card
 from ..reports.terminal import style_summary
+from ..training.allocator import keep_freed_memory
 from ..training.collators import AutoencoderCollator
 from ..training.hub import CARD_FILE, PICKLED_ARGUMENTS_FILE, RESULTS_FILE, require_token
 from ..training.safe_trainer import HOW_TO_RESUME, STAGING_FOLDER, WRITE_ERRORS, last_checkpoint, move_into_place
@@ -71,23 +74,21 @@ def train_style(args: StyleArguments, callbacks: list[Any] | None = None) -> dic
 
 def build_trainer(args: StyleArguments, corpus: Corpus, callbacks: list[Any] | None = None) -> DisentangleTrainer:
     model, tokenizer = starting_model(args, corpus)
-    report_cut_texts(corpus, tokenizer)
+    keep_freed_memory()
     terms = []
     if args.word_swap:
         counted = sample_of(corpus.train, MOST_TOKENIZER_ROWS, args.seed)
         terms.append(WordSwap(args.word_swap, tokenizer, *counted, len(corpus.values)))
-    # The penalty reads the same ids as the decoder, and the collator needs the text.
+    # The penalty reads the same ids as the decoder.
     trainer_args = copy.copy(args)
-    trainer_args.attribute_column, trainer_args.remove_unused_columns = "style_ids", False
+    trainer_args.attribute_column = "style_ids"
     trainer_args.dataloader_pin_memory &= args.device.type != "cpu"
     return DisentangleTrainer(
         model,
         trainer_args,
-        data_collator=AutoencoderCollator(tokenizer),
-        train_dataset=(corpus.train if corpus.stream is None else corpus.stream).rename_column(
-            "attribute", "style_ids"
-        ),
-        eval_dataset=corpus.validation.rename_column("attribute", "style_ids"),
+        data_collator=AutoencoderCollator(tokenizer.pad_token_id),
+        train_dataset=tokenized(corpus.train if corpus.stream is None else corpus.stream, tokenizer, "training"),
+        eval_dataset=tokenized(corpus.validation, tokenizer, "validation"),
         processing_class=tokenizer,
         attribute_values=range(len(corpus.values)),
         terms=terms,
@@ -126,13 +127,24 @@ def starting_model(args: StyleArguments, corpus: Corpus) -> tuple[Any, Any]:
     return model, tokenizer
 
 
-def report_cut_texts(corpus: Corpus, tokenizer: Any) -> None:
-    limit, cut = tokenizer.model_max_length, 0
-    for batch in corpus.train.iter(5000):
-        if long := [text for text in batch["text"] if len(text.encode()) + 2 > limit]:  # a token has a byte or more
-            cut += sum(len(ids) > limit for ids in tokenizer(long, verbose=False)["input_ids"])
+def tokenized(rows: Any, tokenizer: Any, split: str) -> Any:
+    cut, limit = 0, tokenizer.model_max_length
+
+    def tokenize(batch: dict[str, list[Any]]) -> dict[str, list[Any]]:
+        nonlocal cut
+        encoded = tokenizer(batch["text"], return_attention_mask=False, verbose=False)["input_ids"]
+        cut += sum(len(ids) > limit for ids in encoded)
+        kept = [ids if len(ids) <= limit else ids[: limit - 1] + ids[-1:] for ids in encoded]
+        return {"input_ids": kept, "style_ids": batch["attribute"]}
+
+    columns = ["text", "attribute"]
+    if isinstance(rows, IterableDataset):
+        logger.warning(f"Texts of the stream are cut to {limit} tokens (--max_length).")
+        return rows.map(tokenize, batched=True, remove_columns=columns)
+    rows = rows.map(tokenize, batched=True, remove_columns=columns, new_fingerprint=uuid4().hex)
     if cut:
-        logger.warning(f"{cut:,} of {len(corpus.train):,} training texts are cut to {limit} tokens (--max_length).")
+        logger.warning(f"Cut {cut:,} of {len(rows):,} {split} texts to {limit} tokens (--max_length).")
+    return rows
 
 
 def save_model(trainer: DisentangleTrainer) -> None:

@@ -38,6 +38,7 @@ class StyleArguments(DisentangleArguments):
     max_eval_rows: int = option(4000, "The most rows to rewrite for the final scores.")
     language_model: str = option("none", "A model such as openai-community/gpt2, to score fluency at the end.")
 
+    critic_steps: int = option(2, "Critic updates per encoder update.")
     per_device_train_batch_size: int = option(128, "Texts per step and device.")
     per_device_eval_batch_size: int = option(64, "Texts per evaluation step and device.")
     num_train_epochs: float = option(10.0, "Passes over the training set, unless --max_steps is given.")

@@ -36,7 +36,19 @@ def flags(reviews_csv):
 
 def test_two_processes_reach_the_weights_of_one(tmp_path, flags, cli):
     # Noise is drawn per process, and Adam would magnify rounding in gradients near zero.
-    exact = [*flags, "--word_swap", 0, "--latent_noise", 0, "--optim", "sgd", "--learning_rate", 0.1, "--critic_learning_rate", 1e-3]
+    exact = [
+        *flags,
+        "--word_swap",
+        0,
+        "--latent_noise",
+        0,
+        "--optim",
+        "sgd",
+        "--learning_rate",
+        0.1,
+        "--critic_learning_rate",
+        1e-3,
+    ]
     (tmp_path / "worker.py").write_text(WORKER)
     halves = ["--per_device_train_batch_size", 16, "--output_dir", tmp_path / "two"]
     two_processes(tmp_path / "worker.py", "train-style", *exact, *halves)

@@ -21,7 +21,9 @@ def trees(views: Views, y: np.ndarray, splits: list[Split]) -> list[np.ndarray]:
     for split in splits:
         white, fit_y = views.white[split.fit], y[split.fit]
         directions = np.column_stack([mean_directions(white, fit_y), spread_directions(white, fit_y, split.seed)])
-        features = np.column_stack([ranks[:, telling_axes(bins[split.fit], fit_y)], binned(views.white @ directions, FINE_BINS)])
+        features = np.column_stack(
+            [ranks[:, telling_axes(bins[split.fit], fit_y)], binned(views.white @ directions, FINE_BINS)]
+        )
         if y.max() < MOST_BOOSTED_CLASSES:
             model = HistGradientBoostingClassifier(
                 learning_rate=0.15,
