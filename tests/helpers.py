@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from datasets import Dataset
 from safetensors.torch import load_file
-from transformers import BertConfig, BertForSequenceClassification
+from transformers import BertConfig, BertForSequenceClassification, GPT2Config, GPT2LMHeadModel
 
 from hf_disentangle import DisentangleArguments, DisentangleTrainer
 
@@ -28,6 +28,11 @@ def tiny_bert(**settings):
     torch.manual_seed(0)
     sizes = {"vocab_size": 40, "hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
     return BertForSequenceClassification(BertConfig(**{**sizes, "intermediate_size": 16, **settings}))
+
+
+def tiny_gpt2(vocab_size):
+    torch.manual_seed(0)
+    return GPT2LMHeadModel(GPT2Config(vocab_size=vocab_size, n_embd=32, n_layer=1, n_head=2, n_positions=128)).eval()
 
 
 def token_rows(count=64):

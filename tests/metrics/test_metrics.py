@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 import sacrebleu
 import torch
-from transformers import GPT2Config, GPT2LMHeadModel
 
 from hf_disentangle import UsageError, metric_path
 from hf_disentangle.metrics.content import learn_attribute_words
 from hf_disentangle.metrics.words import words
+
+from ..helpers import tiny_gpt2
 
 
 @pytest.fixture
@@ -64,10 +65,7 @@ def test_cosine_learns_its_vectors_and_attribute_words(compute, corpus):
 
 
 def test_log_perplexity_is_the_models_loss_and_falls_with_fine_tuning(compute, corpus, tokenizer, tmp_path):
-    torch.manual_seed(0)
-    model = GPT2LMHeadModel(
-        GPT2Config(vocab_size=len(tokenizer), n_embd=32, n_layer=1, n_head=2, n_positions=128)
-    ).eval()
+    model = tiny_gpt2(len(tokenizer))
     model.save_pretrained(tmp_path / "lm")
     tokenizer.save_pretrained(tmp_path / "lm")
     texts = ["the tea was poor today .", "great pie"]

@@ -1,0 +1,29 @@
+PYTHON ?= python3
+DATASET ?= synthetic
+ATTRIBUTE ?= sentiment
+BIN := .venv/bin
+
+.PHONY: install demo lint test
+
+install: .venv/installed
+
+# torch goes first and alone, so that pip takes a local CPU build where there is one.
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt torch
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[xlsx,dev]'
+	touch $@
+
+demo: install
+	$(BIN)/python recipes/demo.py --dataset "$$DATASET" --attribute_column "$$ATTRIBUTE"
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+test: lint
+	$(BIN)/pytest --numprocesses 2 --dist worksteal
+
+export DATASET ATTRIBUTE

@@ -1,0 +1,49 @@
+import re
+from importlib import import_module
+
+import pytest
+
+from hf_disentangle.objectives.registry import OBJECTIVES
+
+from .helpers import ROOT, tiny_bert, tiny_gpt2
+
+PAGES = [
+    *ROOT.glob("*.md"),
+    *ROOT.glob("docs/*.md"),
+    *ROOT.glob("model_cards/*/*.md"),
+    *ROOT.glob("hf_disentangle/metrics/scripts/*/*.md"),
+]
+EXAMPLES = [
+    pytest.param(code, id=f"{page.parent.name}/{page.name}-{index}")
+    for page in sorted(PAGES)
+    for index, code in enumerate(re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL))
+]
+
+
+@pytest.mark.parametrize("code", EXAMPLES)
+def test_the_example_runs(code, tmp_path, monkeypatch, tokenizer):
+    """Tiny local models take the place of the Hub's."""
+    stand_ins = {
+        "sentence-transformers/all-MiniLM-L6-v2": tiny_bert(vocab_size=len(tokenizer)).bert,
+        "distilbert/distilgpt2": tiny_gpt2(len(tokenizer)),
+    }
+    for name, model in stand_ins.items():
+        if name in code:
+            model.save_pretrained(tmp_path / name)
+            tokenizer.save_pretrained(tmp_path / name)
+    (tmp_path / "model_cards").symlink_to(ROOT / "model_cards")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("evaluate.config.HF_METRICS_CACHE", tmp_path)
+    monkeypatch.setattr("hf_disentangle.objectives.registry.OBJECTIVES", dict(OBJECTIVES))
+    exec(code, {"__name__": "example"})
+
+
+def test_the_reference_lists_exactly_the_exported_names():
+    listed = set(re.findall(r"^\| `(hf_disentangle\.[\w.]+)`", (ROOT / "docs/reference.md").read_text(), re.MULTILINE))
+    modules = [import_module(f"hf_disentangle{part}") for part in ("", ".audit", ".objectives", ".models")]
+    assert listed == {f"{module.__name__}.{name}" for module in modules for name in module.__all__ if getattr(module, name)}
+
+
+def test_links_lead_to_files():
+    links = [(page, link) for page in PAGES for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text())]
+    assert links and [link for page, link in links if not (page.parent / link).exists()] == []
