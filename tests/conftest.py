@@ -1,6 +1,5 @@
 import csv
 import os
-from itertools import islice
 from types import SimpleNamespace
 
 # Before the libraries load: workers run side by side, and a tiny model gains nothing from threads.
@@ -27,7 +26,7 @@ def cli(capfd):
 
 @pytest.fixture(scope="session")
 def reviews():
-    return list(islice(synthetic_rows(slice(None)), 600))
+    return list(synthetic_rows(slice(600)))
 
 
 @pytest.fixture(scope="session")

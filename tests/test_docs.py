@@ -41,7 +41,9 @@ def test_the_example_runs(code, tmp_path, monkeypatch, tokenizer):
 def test_the_reference_lists_exactly_the_exported_names():
     listed = set(re.findall(r"^\| `(hf_disentangle\.[\w.]+)`", (ROOT / "docs/reference.md").read_text(), re.MULTILINE))
     modules = [import_module(f"hf_disentangle{part}") for part in ("", ".audit", ".objectives", ".models")]
-    assert listed == {f"{module.__name__}.{name}" for module in modules for name in module.__all__ if getattr(module, name)}
+    assert listed == {
+        f"{module.__name__}.{name}" for module in modules for name in module.__all__ if getattr(module, name)
+    }
 
 
 def test_links_lead_to_files():

@@ -13,7 +13,7 @@ from ..data.files import is_table
 from ..errors import UsageError
 from ..reports.terminal import audit_summary, printable
 from ..workflows.audit import model_vectors, run_audit, saved_vectors
-from ..workflows.audit_rows import AuditRows, load_array, read_label_files, read_rows
+from ..workflows.audit_rows import DEFAULT_BINS, AuditRows, load_array, read_label_files, read_rows
 from .parsing import Parser
 
 
@@ -36,6 +36,7 @@ def build_parser() -> Parser:
     add("--test_vectors", type=Path, metavar="NPY", help="the test rows' vectors, for each of --vectors", **several)
     add("--max_leakage", type=float, metavar="POINTS", help="exit with status 1 if leakage exceeds chance by more")
     add("--max_rows", type=int, default=DEFAULT_MAX_ROWS, help="subsample to this many (default: %(default)s)")
+    add("--bins", type=int, default=DEFAULT_BINS, help="quantiles for a numeric attribute, or 0 (default: %(default)s)")
     add("--seed", type=int, default=0, help="(default: 0)")
     add("--device", help="for embedding, such as cpu or cuda:1 (default: the best at hand)")
     add("--trust_remote_code", action="store_true", help="run code that comes with the models")
@@ -59,7 +60,7 @@ def run(arguments: Sequence[str]) -> int:
     for index, path in enumerate(args.vectors):
         z = joined_vectors(path, args.test_vectors[index], rows) if args.test_vectors else load_array(path)
         sources[str(path)] = saved_vectors(as_vectors(z, len(rows)))
-    report = run_audit(sources, rows, args.output_dir, args.max_rows, args.seed)
+    report = run_audit(sources, rows, args.output_dir, args.max_rows, args.bins, args.seed)
     print(f"{audit_summary(report)}\nReport: {args.output_dir / 'report.html'}")
     return 0 if args.max_leakage is None else gate(report, args.max_leakage)
 

@@ -89,11 +89,11 @@ def quantile_bins(cells: Sequence[object], bins: int) -> tuple[LabelSet, list[in
     names = [label_name(cell) for cell in cells]
     distinct = set(names) - {""}
     is_number = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?").fullmatch
-    if len(distinct) <= MOST_NUMERIC_CLASSES or not all(map(is_number, distinct)):
+    if not bins or len(distinct) <= MOST_NUMERIC_CLASSES or not all(map(is_number, distinct)):
         return None
     numbers = np.array([float(name or "nan") for name in names])
     known = numbers[~np.isnan(numbers)]
-    if (known == known.round()).all() and len(distinct) > max(0.9 * len(known), 120):
+    if (known == known.round()).all() and len(distinct) > 0.9 * len(known):
         return None  # row numbers or ids
     edges = np.unique(np.quantile(known, np.arange(1, bins) / bins, method="lower"))
     edges = edges[edges < known.max()] if edges[0] < known.max() else known[known < known.max()].max(keepdims=True)

@@ -3,7 +3,6 @@
 import random
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import product
 
 SUBJECTS = {
     "food": ("soup", "pizza", "salad", "coffee", "bread", "pasta", "curry", "cake", "steak", "tea", "rice", "pie"),
@@ -11,8 +10,8 @@ SUBJECTS = {
     "shop": ("jacket", "lamp", "chair", "phone", "watch", "kettle", "bag", "desk", "radio", "rug", "clock", "bike"),
 }
 OPINIONS = {
-    "negative": ("awful", "terrible", "poor", "dreadful"),
-    "positive": ("great", "wonderful", "lovely", "excellent"),
+    "negative": ("awful", "terrible", "poor", "dreadful", "bad", "horrible", "lousy", "grim", "nasty", "shabby"),
+    "positive": ("great", "wonderful", "lovely", "excellent", "good", "superb", "perfect", "fine", "nice", "splendid"),
 }
 TEMPLATES = (
     "the {subject} was {opinion} {time} .",
@@ -27,18 +26,14 @@ SPLIT_ROWS = {"train": slice(0, 8000), "validation": slice(8000, 9000), "test": 
 
 def synthetic_rows(rows: slice) -> Iterator[dict[str, str]]:
     """Distinct sentences, whose `sentiment` and `topic` are independent."""
-    subjects = [(topic, subject) for topic in SUBJECTS for subject in SUBJECTS[topic]]
-    opinions = [(sentiment, opinion) for sentiment in OPINIONS for opinion in OPINIONS[sentiment]]
-    labelled = {
-        template.format(subject=subject, opinion=opinion, person=person, time=time): (sentiment, topic)
-        for template, (topic, subject), (sentiment, opinion), person, time in product(
-            TEMPLATES, subjects, opinions, PEOPLE, TIMES
-        )
-    }
-    texts = list(labelled)
-    random.Random(0).shuffle(texts)
-    for text in texts[rows]:
-        yield {"text": text, "sentiment": labelled[text][0], "topic": labelled[text][1]}
+    rng = random.Random(0)
+    drawn: dict[str, dict[str, str]] = {}
+    while len(drawn) < rows.stop:
+        sentiment, topic = rng.choice(list(OPINIONS)), rng.choice(list(SUBJECTS))
+        slots = {"subject": SUBJECTS[topic], "opinion": OPINIONS[sentiment], "person": PEOPLE, "time": TIMES}
+        text = rng.choice(TEMPLATES).format(**{slot: rng.choice(options) for slot, options in slots.items()})
+        drawn[text] = {"text": text, "sentiment": sentiment, "topic": topic}
+    yield from list(drawn.values())[rows]
 
 
 def synthetic_splits() -> dict[str, Callable[[], Iterator[dict[str, str]]]]:

@@ -29,15 +29,11 @@ class LanguageModel:
 
     def losses(self, texts: Sequence[str]) -> Tensor:
         """Each text's mean loss per token. The start token lets the first word count too."""
-        start = self.tokenizer.bos_token or self.tokenizer.eos_token
-        batch = self.tokenizer(
-            [start + text for text in texts],
-            add_special_tokens=False,
-            padding=True,
-            truncation=True,
-            max_length=min(LONGEST_TEXT, self.tokenizer.model_max_length),
-            return_tensors="pt",
-        ).to(self.device)
+        tokenizer = self.tokenizer
+        start = tokenizer.eos_token_id if tokenizer.bos_token_id is None else tokenizer.bos_token_id
+        limit = min(LONGEST_TEXT, tokenizer.model_max_length) - 1
+        encoded = tokenizer(list(texts), add_special_tokens=False, truncation=True, max_length=limit)["input_ids"]
+        batch = tokenizer.pad({"input_ids": [[start, *ids] for ids in encoded]}, return_tensors="pt").to(self.device)
         mask, logits = batch["attention_mask"][:, 1:], self.model(**batch).logits[:, :-1].float()
         losses = cross_entropy(logits.flatten(0, 1), batch["input_ids"][:, 1:].flatten(), reduction="none")
         return (losses.view_as(mask) * mask).sum(1) / mask.sum(1)

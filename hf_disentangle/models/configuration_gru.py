@@ -3,7 +3,11 @@ from typing import Any
 from transformers import PreTrainedConfig
 
 FORMAT_VERSION = 1
-PIPELINES = {"style-transfer": {"impl": "pipeline_style.StyleTransferPipeline", "pt": ["AutoModel"]}}
+
+
+def pipeline_entry() -> dict[str, Any]:
+    """Made anew each time, since `pipeline` edits it in place."""
+    return {"style-transfer": {"impl": "pipeline_style.StyleTransferPipeline", "pt": ["AutoModel"]}}
 
 
 class GruStyleConfig(PreTrainedConfig):
@@ -57,10 +61,10 @@ class GruStyleConfig(PreTrainedConfig):
         # With this entry, `pipeline` runs the folder's code. The installed package has registered its own instead.
         vars(self).pop("custom_pipelines", None)
         if __name__.startswith("transformers_modules."):
-            self.custom_pipelines = PIPELINES
+            self.custom_pipelines = pipeline_entry()
 
     def to_dict(self) -> dict[str, Any]:
-        return super().to_dict() | {"custom_pipelines": PIPELINES}
+        return super().to_dict() | {"custom_pipelines": pipeline_entry()}
 
     def style_id(self, name: object) -> int:
         """The id of a style's name, in any case."""

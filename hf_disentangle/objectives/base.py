@@ -75,21 +75,28 @@ class Objective(nn.Module):
         self.classifier: nn.Module = Critic(config)
 
     def forward(
-        self, z: Tensor, y: Tensor, labels: Tensor | None = None, weights: Tensor | None = None, floored: bool = False
+        self, z: Tensor, y: Tensor, labels: Tensor | None = None, weights: Tensor | None = None, gated: bool = False
     ) -> Tensor:
-        """The penalty. When `floored`, it keeps its value but has no gradient below `floor`."""
+        """The penalty. When `gated`, it has no gradient on a batch where `q` does no better than chance."""
         rows = Rows.of(z, y, labels, weights)
         if not len(rows.y):
             return 0 * z.float().sum()
-        penalty, floor = self.penalty(rows), self.floor(rows) if floored else None
-        return penalty if floor is None else torch.where(penalty > floor, penalty, penalty.detach())
+        penalty = self.penalty(rows)
+        return torch.where(self.advantage(rows) > 0, penalty, penalty.detach()) if gated else penalty
 
     def penalty(self, rows: Rows) -> Tensor:
         raise NotImplementedError(f"{type(self).__name__} must define penalty(rows).")
 
-    def floor(self, rows: Rows) -> Tensor | float | None:
-        """The penalty's value when `z` tells nothing. A lower one only means that the critics have fallen behind."""
-        return None
+    @torch.no_grad()
+    def advantage(self, rows: Rows) -> Tensor:
+        """How much likelier `q` finds the rows' own attributes than other rows'. However poor `q` is, this is zero on
+        average when `z` tells nothing."""
+        log_q = self.log_q(rows)
+        groups = torch.zeros_like(rows.y) if rows.labels is None else rows.labels
+        totals = log_q.new_zeros(int(groups.max()) + 1, log_q.shape[1]).index_add(
+            0, groups, rows.weights[:, None] * log_q
+        )
+        return rows.mean(rows.own(log_q - totals[groups] / groups.bincount(rows.weights)[groups, None]))
 
     def log_q(self, rows: Rows) -> Tensor:
         """`log q(y|z)` for every row and class."""

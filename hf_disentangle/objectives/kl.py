@@ -22,9 +22,6 @@ class KL(Objective):
         log_q = self.log_q(rows)
         return rows.mean(rows.own(log_q - log_marginal(log_q, rows))) + self.divergence(rows)
 
-    def floor(self, rows: Rows) -> float:
-        return 0.0
-
     def divergence(self, rows: Rows) -> Tensor:
         return rows.mean(rows.own(self.log_ratio(rows)))
 

@@ -12,9 +12,6 @@ class VClub(Objective):
 
     description = "the sampled contrastive log-ratio bound vCLUB-S (Cheng et al., 2020)"
 
-    def floor(self, rows: Rows) -> float:
-        return 0.0
-
     def penalty(self, rows: Rows) -> Tensor:
         log_q = self.log_q(rows)
         groups = torch.zeros_like(rows.y) if rows.labels is None else rows.labels

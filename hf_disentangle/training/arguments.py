@@ -36,9 +36,7 @@ class DisentangleArguments(TrainingArguments):
     mi_warmup_share: float = option(0.1, "The share of the run over which the weight rises from 0 to λ.")
     condition_on_label: bool = option(False, "Penalise only what the task's label does not explain.")
     balance_attribute: bool = option(True, "Weight the attribute's values equally in the penalty and the critics.")
-    floor_penalty: bool = option(
-        True, "Stop the gradient below the value at independence, where it only fools critics."
-    )
+    gate_penalty: bool = option(True, "Skip the penalty on batches where the critic does no better than chance.")
     whiten: bool = option(True, "Whiten the latents that the critics see.")
     critic_steps: int = option(3, "Critic updates per encoder update.")
     critic_learning_rate: float = option(3e-3, "The critics' learning rate, which stays constant.")

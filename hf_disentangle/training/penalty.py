@@ -105,7 +105,7 @@ class Penalty(LossTerm):
         weight = self.args.mi_weight * (min(1.0, step.progress / warmup) if warmup else 1.0)
         critics.eval().requires_grad_(False)
         with torch.set_grad_enabled(weight > 0):
-            penalty = critics.objective(*critics.inputs(z, ids), floored=self.args.floor_penalty)
+            penalty = critics.objective(*critics.inputs(z, ids), gated=self.args.gate_penalty)
         return weight * penalty if weight else None, {"penalty": penalty, "weighted_penalty": weight * penalty}
 
     def update(self, fresh: Step | None = None) -> dict[str, Tensor]:

@@ -17,7 +17,7 @@ from ..errors import UsageError
 from ..inference.embedding import load_embedder
 from ..reports.page import audit_page
 from ..version import __version__
-from .audit_rows import AuditRows, class_column, read_rows
+from .audit_rows import DEFAULT_BINS, AuditRows, class_column, read_rows
 from .run_folder import write_json
 
 logger = logging.getLogger(__name__)
@@ -40,6 +40,7 @@ def audit_vectors(
     is_test: Sequence[bool] | None = None,
     output_dir: str | Path | None = None,
     max_rows: int = DEFAULT_MAX_ROWS,
+    bins: int = DEFAULT_BINS,
     seed: int = 0,
 ) -> dict[str, Any]:
     """Audits vectors, and returns what `audit.json` holds. Every sequence has one item per row.
@@ -53,6 +54,7 @@ def audit_vectors(
         predictions: The task's predicted labels. Without them, a linear probe predicts.
         is_test: Marks a separate test set, in place of cross-fitting.
         output_dir: Where to write `audit.json` and `report.html`.
+        bins: How many quantiles a numeric attribute is cut into. 0 takes its numbers as classes.
     """
 
     def cells(values: Any) -> Any:
@@ -71,7 +73,7 @@ def audit_vectors(
     )
     arrays = vectors if isinstance(vectors, Mapping) else {"vectors": vectors}
     sources = {str(name): saved_vectors(as_vectors(z, len(rows))) for name, z in arrays.items()}
-    return run_audit(sources, rows, output_dir, max_rows, seed)
+    return run_audit(sources, rows, output_dir, max_rows, bins, seed)
 
 
 def audit_models(
@@ -86,6 +88,7 @@ def audit_models(
     test_split: str | None = None,
     output_dir: str | Path | None = None,
     max_rows: int = DEFAULT_MAX_ROWS,
+    bins: int = DEFAULT_BINS,
     seed: int = 0,
     device: str | None = None,
     trust_remote_code: bool = False,
@@ -108,7 +111,7 @@ def audit_models(
         test_split=test_split,
     )
     sources = {name: model_vectors(name, rows, device, trust_remote_code) for name in several(models)}
-    return run_audit(sources, rows, output_dir, max_rows, seed)
+    return run_audit(sources, rows, output_dir, max_rows, bins, seed)
 
 
 def saved_vectors(z: np.ndarray) -> VectorSource:
@@ -128,13 +131,20 @@ def model_vectors(name: str, rows: AuditRows, device: str | None, trust_remote_c
 
 
 def run_audit(
-    sources: Mapping[str, VectorSource], rows: AuditRows, output_dir: str | Path | None, max_rows: int, seed: int
+    sources: Mapping[str, VectorSource],
+    rows: AuditRows,
+    output_dir: str | Path | None,
+    max_rows: int,
+    bins: int,
+    seed: int,
 ) -> dict[str, Any]:
     if not FEWEST_ROWS <= max_rows <= MOST_ROWS:
         raise UsageError(f"--max_rows must be between {FEWEST_ROWS} and {MOST_ROWS:,}, not {max_rows}.")
+    if bins and not 2 <= bins <= 100:
+        raise UsageError(f"--bins must be between 2 and 100, or 0 for no binning, not {bins}.")
     if seed < 0:
         raise UsageError(f"--seed must be 0 or more, not {seed}.")
-    columns, task = rows.attribute_columns(), class_column(*rows.task) if rows.task else None
+    columns, task = rows.attribute_columns(bins), class_column(*rows.task) if rows.task else None
     is_test = None if rows.is_test is None else np.array(rows.is_test, dtype=bool)
     if output_dir is not None:
         Path(output_dir).mkdir(parents=True, exist_ok=True)

@@ -13,7 +13,7 @@ from ..data.labels import LabelSet, quantile_bins
 from ..data.sources import choose_split, open_dataset
 from ..errors import UsageError
 
-BINS = 4
+DEFAULT_BINS = 4
 
 
 @dataclass
@@ -41,11 +41,14 @@ class AuditRows:
             if cells is not None and len(cells) != len(self):
                 raise UsageError(f"There are {len(self):,} rows, but {name} has {len(cells):,}. Give one per row.")
 
-    def attribute_columns(self) -> list[Column]:
+    def attribute_columns(self, bins: int) -> list[Column]:
         columns = []
         for name, cells in self.attributes.items():
-            if binned := quantile_bins(cells, BINS):
-                self.notes.append(f"{name} is numeric, so it was binned by quantile: {', '.join(binned[0])}.")
+            if binned := quantile_bins(cells, bins):
+                self.notes.append(
+                    f"{name} is numeric, so it was binned by quantile: {', '.join(binned[0])}. "
+                    "If its numbers are class codes, pass --bins 0."
+                )
             columns.append(Column(name, np.array(binned[1]), binned[0]) if binned else class_column(name, cells))
         return columns
 

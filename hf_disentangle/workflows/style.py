@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+from accelerate import PartialState
 from datasets import IterableDataset
 from transformers import set_seed
 
@@ -39,6 +40,7 @@ MOST_TOKENIZER_ROWS = 100_000
 def train_style(args: StyleArguments, callbacks: list[Any] | None = None) -> dict[str, Any]:
     """Trains, saves and scores a model, prints a summary, and returns what `all_results.json` holds."""
     check_output_dir(args)
+    PartialState().wait_for_everyone()  # so that no process finds another's files
     if args.push_to_hub:
         require_token(args.hub_token)
     splits = open_dataset(args.dataset, args.encoding, args.streaming)

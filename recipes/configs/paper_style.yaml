@@ -10,7 +10,7 @@ critic_steps: 5
 critic_learning_rate: 0.001
 critic_hidden_size: 128
 critic_dropout: 0.1
-floor_penalty: false
+gate_penalty: false
 whiten: false
 balance_attribute: false
 

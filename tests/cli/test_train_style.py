@@ -23,14 +23,14 @@ def results_in(folder):
     return json.loads((folder / "all_results.json").read_text())
 
 
-def test_the_penalty_takes_out_what_an_attacker_reads_without_it(train, tmp_path):
-    flags = ["--dataset", "synthetic", "--config", ROOT / "recipes/configs/demo.yaml", "--max_steps", 600]
-    flags += ["--per_device_train_batch_size", 64, "--max_eval_rows", 500]
-    train(*flags, "--objective", "none", "--output_dir", tmp_path / "plain")
-    printed = train(*flags).out
+def test_the_penalty_takes_out_what_an_attacker_reads_without_it(cli, tmp_path):
+    flags = ["--dataset", "synthetic", "--config", ROOT / "recipes/configs/demo.yaml", "--max_eval_rows", 500]
+    flags += ["--attribute_column", "sentiment", "--use_cpu", "--output_dir", tmp_path / "run"]
+    cli("train-style", *flags, "--objective", "none", "--output_dir", tmp_path / "plain")
+    printed = cli("train-style", *flags).out
     plain, defended = results_in(tmp_path / "plain"), results_in(tmp_path / "run")
-    assert plain["attacker_accuracy"] > 90 and defended["attacker_accuracy"] < plain["attacker_accuracy"] - 20
-    assert defended["style_accuracy"] > max(80, plain["style_accuracy"] + 20)
+    assert plain["attacker_accuracy"] > 80 and defended["attacker_accuracy"] < plain["attacker_accuracy"] - 20
+    assert defended["style_accuracy"] > 90
     assert all(part in printed for part in ("→ positive", f"{defended['attacker_accuracy']:.1f}%", "chance is 50.0%"))
     assert "'loss'" not in printed
 

@@ -8,6 +8,7 @@ import sacrebleu
 import torch
 
 from hf_disentangle import UsageError, metric_path
+from hf_disentangle.data.synthetic import OPINIONS
 from hf_disentangle.metrics.content import learn_attribute_words
 from hf_disentangle.metrics.words import words
 
@@ -54,7 +55,7 @@ def test_cosine_pools_min_max_and_mean_without_attribute_words(compute, tmp_path
 
 
 def test_cosine_learns_its_vectors_and_attribute_words(compute, corpus):
-    opinions = {"awful", "terrible", "poor", "dreadful", "great", "wonderful", "lovely", "excellent"}
+    opinions = {word for group in OPINIONS.values() for word in group}
     learned = learn_attribute_words(corpus["train_texts"], corpus["train_labels"])
     assert opinions <= learned and len(learned - opinions) <= 1
     kept, lost = (

@@ -134,9 +134,9 @@ def test_whitening_survives_a_singular_covariance():
 
 @pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize(("q", "pulls"), [(POSTERIOR, True), (POSTERIOR.roll(1, 0) ** 3, False)])
-def test_the_floor_gives_no_reward_for_fooling_stale_critics(name, q, pulls):
+def test_the_gate_gives_no_reward_for_fooling_stale_critics(name, q, pulls):
     torch.manual_seed(0)
     objective, z = with_exact_critics(name, q), Z.repeat(50, 1).requires_grad_()
     objective.log_ratio = Table(torch.zeros(3, 3))
-    free, floored = (torch.autograd.grad(objective(z, Y.repeat(50), floored=on), z)[0] for on in (False, True))
-    assert free.any() and floored.any() == pulls
+    free, gated = (torch.autograd.grad(objective(z, Y.repeat(50), gated=on), z)[0] for on in (False, True))
+    assert free.any() and gated.any() == pulls
