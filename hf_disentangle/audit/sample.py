@@ -77,7 +77,7 @@ def draw_sample(z: np.ndarray, column: Column, evidence: Evidence, seed: int, ro
     repeats = repeats_of(z[rows], None if evidence.texts is None else [evidence.texts[row] for row in rows])
     groups = repeats if evidence.authors is None else groups_of(repeats, [evidence.authors[row] for row in rows])
     if repeated := len(rows) - len(np.unique(repeats)):
-        notes.append(f"{repeated:,} rows repeat another, and stayed on its side of every split.")
+        notes.append(f"{repeated:,} rows repeat another, and stay with it in every split.")
     usable = test[rows] | ~np.isin(groups, groups[test[rows]])
     if not usable.all():
         notes.append(f"Left out {np.sum(~usable):,} fit rows that repeat a test row or share its group.")

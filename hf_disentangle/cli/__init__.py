@@ -1,5 +1,6 @@
 """The `hf-disentangle` command: argument parsing and printing."""
 
+import io
 import logging
 import os
 import sys
@@ -53,6 +54,8 @@ def set_up_logging() -> None:
     import datasets
     import transformers
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for terminals that lack a character
     datasets.disable_progress_bars()
     transformers.logging.disable_progress_bar()
     logger = logging.getLogger("hf_disentangle")

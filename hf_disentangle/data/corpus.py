@@ -64,7 +64,7 @@ def load_corpus(
         return rows.map(encode, batched=True, features=Features(text=Value("string"), attribute=Value("int64")))
 
     train = with_ids(train, "train")
-    held_out = {
+    held_out: dict[str, Dataset] = {
         name: with_ids(on_disk(partial(rows_of, name)), name) for name in ("validation", "test") if name in splits
     }
     taken = np.zeros(0, dtype=int)

@@ -3,6 +3,7 @@
 import logging
 import math
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -23,7 +24,7 @@ def label_name(cell: object) -> str:
         cell = cell.item()
     if cell is None or (isinstance(cell, float) and math.isnan(cell)):
         return ""
-    name = " ".join(str(cell).split())
+    name = " ".join(unicodedata.normalize("NFKC", str(cell)).split())
     return whole[1] if (whole := re.fullmatch(r"(-?\d+)\.0+", name)) else name
 
 
@@ -58,9 +59,12 @@ class LabelSet(Sequence[str]):
             if others:
                 merged = sum(counts[other] for other in others)
                 logger.warning(f"Read {listed(others)} as {kept!r} in {merged:,} rows of the column {column!r}.")
+        look_alikes = defaultdict(list)
         for name in names:
-            if name.isdecimal() and name != (plain := name.lstrip("0") or "0") and plain in counts:
-                logger.warning(f"The column {column!r} has both {name!r} and {plain!r}. They count as two values.")
+            look_alikes[name.casefold().lstrip("0").rstrip(".!")].append(name)
+        for alike in look_alikes.values():
+            if len(alike) > 1:
+                logger.warning(f"The column {column!r} has {listed(alike)}. They count as different values.")
         return cls(names)
 
     def ids(self, cells: Iterable[object], column: str) -> list[int]:

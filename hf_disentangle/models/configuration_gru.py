@@ -59,7 +59,7 @@ class GruStyleConfig(PreTrainedConfig):
             "AutoModelForSeq2SeqLM": "modeling_gru.GruStyleModel",
         }
         # With this entry, `pipeline` runs the folder's code. The installed package has registered its own instead.
-        vars(self).pop("custom_pipelines", None)
+        self.__dict__.pop("custom_pipelines", None)
         if __name__.startswith("transformers_modules."):
             self.custom_pipelines = pipeline_entry()
 

@@ -167,7 +167,7 @@ def values_in(dataset: Any, column: str) -> Sequence[Any]:
         raise UsageError(
             f"The training set has no column {column!r}. Set attribute_column to one of: {listed(columns)}."
         )
-    feature = (getattr(dataset, "features", None) or {}).get(column)
+    feature: Any = (getattr(dataset, "features", None) or {}).get(column)
     if not hasattr(dataset, "__len__"):
         if hasattr(feature, "num_classes"):
             return range(feature.num_classes)

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors import SafetensorError
 from torch import Tensor
 from transformers import Trainer
+from transformers.trainer_pt_utils import LengthGroupedSampler
 from transformers.trainer_utils import rotate_checkpoints
 
 from ..errors import RunStopped, UsageError, first_line
@@ -23,7 +23,7 @@ STATE_FILE = "disentangle_state.pt"
 STAGING_FOLDER = "_saving"
 FORMAT_VERSION = 1
 HOW_TO_RESUME = "run the same command with --resume_from_checkpoint true"
-WRITE_ERRORS = (OSError, RuntimeError, SafetensorError)  # torch.save reports a full disk as a RuntimeError
+WRITE_ERRORS = Exception  # torch, safetensors and tokenizers each report a full disk by a class of their own
 
 
 def last_checkpoint(output_dir: str | Path) -> Path | None:
@@ -34,6 +34,21 @@ def last_checkpoint(output_dir: str | Path) -> Path | None:
         and all((folder / name).is_file() for name in (STATE_FILE, "optimizer.pt", "trainer_state.json"))
     ]
     return max(whole, key=lambda folder: int(folder.name.removeprefix("checkpoint-")), default=None)
+
+
+class SeededByEpoch(torch.utils.data.Sampler[int]):
+    """The stock length-grouped sampler shuffles from the global generator, so a resumed epoch would differ."""
+
+    def __init__(self, sampler: Any, trainer: Trainer) -> None:
+        self.grouped, self.trainer = sampler, trainer
+
+    def __len__(self) -> int:
+        return len(self.grouped)
+
+    def __iter__(self) -> Iterator[int]:
+        seed = self.trainer.args.data_seed + int(self.trainer.state.epoch or 0)
+        self.grouped.generator = torch.Generator().manual_seed(seed)
+        return iter(self.grouped)
 
 
 class SafeTrainer(Trainer):
@@ -57,7 +72,7 @@ class SafeTrainer(Trainer):
                     "them out), so the run cannot resume. Start again in another --output_dir."
                 )
             logger.warning(f"Resuming from {found}." if found else "No checkpoint was saved yet: starting at step 0.")
-            resume_from_checkpoint = found and str(found)
+            resume_from_checkpoint = str(found) if found else None
         if self.args.should_save:
             shutil.rmtree(Path(self.args.output_dir) / STAGING_FOLDER, ignore_errors=True)  # from a kill mid-save
         self.interrupted = self.stopped_early = False
@@ -104,6 +119,10 @@ class SafeTrainer(Trainer):
         # A data loader draws from the global generator, so evaluating would change the weights trained afterwards.
         with torch.random.fork_rng(devices=[]):
             return super().evaluate(*args, **kwargs)
+
+    def _get_train_sampler(self, train_dataset: Any = None) -> Any:
+        sampler = super()._get_train_sampler(train_dataset)
+        return SeededByEpoch(sampler, self) if isinstance(sampler, LengthGroupedSampler) else sampler
 
     def _run_epoch(self, *args: Any, **kwargs: Any) -> None:
         # The stock loop takes one more step when it resumes from a finished run's checkpoint.

@@ -37,7 +37,7 @@ def check_output_dir(args: Any) -> None:
     folder = Path(args.output_dir)
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"--output_dir {folder} is a file. Name a new or empty folder.")
-    resume = args.resume_from_checkpoint
+    resume = args.resume
     if isinstance(resume, str) and not Path(resume).is_dir():
         raise UsageError(f"There is no checkpoint folder {resume}. Give one, or true for the latest.")
     if not folder.exists() or not any(path.name != f"{SETTINGS_FILE}.partial" for path in folder.iterdir()):

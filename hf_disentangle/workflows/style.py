@@ -51,7 +51,7 @@ def train_style(args: StyleArguments, callbacks: list[Any] | None = None) -> dic
         write_json(folder / SETTINGS_FILE, settings)
 
     with redirect_stdout(sys.stderr):  # the trainer prints its log
-        results = dict(trainer.train(args.resume_from_checkpoint).metrics)
+        results = dict(trainer.train(args.resume).metrics)
         save_model(trainer)
         results |= trainer.evaluate() | {"steps": trainer.state.global_step}
     if not args.should_save:
@@ -64,7 +64,7 @@ def train_style(args: StyleArguments, callbacks: list[Any] | None = None) -> dic
         results |= scores
     write_json(folder / RESULTS_FILE, results)
     objective = find_objective(args.objective) if args.mi_weight else None
-    penalty = objective and f"λ = {args.mi_weight:g} times {objective.description}"
+    penalty = f"λ = {args.mi_weight:g} times {objective.description}" if objective else None
     (folder / CARD_FILE).write_text(
         style_card(folder.resolve().name, corpus.values, penalty, settings, results), "utf-8"
     )
@@ -99,8 +99,7 @@ def build_trainer(args: StyleArguments, corpus: Corpus, callbacks: list[Any] | N
 
 
 def starting_model(args: StyleArguments, corpus: Corpus) -> tuple[Any, Any]:
-    resume = args.resume_from_checkpoint
-    source = (last_checkpoint(args.output_dir) if resume is True else resume) or args.start_from
+    source = (last_checkpoint(args.output_dir) if args.resume is True else args.resume) or args.start_from
     if source:
         model, tokenizer = load_style_model(str(source), "cpu")
         if model.config.style_names != corpus.values.names:

@@ -39,6 +39,7 @@ class StyleArguments(DisentangleArguments):
     language_model: str = option("none", "A model such as openai-community/gpt2, to score fluency at the end.")
 
     critic_steps: int = option(2, "Critic updates per encoder update.")
+    resume_from_checkpoint: str | None = option(None, "A checkpoint's folder, or true for the latest.")
     per_device_train_batch_size: int = option(128, "Texts per step and device.")
     per_device_eval_batch_size: int = option(64, "Texts per evaluation step and device.")
     num_train_epochs: float = option(10.0, "Passes over the training set, unless --max_steps is given.")
@@ -49,8 +50,6 @@ class StyleArguments(DisentangleArguments):
 
     def __post_init__(self) -> None:
         self.given = dict(vars(self))  # as the user gave them: the base class fills in many
-        if str(self.resume_from_checkpoint).lower() in ("true", "false"):  # type: ignore[has-type]
-            self.resume_from_checkpoint = str(self.resume_from_checkpoint).lower() == "true"
         for name in ("dataset", "attribute_column", "output_dir"):
             if not getattr(self, name):
                 raise UsageError(f"Give --{name}: {self.__dataclass_fields__[name].metadata['help']}")
@@ -72,3 +71,9 @@ class StyleArguments(DisentangleArguments):
         if self.schedule == "alternating" and self.tie_word_embeddings:
             raise UsageError("The alternating schedule trains encoder and decoder apart. Add --no_tie_word_embeddings.")
         super().__post_init__()
+
+    @property
+    def resume(self) -> str | bool:
+        """`resume_from_checkpoint` as `Trainer.train` takes it."""
+        given = str(self.resume_from_checkpoint)
+        return {"true": True, "false": False, "none": False}.get(given.lower(), given)

@@ -124,7 +124,7 @@ def score_files(args: Any) -> dict[str, dict[str, Any]]:
     values = LabelSet.of(names, args.attribute_column)
     labels = [values[index] for index in values.ids(names, args.attribute_column)]
     targets = [values[index] for index in targets_of(args, cells, values)]
-    references = cells.get("references_column")
+    references: Any = cells.get("references_column")
     if references is not None:
         references = [list(filter(None, map(text_of, c if isinstance(c, list) else [c]))) for c in references]
     if corpus_split == split:

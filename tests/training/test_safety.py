@@ -31,7 +31,13 @@ def finished(folder, resume=None, **settings):
 
 @pytest.mark.parametrize(
     "settings",
-    [{}, {"gradient_accumulation_steps": 3}, {"schedule": "alternating"}, {"eval_strategy": "epoch"}],
+    [
+        {},
+        {"gradient_accumulation_steps": 3},
+        {"schedule": "alternating"},
+        {"eval_strategy": "epoch"},
+        {"train_sampling_strategy": "group_by_length"},
+    ],
     ids=str,
 )
 def test_resuming_from_any_checkpoint_is_bit_exact(tmp_path, settings):
