@@ -76,7 +76,11 @@ def measure_leakage(
         others = np.concatenate([other.scored for other in splits if other is not split])
         members = [[index] for index in range(len(attackers))] + [list(range(len(attackers)))]
         blends = np.stack([blend(scores[member], y, others) for member in members])
-        winner = int(np.argmax([class_weights(y[others]) @ (b[others].argmax(1) == y[others]) for b in blends]))
+        weights = class_weights(y[others])
+        merits = np.array([weights @ (log_p[others].argmax(1) == y[others]) for log_p in blends])
+        # The combination is usually best, so one attacker must beat it by more than a standard error.
+        merits[-1] += np.sqrt(weights @ weights) / 2
+        winner = int(merits.argmax())
         candidates[:, split.scored], best[split.scored] = blends[:, split.scored], blends[winner, split.scored]
         chosen.append(names[winner])
 

@@ -24,8 +24,10 @@ def run(arguments: Sequence[str]) -> None:
         "--away_from", metavar="COLUMN", help="a column with each row's own style: write the next, or opposite, one"
     )
     parser.add_argument("--output", type=Path, help="a text file for one line per row (default: standard output)")
-    parser.add_argument("--num_beams", type=positive_integer, help="search with this many beams")
-    parser.add_argument("--sample", action="store_true", help="sample, instead of taking the likeliest token")
+    parser.add_argument(
+        "--num_beams", type=positive_integer, help="beams to search with; 1 is greedy (default: the model's)"
+    )
+    parser.add_argument("--sample", action="store_true", help="sample, instead of searching")
     parser.add_argument("--seed", type=int, default=0, help="for --sample (default: 0)")
     args = parser.parse(arguments)
     check_input_and_output(args.input, args.output)
@@ -34,7 +36,9 @@ def run(arguments: Sequence[str]) -> None:
 
     model, tokenizer = load_style_model(args.model, args.device)
     set_seed(args.seed)
-    generation = {"do_sample": args.sample} | ({"num_beams": args.num_beams} if args.num_beams else {})
+    generation = {"do_sample": args.sample}
+    if args.num_beams or args.sample:
+        generation["num_beams"] = args.num_beams or 1
     lines = rewrite(model, tokenizer, requests(args, LabelSet(model.config.style_names)), args.batch_size, **generation)
     write_lines(tqdm(lines, "Rewriting", unit=" rows", leave=False, delay=1), args.output)
 

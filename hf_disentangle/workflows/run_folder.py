@@ -15,7 +15,7 @@ SETTINGS_FILE = "run_settings.json"
 FREE_PREFIXES = (
     "resume_", "output_dir", "hub_", "push_", "log", "report_", "run_name", "disable_tqdm", "save_", "eval_",
     "per_device_eval", "max_eval", "final_scores", "language_model", "dataloader_pin", "local_rank", "do_",
-    "max_steps", "num_train_epochs", "dataset",
+    "max_steps", "num_train_epochs", "dataset", "num_beams",
 )  # fmt: skip
 PRIVATE = ("hub_token", "resume_from_checkpoint", "output_dir", "local_rank", "push_to_hub", "hub_model_id")
 

@@ -76,6 +76,7 @@ def train_style(args: StyleArguments, callbacks: list[Any] | None = None) -> dic
 
 def build_trainer(args: StyleArguments, corpus: Corpus, callbacks: list[Any] | None = None) -> DisentangleTrainer:
     model, tokenizer = starting_model(args, corpus)
+    model.generation_config.num_beams = args.num_beams
     keep_freed_memory()
     terms = []
     if args.word_swap:

@@ -31,6 +31,7 @@ class StyleArguments(DisentangleArguments):
     tiered_softmax: bool = option(True, "Use an output layer in frequency tiers, which trains far faster.")
     tie_word_embeddings: bool = option(True, "Share one embedding table between encoder, decoder and output.")
 
+    num_beams: int = option(4, "The beams that the saved model searches with by default.")
     final_scores: bool = option(True, "End with sample rewrites, their scores and fresh attackers.")
     eval_split: str = option(
         "test", "The split for the final scores: test (validation if there is none) or validation."
@@ -55,7 +56,7 @@ class StyleArguments(DisentangleArguments):
                 raise UsageError(f"Give --{name}: {self.__dataclass_fields__[name].metadata['help']}")
         require_at_least(self, SMALLEST_VOCABULARY, "vocab_size")
         require_at_least(self, 2, "max_length", "latent_size")
-        require_at_least(self, 1, "hidden_size", "style_size", "num_layers", "max_eval_rows")
+        require_at_least(self, 1, "hidden_size", "style_size", "num_layers", "num_beams", "max_eval_rows")
         require_at_least(self, 0, "latent_noise", "learning_rate")
         require_share(self, "word_swap")
         if self.max_length > LONGEST_TEXT:

@@ -22,14 +22,14 @@ def unwhitened_kernel(views: Views, y: np.ndarray, splits: list[Split]) -> list[
 
 
 def similarities(z: Tensor) -> Tensor:
-    """A wide Gaussian kernel plus a narrow one."""
+    """A Gaussian kernel of the usual width, plus a little of a narrow one."""
     norms = z.square().sum(1)
     typical = float(norms.median()) or float(norms.mean()) or 1.0
     matrix = z.new_empty(len(z), len(z))
     for part, part_norms, out in zip(z.split(256), norms.split(256), matrix.split(256), strict=True):
         torch.addmm(norms, part, z.T, alpha=-2, out=out).add_(part_norms[:, None])
-        out.mul_(-0.5 / typical).clamp_(-8, 0).exp_()  # clamped, since denormal numbers are slow
-        out.add_(out.square().square_().square_())
+        out.mul_(-1 / typical).clamp_(-16, 0).exp_()  # clamped, since denormal numbers are slow
+        out.add_(out.square().square_(), alpha=0.25)
     return matrix
 
 
