@@ -11,7 +11,7 @@ install: .venv/installed
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt torch
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[xlsx,dev]'
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[nouns,xlsx,dev]'
 	touch $@
 
 demo: install

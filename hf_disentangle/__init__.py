@@ -16,12 +16,15 @@ if TYPE_CHECKING:
     from .training.health_check import HealthCheckCallback
     from .training.trainer import DisentangleTrainer
     from .workflows.audit import audit_models, audit_vectors
+    from .workflows.fair import train_fair
+    from .workflows.fair_arguments import FairArguments
     from .workflows.style import train_style
     from .workflows.style_arguments import StyleArguments
 
 __all__ = [
     "DisentangleArguments",
     "DisentangleTrainer",
+    "FairArguments",
     "HealthCheckCallback",
     "RunStopped",
     "StyleArguments",
@@ -30,16 +33,19 @@ __all__ = [
     "audit_models",
     "audit_vectors",
     "metric_path",
+    "train_fair",
     "train_style",
 ]
 
 _LOADED_WHEN_USED = {
     "DisentangleArguments": "training.arguments",
     "DisentangleTrainer": "training.trainer",
+    "FairArguments": "workflows.fair_arguments",
     "HealthCheckCallback": "training.health_check",
     "StyleArguments": "workflows.style_arguments",
     "audit_models": "workflows.audit",
     "audit_vectors": "workflows.audit",
+    "train_fair": "workflows.fair",
     "train_style": "workflows.style",
 }
 

@@ -17,6 +17,8 @@ def without_adapter_wrapper(model: Any) -> Any:
 def head_parameters(model: Any) -> list[nn.Parameter]:
     """The trained parameters that play no part in making the latent."""
     model = without_adapter_wrapper(model)
+    if hasattr(model, "head_parameters"):
+        return model.head_parameters()
     generates = getattr(getattr(model, "config", None), "is_encoder_decoder", False)
     in_encoder = set((model.get_encoder() if generates else getattr(model, "base_model", model)).parameters())
     return [parameter for parameter in model.parameters() if parameter.requires_grad and parameter not in in_encoder]

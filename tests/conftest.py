@@ -11,7 +11,7 @@ from transformers import AutoTokenizer
 from hf_disentangle.cli import main
 from hf_disentangle.data.synthetic import synthetic_rows
 
-from .helpers import TINY, tiny_bert
+from .helpers import TINY, save_tiny_t5, tiny_bert
 
 
 @pytest.fixture
@@ -58,4 +58,17 @@ def bert_folder(tmp_path_factory, tokenizer):
     folder = tmp_path_factory.mktemp("bert")
     tiny_bert(vocab_size=len(tokenizer), id2label={0: "food", 1: "hotel", 2: "shop"}).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def t5_folder(tmp_path_factory):
+    return save_tiny_t5(tmp_path_factory.mktemp("t5"))
+
+
+@pytest.fixture(scope="session")
+def editor_model(tmp_path_factory, reviews_csv, t5_folder):
+    folder = tmp_path_factory.mktemp("runs") / "editor"
+    flags = ["--dataset", reviews_csv, "--attribute_column", "sentiment", "--output_dir", folder, *TINY]
+    assert main(["train-style", *map(str, flags), "--backbone", str(t5_folder), "--max_steps", "150"]) == 0
     return folder

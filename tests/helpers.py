@@ -1,5 +1,7 @@
+import json
 import os
 import socket
+import string
 import subprocess
 import sys
 import threading
@@ -11,9 +13,18 @@ import numpy as np
 import torch
 from datasets import Dataset
 from safetensors.torch import load_file
-from transformers import BertConfig, BertForSequenceClassification, GPT2Config, GPT2LMHeadModel
+from transformers import (
+    BertConfig,
+    BertForSequenceClassification,
+    GPT2Config,
+    GPT2LMHeadModel,
+    T5Config,
+    T5ForConditionalGeneration,
+    T5Tokenizer,
+)
 
 from hf_disentangle import DisentangleArguments, DisentangleTrainer
+from hf_disentangle.data.synthetic import synthetic_rows
 
 ROOT = Path(__file__).parents[1]
 TINY = [
@@ -33,6 +44,31 @@ def tiny_bert(**settings):
 def tiny_gpt2(vocab_size):
     torch.manual_seed(0)
     return GPT2LMHeadModel(GPT2Config(vocab_size=vocab_size, n_embd=32, n_layer=1, n_head=2, n_positions=128)).eval()
+
+
+def save_tiny_t5(folder):
+    """Its tokenizer has the synthetic corpus's words whole, spells other Latin words out, and knows nothing else."""
+    words = sorted({word for row in synthetic_rows(slice(600)) for word in row["text"].split() if word.isalpha()})
+    pieces = [(f"▁{word}", -1.0) for word in words] + [(c, -5.0) for c in f"▁.,!?'{string.ascii_letters}"]
+    sentinels = [(f"<extra_id_{index}>", 0.0) for index in reversed(range(8))]
+    tokenizer = T5Tokenizer([("<pad>", 0.0), ("</s>", 0.0), ("<unk>", 0.0), *pieces, *sentinels], extra_ids=8)
+    torch.manual_seed(0)
+    sizes = {"d_model": 48, "d_kv": 12, "d_ff": 48, "num_layers": 1, "num_heads": 2}
+    T5ForConditionalGeneration(T5Config(vocab_size=len(tokenizer), decoder_start_token_id=0, **sizes)).save_pretrained(
+        folder
+    )
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
+def write_rows(path, rows):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
+
+
+def results_in(folder):
+    return json.loads((folder / "all_results.json").read_text())
 
 
 def token_rows(count=64):

@@ -28,11 +28,14 @@ class Estimate:
         return {name: self.value, "interval": [self.low, self.high]}
 
 
-def mean_of_classes(right: np.ndarray, y: np.ndarray, groups: np.ndarray, crossed: bool) -> Estimate:
+def mean_of_classes(
+    right: np.ndarray, y: np.ndarray, groups: np.ndarray, crossed: bool, weights: np.ndarray | None = None
+) -> Estimate:
     y, groups = (np.unique(ids, return_inverse=True)[1] for ids in (y, groups))
-    sizes = np.bincount(y)
-    rates = np.bincount(y, right) / sizes
-    variance = np.square(np.bincount(groups, (right - rates[y]) / sizes[y])).sum()
+    weights = np.ones(len(y)) if weights is None else weights
+    sizes = np.bincount(y, weights)
+    rates = np.bincount(y, weights * right) / sizes
+    variance = np.square(np.bincount(groups, weights * (right - rates[y]) / sizes[y])).sum()
     # A small class that is all right or all wrong shows no spread, yet is far from certain.
     independent = np.bincount(np.unique(np.column_stack([y, groups]), axis=0)[:, 0])
     variance += (2 / np.square(independent + 2)).sum()
@@ -40,8 +43,10 @@ def mean_of_classes(right: np.ndarray, y: np.ndarray, groups: np.ndarray, crosse
     return Estimate(100 * float(rates.mean()), 100 * float(margin))
 
 
-def balanced_accuracy(predicted: np.ndarray, y: np.ndarray, groups: np.ndarray, crossed: bool) -> Estimate:
-    return mean_of_classes(predicted == y, y, groups, crossed)
+def balanced_accuracy(
+    predicted: np.ndarray, y: np.ndarray, groups: np.ndarray, crossed: bool, weights: np.ndarray | None = None
+) -> Estimate:
+    return mean_of_classes(predicted == y, y, groups, crossed, weights)
 
 
 def recalls(right: np.ndarray, y: np.ndarray, groups: np.ndarray, crossed: bool) -> list[Estimate]:

@@ -1,7 +1,7 @@
 """Runs the attackers, and reports the strongest on rows that neither fitted nor chose it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from .attackers import ATTACKERS, Attacker, Split
 from .intervals import Estimate, balanced_accuracy, recalls
 from .mutual_information import entropy
 from .sample import Sample
-from .splitting import FOLDS, assign_folds, class_weights
+from .splitting import FOLDS, assign_folds
 from .views import Views
 
 COMBINED = "combined"
@@ -58,11 +58,18 @@ class Leakage:
 
 
 def measure_leakage(
-    z: np.ndarray, sample: Sample, seed: int = 0, attackers: Mapping[str, Attacker] = ATTACKERS
+    z: np.ndarray,
+    sample: Sample,
+    seed: int = 0,
+    attackers: Mapping[str, Attacker] = ATTACKERS,
+    row_weights: np.ndarray | None = None,
 ) -> Leakage:
-    """Cross-fits over the sample's rows or, if it has test rows, fits on the rest and scores those."""
+    """Cross-fits over the sample's rows or, if it has test rows, fits on the rest and scores those.
+
+    `row_weights`, one for each of the sample's rows, apply to the fits and to the attackers' accuracies.
+    """
     y, groups, is_test = sample.y, sample.groups, sample.is_test
-    splits = plan_splits(y, groups, is_test, seed)
+    splits = [replace(split, row_weights=row_weights) for split in plan_splits(y, groups, is_test, seed)]
     views = Views.of(z[sample.rows])
     scores = np.zeros((len(attackers), len(y), y.max() + 1))
     for index, attacker in enumerate(attackers.values()):
@@ -75,8 +82,8 @@ def measure_leakage(
     for split in reported:
         others = np.concatenate([other.scored for other in splits if other is not split])
         members = [[index] for index in range(len(attackers))] + [list(range(len(attackers)))]
-        blends = np.stack([blend(scores[member], y, others) for member in members])
-        weights = class_weights(y[others])
+        weights = split.weights(y, others)
+        blends = np.stack([blend(scores[member], y, others, weights) for member in members])
         merits = np.array([weights @ (log_p[others].argmax(1) == y[others]) for log_p in blends])
         # The combination is usually best, so one attacker must beat it by more than a standard error.
         merits[-1] += np.sqrt(weights @ weights) / 2
@@ -86,13 +93,14 @@ def measure_leakage(
 
     rows = np.sort(np.concatenate([split.scored for split in reported]))
     truth, crossed = y[rows], is_test is None
+    counted = None if row_weights is None else row_weights[rows]
     under_prior = log_softmax(best[rows] + np.log(np.bincount(truth)), axis=1)
     return Leakage(
-        strongest=balanced_accuracy(best[rows].argmax(1), truth, groups[rows], crossed),
+        strongest=balanced_accuracy(best[rows].argmax(1), truth, groups[rows], crossed, counted),
         chance=100 / (int(y.max()) + 1),
         chosen=chosen,
         attackers={
-            name: balanced_accuracy(candidate[rows].argmax(1), truth, groups[rows], crossed)
+            name: balanced_accuracy(candidate[rows].argmax(1), truth, groups[rows], crossed, counted)
             for name, candidate in zip(names, candidates, strict=True)
         },
         per_class=recalls(best[rows].argmax(1) == truth, truth, groups[rows], crossed),
@@ -101,6 +109,15 @@ def measure_leakage(
         scored=rows,
         log_probabilities=best[rows],
     )
+
+
+def paper_attacker_accuracy(z: np.ndarray, sample: Sample, seed: int = 0) -> float:
+    """The first paper's measure: its perceptron alone, on the vectors as they are. Shrunken directions escape it."""
+    splits = plan_splits(sample.y, sample.groups, sample.is_test, seed)[0 if sample.is_test is None else 1 :]
+    as_they_are = Views(*[z[sample.rows].astype(np.float32)] * 3)
+    guesses = np.concatenate(ATTACKERS["mlp"](as_they_are, sample.y, splits)).argmax(1)
+    rows = np.concatenate([split.scored for split in splits])
+    return balanced_accuracy(guesses, sample.y[rows], sample.groups[rows], sample.is_test is None).value
 
 
 def plan_splits(y: np.ndarray, groups: np.ndarray, is_test: np.ndarray | None, seed: int) -> list[Split]:
@@ -118,11 +135,11 @@ def plan_splits(y: np.ndarray, groups: np.ndarray, is_test: np.ndarray | None, s
     ]
 
 
-def blend(scores: np.ndarray, y: np.ndarray, rows: np.ndarray) -> np.ndarray:
+def blend(scores: np.ndarray, y: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Calibrated log-probabilities for all rows: a positive weight per attacker and a bias per class, fit on `rows`."""
     count, classes = len(scores), scores.shape[2]
     scores = scores / scores[:, rows].std((1, 2), keepdims=True).clip(1e-9)
-    seen, truth, weights = scores[:, rows], np.eye(classes)[y[rows]], class_weights(y[rows])[:, None]
+    seen, truth, weights = scores[:, rows], np.eye(classes)[y[rows]], weights[:, None]
 
     def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
         log_p = log_softmax(np.tensordot(parameters[:count], seen, 1) + parameters[count:], axis=1)

@@ -63,9 +63,3 @@ def subsample(y: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:
     by_class = order[np.argsort(y[order], kind="stable")]
     rank_in_class = np.arange(len(y)) - np.searchsorted(y[by_class], y[by_class])
     return np.sort(by_class[np.argsort(rank_in_class, kind="stable")[:most]])
-
-
-def class_weights(y: np.ndarray) -> np.ndarray:
-    """Row weights with a mean of one, under which every class counts equally."""
-    counts = np.bincount(y)
-    return len(y) / (np.count_nonzero(counts) * counts[y])

@@ -12,13 +12,19 @@ from ..version import __version__
 
 COMMANDS = {
     "train-style": "Train a model that rewrites text into another style",
+    "train-fair": "Train a classifier that sees little of an attribute",
     "rewrite": "Rewrite each row into a style",
+    "predict": "Predict each row's label",
     "embed": "Save a vector per row",
     "score": "Score anyone's rewrites",
     "audit": "Measure how much of an attribute a model or saved vectors leak",
+    "sweep": "Train a grid of objectives, weights and seeds, and plot the trade-offs",
+    "study": "Compare style models by the mutual information between z and the style",
+    "rating-sheets": "Write blinded sheets for people to rate rewrites",
+    "ratings": "Read filled rating sheets, and report means and agreement",
     "push": "Upload a trained model to the Hub",
 }
-USAGE = "usage: hf-disentangle COMMAND [--help] ...\n\n" + "\n".join(f"  {k:<13}{v}" for k, v in COMMANDS.items())
+USAGE = "usage: hf-disentangle COMMAND [--help] ...\n\n" + "\n".join(f"  {k:<15}{v}" for k, v in COMMANDS.items())
 
 
 def main(argv: Sequence[str] | None = None) -> int:

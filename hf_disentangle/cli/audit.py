@@ -12,7 +12,7 @@ from ..audit.sample import DEFAULT_MAX_ROWS
 from ..data.files import is_table
 from ..errors import UsageError
 from ..reports.terminal import audit_summary, printable
-from ..workflows.audit import model_vectors, run_audit, saved_vectors
+from ..workflows.audit import model_sources, run_audit, saved_vectors
 from ..workflows.audit_rows import DEFAULT_BINS, AuditRows, load_array, read_label_files, read_rows
 from .parsing import Parser
 
@@ -56,7 +56,7 @@ def run(arguments: Sequence[str]) -> int:
         raise UsageError(f"--max_leakage is in points above chance, such as 5, not {args.max_leakage}.")
 
     rows = rows_for(args)
-    sources = {name: model_vectors(name, rows, args.device, args.trust_remote_code) for name in args.models}
+    sources = model_sources(args.models, rows, args.device, args.trust_remote_code)
     for index, path in enumerate(args.vectors):
         z = joined_vectors(path, args.test_vectors[index], rows) if args.test_vectors else load_array(path)
         sources[str(path)] = saved_vectors(as_vectors(z, len(rows)))

@@ -1,14 +1,16 @@
 from collections.abc import Sequence
+from itertools import tee
 from pathlib import Path
 
 from tqdm.auto import tqdm
 
 from ..data.files import read_column
-from ..data.labels import text_of
+from ..data.labels import LabelSet, text_of
 from ..errors import UsageError
 from ..inference.embedding import load_embedder
 from ..inference.writing import write_vectors
 from .parsing import Parser, check_input_and_output
+from .styles import add_own_style, style_named, texts_with_styles
 
 
 def run(arguments: Sequence[str]) -> None:
@@ -16,13 +18,23 @@ def run(arguments: Sequence[str]) -> None:
     parser.add_model_and_input(batch_size=64)
     parser.add_argument("--output", type=Path, required=True, help="a .npy file for one float32 vector per row")
     parser.add_argument("--trust_remote_code", action="store_true", help="run code that comes with the model")
+    add_own_style(parser)
     args = parser.parse(arguments)
     check_input_and_output(args.input, args.output)
     if args.output.suffix != ".npy":
         raise UsageError(f"The output is a NumPy array. Name it {args.output.stem}.npy.")
 
     embed = load_embedder(args.model, args.device, args.trust_remote_code)
-    rows = embed(map(text_of, read_column(args.input, args.text_column, args.encoding)), args.batch_size)
+    if not embed.reads_style:
+        rows = embed(map(text_of, read_column(args.input, args.text_column, args.encoding)), args.batch_size)
+    elif args.source is None and not args.attribute_column:
+        raise UsageError(f"The encoder of {args.model} reads each text's style. Give --from or --attribute_column.")
+    else:
+        styles = LabelSet(embed.model.config.style_names)
+        texts, own = tee(
+            texts_with_styles(args, [args.attribute_column], [style_named(args.source, "--from", styles)], styles)
+        )
+        rows = embed((text for text, _ in texts), args.batch_size, (style for _, (style,) in own))
     vectors = (row.vector for row in tqdm(rows, "Embedding", unit=" rows", leave=False, delay=1))
     count, width = write_vectors(vectors, args.output)
     print(f"Wrote {count:,} vectors of {width} dimensions to {args.output}.")

@@ -3,6 +3,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
+from ..data.files import is_table
 from ..errors import UsageError, suggestion
 from . import COMMANDS
 
@@ -27,6 +28,23 @@ class Parser(argparse.ArgumentParser):
         self.add_argument("--text_column", default="text", help="a table's column with the text (default: text)")
         self.add_argument("--encoding", default="utf-8", help="the encoding of text files (default: utf-8)")
 
+    def add_rewrite_files(self) -> None:
+        add = self.add_argument
+        add("rewrites", nargs="+", type=Path, help="text files or tables, with one rewrite for each row of the split")
+        add("--dataset", required=True, help="the data that was rewritten")
+        add("--attribute_column", required=True, help="the column with each row's own style")
+        add("--split", help="the split that was rewritten (default: test, else validation, else the only one)")
+        add(
+            "--rewrites_column", default="text", help="the column to read when the rewrites are a table (default: text)"
+        )
+        target = self.add_mutually_exclusive_group()
+        target.add_argument(
+            "--to", metavar="LABEL", help="the target (default: the next, or opposite, style of each row)"
+        )
+        target.add_argument("--to_column", metavar="COLUMN", help="a column with each row's target")
+        add("--seed", type=natural_number, default=0, help="(default: 0)")
+        self.add_reading_flags()
+
     def add_model_and_input(self, batch_size: int) -> None:
         self.add_argument("model", help="a folder or a Hub id")
         self.add_argument("input", type=Path, help="a table, a text file with one row a line, or - for standard input")
@@ -35,10 +53,21 @@ class Parser(argparse.ArgumentParser):
         self.add_argument("--device", help="such as cpu or cuda:1 (default: the best at hand)")
 
 
+def natural_number(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"expected a whole number of 0 or more, not {text!r}")
+    return int(text)
+
+
 def positive_integer(text: str) -> int:
     if not text.isdecimal() or not int(text):
         raise argparse.ArgumentTypeError(f"expected a whole number above 0, not {text!r}")
     return int(text)
+
+
+def require_text_output(output: Path | None) -> None:
+    if output and is_table(output):
+        raise UsageError(f"The output is plain text, one line per row. Name it {output.stem}.txt.")
 
 
 def check_input_and_output(source: Path, output: Path | None) -> None:

@@ -1,20 +1,28 @@
-from collections.abc import Iterator, Sequence
+import json
+import math
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import tee
 from pathlib import Path
 from typing import Any
 
 from tqdm.auto import tqdm
 from transformers import set_seed
 
-from ..data.files import is_table, read_column, read_table
-from ..data.labels import LabelSet, text_of
-from ..errors import UsageError, listed
-from ..inference.loading import load_style_model
-from ..inference.rewriting import next_style, rewrite
+from ..data.labels import LabelSet
+from ..errors import UsageError
+from ..inference.loading import load_rewriter
+from ..inference.rewriting import Request, edit, next_style, one_line, rewrite
 from ..inference.writing import write_lines
-from .parsing import Parser, check_input_and_output, positive_integer
+from ..models import EditorModel
+from ..reports.diff import word_diff
+from .parsing import Parser, check_input_and_output, positive_integer, require_text_output
+from .styles import add_own_style, style_named, texts_with_styles
+
+EDITOR_FLAGS, GRU_FLAGS = ("strength", "fast", "candidates", "bf16"), ("num_beams", "sample")
 
 
-def run(arguments: Sequence[str]) -> None:
+def build_parser() -> Parser:
     parser = Parser("rewrite")
     parser.add_model_and_input(batch_size=128)
     target = parser.add_mutually_exclusive_group(required=True)
@@ -24,37 +32,63 @@ def run(arguments: Sequence[str]) -> None:
         "--away_from", metavar="COLUMN", help="a column with each row's own style: write the next, or opposite, one"
     )
     parser.add_argument("--output", type=Path, help="a text file for one line per row (default: standard output)")
-    parser.add_argument(
-        "--num_beams", type=positive_integer, help="beams to search with; 1 is greedy (default: the model's)"
-    )
-    parser.add_argument("--sample", action="store_true", help="sample, instead of searching")
-    parser.add_argument("--seed", type=int, default=0, help="for --sample (default: 0)")
-    args = parser.parse(arguments)
-    check_input_and_output(args.input, args.output)
-    if args.output and is_table(args.output):
-        raise UsageError(f"The output is plain text, one line per row. Name it {args.output.stem}.txt.")
+    parser.add_argument("--diff", action="store_true", help="mark the words that changed, as [-old-] {+new+}")
+    add_own_style(parser)
+    switch: dict[str, Any] = {"action": "store_true", "default": None}
+    add = parser.add_argument_group("for an editor").add_argument
+    add("--strength", type=float, help="higher changes more words to reach the style, and 0 none (default: 1)")
+    add("--fast", help="try one mask for each sentence, and judge its fills by their phrases alone", **switch)
+    add("--candidates", type=positive_integer, metavar="N", help="write JSON Lines, with up to N rewrites and scores")
+    add("--bf16", help="run in bfloat16: faster on processors that have it, and far slower on others", **switch)
+    add = parser.add_argument_group("for a GRU").add_argument
+    add("--num_beams", type=positive_integer, help="beams to search with; 1 is greedy (default: the model's)")
+    add("--sample", help="sample, instead of searching", **switch)
+    add("--seed", type=int, default=0, help="for --sample (default: 0)")
+    return parser
 
-    model, tokenizer = load_style_model(args.model, args.device)
+
+def run(arguments: Sequence[str]) -> None:
+    args = build_parser().parse(arguments)
+    check_input_and_output(args.input, args.output)
+    if not (args.candidates and args.output and args.output.suffix == ".jsonl"):
+        require_text_output(args.output)
+    if args.strength is not None and not 0 <= args.strength < math.inf:
+        raise UsageError(f"--strength must be 0 or more, not {args.strength}. The default is 1.")
+
+    model, tokenizer = load_rewriter(args.model, args.device, bool(args.bf16))
     set_seed(args.seed)
-    generation = {"do_sample": args.sample}
-    if args.num_beams or args.sample:
-        generation["num_beams"] = args.num_beams or 1
-    lines = rewrite(model, tokenizer, requests(args, LabelSet(model.config.style_names)), args.batch_size, **generation)
+    settings = settings_for(args, isinstance(model, EditorModel))
+    rows, echoed = tee(requests(args, LabelSet(model.config.style_names)))
+    coloured = sys.stdout.isatty() and not (args.output or args.candidates)
+
+    def shown(source: str, text: str) -> str:
+        return word_diff(one_line(source), one_line(text), coloured) if args.diff else text
+
+    lines: Iterable[str]
+    if args.candidates:
+        found = zip(edit(model, tokenizer, rows, args.batch_size, args.candidates, **settings), echoed, strict=True)
+        lines = (
+            json.dumps({"candidates": [{"text": shown(source, text), "score": round(score, 2)} for text, score in own]})
+            for own, (source, *_) in found
+        )
+    else:
+        rewritten = zip(rewrite(model, tokenizer, rows, args.batch_size, **settings), echoed, strict=True)
+        lines = (shown(source, text) for text, (source, *_) in rewritten)
     write_lines(tqdm(lines, "Rewriting", unit=" rows", leave=False, delay=1), args.output)
 
 
-def requests(args: Any, styles: LabelSet) -> Iterator[tuple[str, int]]:
-    if args.to is not None:
-        (target,) = styles.ids([args.to], "--to")
-        if target < 0:
-            raise UsageError(f"--to is blank. Use one of: {listed(styles)}.")
-        yield from ((text_of(cell), target) for cell in read_column(args.input, args.text_column, args.encoding))
-        return
-    column = args.to_column or args.away_from
-    if not is_table(args.input):
-        raise UsageError(f"{args.input} is not a table, so it has no column {column!r}. Use --to LABEL.")
-    for number, (text, label) in enumerate(read_table(args.input, [args.text_column, column], args.encoding), 1):
-        (style,) = styles.ids([label], f"row {number} of the column {column!r}")
-        if style < 0:
-            raise UsageError(f"Row {number} has no {column}. Fill it in, or use --to LABEL.")
-        yield text_of(text), style if args.to_column else next_style(style, len(styles))
+def settings_for(args: Any, is_editor: bool) -> dict[str, Any]:
+    for flag in GRU_FLAGS if is_editor else EDITOR_FLAGS:
+        if getattr(args, flag) is not None:
+            raise UsageError(f"{args.model} is {'an editor' if is_editor else 'a GRU'}. Leave out --{flag}.")
+    if is_editor:
+        return {"strength": 1.0 if args.strength is None else args.strength, "fast": bool(args.fast)}
+    beams = {"num_beams": args.num_beams or 1} if args.num_beams or args.sample else {}
+    return {"do_sample": bool(args.sample), **beams}
+
+
+def requests(args: Any, styles: LabelSet) -> Iterator[Request]:
+    columns = [args.to_column, args.away_from or args.attribute_column]
+    fixed = [style_named(args.to, "--to", styles), style_named(args.source, "--from", styles)]
+    for text, (target, source) in texts_with_styles(args, columns, fixed, styles):
+        yield Request(text, next_style(source, len(styles)) if target is None else target, source)

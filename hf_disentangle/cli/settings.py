@@ -22,7 +22,8 @@ class SettingsParser(Parser):
     def __init__(self, command: str, settings: Any) -> None:
         super().__init__(command)
         self.settings = settings
-        self.usage = "%(prog)s --dataset D --attribute_column C --output_dir O [--config YAML] [options]"
+        label = "--label_column L " if "label_column" in settings.__dataclass_fields__ else ""
+        self.usage = f"%(prog)s --dataset D --attribute_column C {label}--output_dir O [--config YAML] [options]"
         self.add_argument("--config", type=Path, help="A YAML file of these settings. Flags win over it.")
         stock = {field.name: field for field in fields(TrainingArguments)}
         declared: dict[str, list[Any]] = {}
@@ -39,7 +40,7 @@ class SettingsParser(Parser):
                     inherited.append(f"--{name}")
                     action.help = argparse.SUPPRESS
                 else:
-                    default = "" if action.default in ("", None) else f" (default: {action.default})"
+                    default = "" if action.default in ("", None, []) else f" (default: {action.default})"
                     action.help = argparse.SUPPRESS if index else action.help + default
                 action.default = argparse.SUPPRESS
                 self._add_action(action)

@@ -116,9 +116,9 @@ def on_disk(rows: Callable[[], Iterator[dict[str, str]]]) -> Dataset:
         raise (error.__cause__ or error) from None
 
 
-def stratified_parts(ids: np.ndarray, parts: int, seed: int) -> list[np.ndarray]:
+def stratified_parts(ids: np.ndarray, parts: int, seed: int, share: float = HELD_OUT_SHARE) -> list[np.ndarray]:
     """Disjoint sets of rows with each value's share. A rare value keeps at least one row for training."""
-    rng, share = np.random.default_rng(seed), min(HELD_OUT_SHARE, MOST_HELD_OUT_ROWS / len(ids))
+    rng, share = np.random.default_rng(seed), min(share, MOST_HELD_OUT_ROWS / len(ids))
     chosen = []
     for value in np.unique(ids):
         rows = np.flatnonzero(ids == value)

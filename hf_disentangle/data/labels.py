@@ -20,6 +20,8 @@ MOST_NUMERIC_CLASSES = 12  # more distinct numbers than this are a quantity, not
 
 def label_name(cell: object) -> str:
     """A cell as a label: without stray spaces, `1.0` as `1`, and empty if blank. `01` stays as it is."""
+    if isinstance(cell, int):
+        return str(cell)
     if hasattr(cell, "item"):
         cell = cell.item()
     if cell is None or (isinstance(cell, float) and math.isnan(cell)):

@@ -54,6 +54,11 @@ def train_tokenizer(texts: Sequence[str], vocab_size: int, max_length: int) -> P
     )
 
 
+def characters_per_token(tokenizer: PreTrainedTokenizerFast, texts: Sequence[str]) -> float:
+    probe = list(texts[:: max(1, len(texts) // 2000)])
+    return round(sum(map(len, probe)) / sum(map(len, tokenizer(probe, verbose=False)["input_ids"])), 2)
+
+
 def corpus_conventions(texts: Sequence[str]) -> normalizers.Normalizer:
     """If the corpus is lower-cased or pre-tokenised, later input is made so too: the model knows no other form."""
     sample = "\n".join(islice(texts, 5000))

@@ -1,6 +1,7 @@
 """A vector per text, from one of our models, a sequence classifier, or any encoder."""
 
 from collections.abc import Iterable, Iterator
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,36 +9,89 @@ import torch
 from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTokenizer
 from transformers.utils import cached_file
 
+from ..errors import UsageError
 from ..latents import represent
-from ..models import GruStyleConfig
+from ..models import EditorModel, SoftAutoencoderModel
+from ..models.adapted_backbone import AdaptedModel, mean_state
+from ..models.configuration_base import StyleConfig
 from .batching import map_by_length
-from .loading import choose_device, load_style_model, loading
+from .loading import choose_device, load_rewriter, loading
 from .tokenizing import CountingTokenizer
 
 
 class Embedded(NamedTuple):
     vector: np.ndarray
-    label: str | None  # a classifier's prediction
+    label: str | None = None  # a classifier's prediction
+    probabilities: dict[str, float] | None = None
+    token_peaks: np.ndarray | None = None  # where a decoder sees every token's state: their maximum
 
 
 class Embedder:
     """Gives all that a model's head or decoder sees of a text."""
 
+    reads_style = False
+
     def __init__(self, model: Any, tokenizer: Any) -> None:
         self.model = model.eval()
         self.tokenize = CountingTokenizer(tokenizer, model.config)
 
-    def __call__(self, texts: Iterable[str], batch_size: int = 64) -> Iterator[Embedded]:
+    def __call__(self, texts: Iterable[str], batch_size: int = 64, style_ids: Iterable[int] = ()) -> Iterator[Embedded]:
+        """`style_ids` are the texts' own styles, for an encoder that `reads_style`."""
         yield from map_by_length(self.embed_batch, texts, len, batch_size)
         self.tokenize.report()
 
     @torch.inference_mode()
     def embed_batch(self, texts: list[str]) -> list[Embedded]:
         latents, logits = represent(self.model, self.tokenize(texts).to(self.model.device))
-        labels = [None] * len(texts)
-        if logits is not None and logits.shape[1] > 1:
-            labels = [self.model.config.id2label[index] for index in logits.argmax(1).tolist()]
-        return list(map(Embedded, latents.float().cpu().numpy(), labels))
+        vectors = latents.float().cpu().numpy()
+        if logits is None or logits.shape[1] == 1:
+            return list(map(Embedded, vectors))
+        names = [self.model.config.id2label[index] for index in range(logits.shape[1])]
+        return [
+            Embedded(vector, names[int(row.argmax())], dict(zip(names, row.tolist(), strict=True)))
+            for vector, row in zip(vectors, logits.float().softmax(1), strict=True)
+        ]
+
+
+class EditorEmbedder(Embedder):
+    """An editor's decoder sees the states of each sentence with its telling words masked."""
+
+    def __init__(self, model: Any, tokenizer: Any) -> None:
+        super().__init__(model, tokenizer)
+        self.editor = model.editor(tokenizer)
+
+    @torch.inference_mode()
+    def embed_batch(self, texts: list[str]) -> list[Embedded]:
+        def encode(templates: list[str]) -> list[torch.Tensor]:
+            inputs = self.tokenize(templates).to(self.model.device)
+            states = self.model.encode(inputs["input_ids"], inputs["attention_mask"]).float()
+            return [own[mask.bool()].cpu() for own, mask in zip(states, inputs["attention_mask"], strict=True)]
+
+        templates = list(map(self.editor.first_templates, texts))
+        states = map_by_length(encode, (template for own in templates for template in own), len, len(texts))
+        joined = [torch.cat([next(states) for _ in own]) for own in templates]
+        return [Embedded(own.mean(0).numpy(), token_peaks=own.amax(0).numpy()) for own in joined]
+
+
+class SoftEmbedder(Embedder):
+    """`z`, and after it the mean of the encoder's states if the decoder attends over them."""
+
+    def __init__(self, model: Any, tokenizer: Any) -> None:
+        super().__init__(model, tokenizer)
+        self.reads_style = model.config.encoder_reads_style
+
+    def __call__(self, texts: Iterable[str], batch_size: int = 64, style_ids: Iterable[int] = ()) -> Iterator[Embedded]:
+        rows = zip(texts, style_ids if self.reads_style else repeat(0), strict=False)
+        yield from map_by_length(self.embed_rows, rows, lambda row: len(row[0]), batch_size)
+        self.tokenize.report()
+
+    @torch.inference_mode()
+    def embed_rows(self, rows: list[tuple[str, int]]) -> list[Embedded]:
+        inputs = self.tokenize([text for text, _ in rows]).to(self.model.device)
+        styles = inputs["input_ids"].new_tensor([style for _, style in rows])
+        encoded = self.model.encoder(**inputs, source_style_ids=styles)
+        pooled = [mean_state(encoded.last_hidden_state, encoded.mask)] if self.model.config.attention else []
+        return list(map(Embedded, torch.cat([encoded.latent.float(), *pooled], 1).cpu().numpy()))
 
 
 class SentenceEmbedder(Embedder):
@@ -49,21 +103,39 @@ class SentenceEmbedder(Embedder):
 
     def embed_batch(self, texts: list[str]) -> list[Embedded]:
         if callable(self.tokenize.tokenizer):  # a static embedding has no limit, and a bare tokenizer
-            self.tokenize(texts)
+            self.tokenize.count(texts)
         vectors = self.model.encode(texts, batch_size=len(texts), show_progress_bar=False)
-        return [Embedded(vector.astype(np.float32), None) for vector in vectors]
+        return [Embedded(vector.astype(np.float32)) for vector in vectors]
+
+
+def style_embedder(model: Any, tokenizer: Any) -> Embedder:
+    kinds: dict[type, type[Embedder]] = {EditorModel: EditorEmbedder, SoftAutoencoderModel: SoftEmbedder}
+    return kinds.get(type(model), Embedder)(model, tokenizer)
+
+
+def is_classifier(config: Any) -> bool:
+    return any(kind.endswith(("ForSequenceClassification", "FairModel")) for kind in config.architectures or ())
+
+
+def load_classifier(name: str, device: str | None = None, trust_remote_code: bool = False) -> Embedder:
+    with loading(name):
+        config = AutoConfig.from_pretrained(name, trust_remote_code=trust_remote_code)
+        if not is_classifier(config):
+            raise UsageError(f"{name} is not a classifier. Give one made by train-fair, or any sequence classifier.")
+        model = AutoModelForSequenceClassification.from_pretrained(name, trust_remote_code=trust_remote_code)
+        tokenizer = with_padding(AutoTokenizer.from_pretrained(name, trust_remote_code=trust_remote_code))
+    model = model.to(choose_device(device))
+    return Embedder(model.for_inference() if isinstance(model, AdaptedModel) else model, tokenizer)
 
 
 def load_embedder(name: str, device: str | None = None, trust_remote_code: bool = False) -> Embedder:
     with loading(name):
         if not cached_file(name, "modules.json", _raise_exceptions_for_missing_entries=False):
             config = AutoConfig.from_pretrained(name, trust_remote_code=trust_remote_code)
-            if config.model_type == GruStyleConfig.model_type:
-                return Embedder(*load_style_model(name, device))
-            if any(kind.endswith("ForSequenceClassification") for kind in config.architectures or ()):
-                model = AutoModelForSequenceClassification.from_pretrained(name, trust_remote_code=trust_remote_code)
-                tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=trust_remote_code)
-                return Embedder(model.to(choose_device(device)), with_padding(tokenizer))
+            if isinstance(config, StyleConfig):
+                return style_embedder(*load_rewriter(name, device))
+            if is_classifier(config):
+                return load_classifier(name, device, trust_remote_code)
 
         from sentence_transformers import SentenceTransformer
 

@@ -8,8 +8,10 @@ import transformers
 from safetensors import SafetensorError
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
+from .. import models
 from ..errors import UsageError, first_line
-from ..models import GruStyleConfig
+from ..models import EditorModel
+from ..models.configuration_base import StyleConfig
 
 
 @contextmanager
@@ -34,17 +36,28 @@ def choose_device(name: str | None) -> torch.device:
 
 def load_style_model(name: str, device: str | None = None) -> tuple[Any, Any]:
     with loading(name):
-        model_type = AutoConfig.from_pretrained(name, trust_remote_code=False).model_type
-        if model_type != GruStyleConfig.model_type:
-            raise UsageError(f"{name} is a {model_type} model, which has no styles. Give one made by train-style.")
+        config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+        if not isinstance(config, StyleConfig):
+            raise UsageError(
+                f"{name} is a {config.model_type} model, which has no styles. Give one made by train-style."
+            )
         return AutoModel.from_pretrained(name).to(choose_device(device)), AutoTokenizer.from_pretrained(name)
+
+
+def load_rewriter(name: str, device: str | None = None, bf16: bool = False) -> tuple[Any, Any]:
+    """A style model that will not be trained further."""
+    model, tokenizer = load_style_model(name, device)
+    if isinstance(model, EditorModel):
+        model.for_inference().backbone.to(torch.bfloat16 if bf16 else model.dtype)
+    return model, tokenizer
 
 
 def load_saved_run(folder: str) -> list[Any]:
     """The model in a trainer's output folder, with its head, and the tokenizer if one was saved."""
     with loading(folder):
         config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
-        parts = [getattr(transformers, config.architectures[0], AutoModel).from_pretrained(folder)]
+        name = config.architectures[0]
+        parts = [(getattr(models, name, None) or getattr(transformers, name, AutoModel)).from_pretrained(folder)]
         if Path(folder, "tokenizer_config.json").is_file():
             parts.append(AutoTokenizer.from_pretrained(folder))
         return parts

@@ -17,6 +17,10 @@ class CountingTokenizer:
         self.cut = self.unfamiliar = self.rows = 0
 
     def __call__(self, texts: list[str]) -> Any:
+        texts = self.count(texts)
+        return self.tokenizer(texts, padding=True, truncation=True, max_length=self.limit, return_tensors="pt")
+
+    def count(self, texts: list[str]) -> list[str]:
         texts = [text[: self.limit * MOST_CHARACTERS_PER_TOKEN] for text in texts]
         lengths = [len(ids) for ids in self.tokenizer(texts, verbose=False)["input_ids"]]
         self.rows += len(texts)
@@ -25,7 +29,7 @@ class CountingTokenizer:
             # Unfamiliar words fall apart into many short tokens.
             densities = (len(text) / length for text, length in zip(texts, lengths, strict=True) if length > 4)
             self.unfamiliar += sum(density < self.usual_density / 2 for density in densities)
-        return self.tokenizer(texts, padding=True, truncation=True, max_length=self.limit, return_tensors="pt")
+        return texts
 
     def report(self) -> None:
         if self.cut:

@@ -1,17 +1,36 @@
-"""The files here travel with every saved model, so they import only torch, transformers and each other."""
+"""The files here travel with every saved model, so they import only torch, transformers, peft and each other."""
 
-from transformers import AutoConfig, AutoModel, AutoModelForSeq2SeqLM
+from transformers import AutoConfig, AutoModel, AutoModelForSeq2SeqLM, AutoModelForSequenceClassification
 from transformers.pipelines import PIPELINE_REGISTRY
 
+from .configuration_editor import EditorConfig
+from .configuration_fair import FairConfig
 from .configuration_gru import GruStyleConfig
+from .configuration_soft import SoftAutoencoderConfig
+from .modeling_editor import EditorModel
+from .modeling_fair import FairForSequenceClassification, FairModel
 from .modeling_gru import GruStyleModel
+from .modeling_soft import SoftAutoencoderModel
 from .pipeline_style import StyleTransferPipeline
 
-__all__ = ["GruStyleConfig", "GruStyleModel"]
+__all__ = [
+    "EditorConfig",
+    "EditorModel",
+    "FairConfig",
+    "FairForSequenceClassification",
+    "FairModel",
+    "GruStyleConfig",
+    "GruStyleModel",
+    "SoftAutoencoderConfig",
+    "SoftAutoencoderModel",
+]
 
-AutoConfig.register(GruStyleConfig.model_type, GruStyleConfig)
-AutoModel.register(GruStyleConfig, GruStyleModel)
+for model_class in (GruStyleModel, SoftAutoencoderModel, EditorModel, FairModel):
+    AutoConfig.register(model_class.config_class.model_type, model_class.config_class)
+    AutoModel.register(model_class.config_class, model_class)
+    model_class.config_class.register_for_auto_class()
+    model_class.register_for_auto_class("AutoModel")
 AutoModelForSeq2SeqLM.register(GruStyleConfig, GruStyleModel)
-GruStyleConfig.register_for_auto_class()
-GruStyleModel.register_for_auto_class("AutoModel")
+AutoModelForSequenceClassification.register(FairConfig, FairForSequenceClassification)
+FairForSequenceClassification.register_for_auto_class("AutoModelForSequenceClassification")
 PIPELINE_REGISTRY.register_pipeline("style-transfer", pipeline_class=StyleTransferPipeline, pt_model=AutoModel)

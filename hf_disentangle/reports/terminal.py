@@ -2,7 +2,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from .wording import GAPS, SCORES, information, run_verdict, verdict, with_interval
+from .wording import GAPS, SCORES, budget_verdict, fair_rows, information, run_verdict, verdict, with_interval
 
 
 def printable(text: str) -> str:
@@ -36,8 +36,12 @@ def style_summary(folder: Path, samples: Sequence[Sequence[str]], results: Mappi
     parts = [joined([f"  {source[:300]}", f"    → {target}: {rewrite[:300]}"]) for source, target, rewrite in samples]
     if "style_accuracy" in results:
         parts = ["Sample rewrites:", *parts, ""]
-        parts += [score_table({f"{results['scored_rows']:,} {results['scored_split']} rows": results}), ""]
+        tasks = {f"{results['scored_rows']:,} {results['scored_split']} rows": results}
+        tasks |= {"The same, in their own style": results["conditional"]} if "conditional" in results else {}
+        parts += [score_table(tasks), ""]
         parts += [f"The attribute in z. {run_verdict(results)}"]
+    if "token_attacker_accuracy" in results:
+        parts.append(f"From the maximum of the token states, they read {results['token_attacker_accuracy']:.1f}%.")
     if "mutual_information" in results:
         parts.append(information(results))
     return "\n".join([*parts, f"Saved the model and its card in {folder}."])
@@ -62,3 +66,13 @@ def audit_summary(report: Mapping[str, Any]) -> str:
             ]
         lines += [f"{result['attribute']} in {result['model']}", *(f"  {line}" for line in details + result["notes"])]
     return joined(lines + report["notes"])
+
+
+def fair_summary(folder: Path, results: Mapping[str, Any]) -> str:
+    lines = [f"z has {results['latent_size']} dimensions. Validation accuracy: {results['eval_accuracy']:.1f}."]
+    if "attributes" in results:
+        lines += [f"On {results['scored_rows']:,} {results['scored_split']} rows:", *table(fair_rows(results))]
+        lines += [": ".join(item.values()) for item in results["advice"]]
+    if "verdict" in results:
+        lines.append(budget_verdict(results))
+    return joined([*lines, f"Saved the model and its card in {folder}."])

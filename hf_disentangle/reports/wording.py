@@ -1,6 +1,6 @@
 """The words for figures and verdicts, shared by the terminal, the page and the card."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 SCORES = {
@@ -49,3 +49,34 @@ def information(result: Mapping[str, Any]) -> str:
         f"{result['mutual_information']:.3f} by nearest neighbours ({result['mutual_information_share']:.0%} of the "
         f"attribute's entropy; {result['mutual_information_shuffled']:.3f} with shuffled labels)."
     )
+
+
+def budget_verdict(results: Mapping[str, Any]) -> str:
+    budget, rows = f"budget of {results['leakage_budget']:g} points", f"{results['scored_rows']:,} rows"
+    return {
+        "met": f"The {budget} was met on {rows} that the search never saw.",
+        "missed": f"The {budget} was missed on {rows} that the search never saw. This is the closest model.",
+        "too_few_rows": f"Too few rows to tell whether the {budget} was met. This is the closest model.",
+    }[results["verdict"]]
+
+
+def fair_rows(results: Mapping[str, Any], quoted: Callable[[str], str] = str) -> list[list[str]]:
+    """A table, header first, of a classifier beside the same model without the penalty."""
+    models = {"This model": results}
+    if "without_penalty" in results:
+        models["Without the penalty"] = results["without_penalty"]
+
+    def cell(figures: Mapping[str, Any], key: str) -> str:
+        return with_interval(figures[key], figures["interval"]) if key in figures else "too few rows"
+
+    rows = [["", *models]]
+    for title, key in (("Accuracy", "accuracy"), ("Accuracy, weighted", "weighted_accuracy")):
+        rows.append([title, *(f"{model[key]:.1f}" for model in models.values())])
+    for name, own in results["attributes"].items():
+        parts = [model["attributes"][name] for model in models.values()]
+        chance = f" (chance {own['chance']:.1f})" if "chance" in own else ""
+        rows.append([f"{quoted(name)}: leakage, weighted{chance}", *(cell(part, "leakage") for part in parts)])
+        rows.append([f"{quoted(name)}: leakage, unweighted", *(cell(part["unweighted"], "leakage") for part in parts)])
+        for kind in own["gaps"]:
+            rows.append([f"{quoted(name)}: {GAPS[kind].lower()}", *(cell(part["gaps"][kind], "gap") for part in parts)])
+    return rows

@@ -36,6 +36,9 @@ class DisentangleArguments(TrainingArguments):
     mi_warmup_share: float = option(0.1, "The share of the run over which the weight rises from 0 to λ.")
     condition_on_label: bool = option(False, "Penalise only what the task's label does not explain.")
     balance_attribute: bool = option(True, "Weight the attribute's values equally in the penalty and the critics.")
+    rebalance: bool = option(
+        False, "Draw training rows so that a classifier's label and the attribute are independent."
+    )
     gate_penalty: bool = option(True, "Skip the penalty on batches where the critic does no better than chance.")
     whiten: bool = option(True, "Whiten the latents that the critics see.")
     critic_steps: int = option(3, "Critic updates per encoder update.")
@@ -69,3 +72,8 @@ class DisentangleArguments(TrainingArguments):
             # Otherwise the shuffle follows torch's latest global seed, and a resumed run may see other batches.
             self.data_seed = self.seed
         super().__post_init__()
+
+    @property
+    def attribute_columns(self) -> list[str]:
+        """`attribute_column` may be a list of several."""
+        return [self.attribute_column] if isinstance(self.attribute_column, str) else list(self.attribute_column)

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..models.modeling_gru import IGNORED_LABEL
+from ..models.generation_style import IGNORED_LABEL
 from .terms import LossTerm
 
 

@@ -1,6 +1,6 @@
 """The mutual-information penalty as a loss term."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -64,10 +64,16 @@ class Penalty(LossTerm):
     """λ times an objective, over the batches of all processes together."""
 
     def __init__(
-        self, objective: type[Objective], args: DisentangleArguments, values: Sequence[str], num_labels: int = 0
+        self,
+        objective: type[Objective],
+        args: DisentangleArguments,
+        column: str,
+        values: Sequence[str],
+        num_labels: int,
     ) -> None:
         self.objective, self.args, self.values, self.num_labels = objective, args, LabelSet(values), num_labels
-        self.columns = (args.attribute_column,)
+        self.columns = (column,)
+        self.log_suffix = f"/{column}" if len(args.attribute_columns) > 1 else ""
         self.critics: Critics | None = None  # built at the first batch, which tells the latent's width
 
     def encode(self, column: str, values: list[Any]) -> Tensor:
@@ -83,7 +89,7 @@ class Penalty(LossTerm):
         return self.critics
 
     def observe(self, step: Step) -> tuple[Critics, Tensor, Tensor]:
-        args, y = self.args, step.batch[self.args.attribute_column]
+        args, y = self.args, step.batch[self.columns[0]]
         labels = step.batch["labels"] if self.num_labels else torch.zeros_like(y)
         if labels.shape != y.shape or labels.is_floating_point():
             raise UsageError("--condition_on_label needs one class id per row in `labels`. Turn it off for this task.")
@@ -106,7 +112,10 @@ class Penalty(LossTerm):
         critics.eval().requires_grad_(False)
         with torch.set_grad_enabled(weight > 0):
             penalty = critics.objective(*critics.inputs(z, ids), gated=self.args.gate_penalty)
-        return weight * penalty if weight else None, {"penalty": penalty, "weighted_penalty": weight * penalty}
+        return weight * penalty if weight else None, self.named(penalty=penalty, weighted_penalty=weight * penalty)
+
+    def named(self, **figures: Tensor) -> dict[str, Tensor]:
+        return {name + self.log_suffix: figure for name, figure in figures.items()}
 
     def update(self, fresh: Step | None = None) -> dict[str, Tensor]:
         if fresh is not None:
@@ -131,7 +140,7 @@ class Penalty(LossTerm):
         if self.accelerator.num_processes > 1:
             # Every process did the same arithmetic, but a GPU's kernels need not repeat bit for bit.
             broadcast([tensor for name, tensor in critics.state_dict().items() if not name.startswith("recent_")])
-        return first_logs
+        return self.named(**first_logs)
 
     def state_dict(self) -> dict[str, Any]:
         if self.critics is None:
@@ -148,15 +157,16 @@ class Penalty(LossTerm):
             self.optimizer.load_state_dict(state["optimizer"])
 
 
-def penalty_terms(
-    args: DisentangleArguments, model: Any, dataset: Any, attribute_values: Sequence[Any] | None
-) -> list[LossTerm]:
-    objective = find_objective(args.objective)
+def penalty_terms(args: DisentangleArguments, model: Any, dataset: Any, attribute_values: Any) -> list[LossTerm]:
+    objective, terms = find_objective(args.objective), list[LossTerm]()
     if objective is None or dataset is None:
-        return []
-    values = values_in(dataset, args.attribute_column) if attribute_values is None else attribute_values
-    names = LabelSet.of_counts({label_name(value): len(values) for value in values}, args.attribute_column)
-    return [Penalty(objective, args, names, model.config.num_labels if args.condition_on_label else 0)]
+        return terms
+    for column in args.attribute_columns:
+        values = attribute_values.get(column) if isinstance(attribute_values, Mapping) else attribute_values
+        values = values_in(dataset, column) if values is None else values
+        names = LabelSet.of_counts({label_name(value): len(values) for value in values}, column)
+        terms.append(Penalty(objective, args, column, names, model.config.num_labels if args.condition_on_label else 0))
+    return terms
 
 
 def values_in(dataset: Any, column: str) -> Sequence[Any]:
@@ -172,9 +182,12 @@ def values_in(dataset: Any, column: str) -> Sequence[Any]:
         if hasattr(feature, "num_classes"):
             return range(feature.num_classes)
         raise UsageError("A stream cannot be scanned for the attribute's values. Pass attribute_values=[...].")
-    cells = dataset[column] if feature is not None else (dataset[row][column] for row in range(len(dataset)))
     # A ClassLabel column marks a missing value with -1.
-    return LabelSet.of((cell for cell in cells if cell != -1 or not hasattr(feature, "num_classes")), column)
+    return LabelSet.of((c for c in cells_in(dataset, column) if c != -1 or not hasattr(feature, "num_classes")), column)
+
+
+def cells_in(dataset: Any, column: str) -> Iterable[Any]:
+    return dataset[column] if hasattr(dataset, "features") else (dataset[row][column] for row in range(len(dataset)))
 
 
 def global_batch(local: Tensor, accelerator: Accelerator) -> Tensor:

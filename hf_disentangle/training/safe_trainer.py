@@ -37,18 +37,18 @@ def last_checkpoint(output_dir: str | Path) -> Path | None:
 
 
 class SeededByEpoch(torch.utils.data.Sampler[int]):
-    """The stock length-grouped sampler shuffles from the global generator, so a resumed epoch would differ."""
+    """A sampler with a `generator` left unset draws from the global generator, so a resumed epoch would differ."""
 
     def __init__(self, sampler: Any, trainer: Trainer) -> None:
-        self.grouped, self.trainer = sampler, trainer
+        self.sampler, self.trainer = sampler, trainer
 
     def __len__(self) -> int:
-        return len(self.grouped)
+        return len(self.sampler)
 
     def __iter__(self) -> Iterator[int]:
         seed = self.trainer.args.data_seed + int(self.trainer.state.epoch or 0)
-        self.grouped.generator = torch.Generator().manual_seed(seed)
-        return iter(self.grouped)
+        self.sampler.generator = torch.Generator().manual_seed(seed)
+        return iter(self.sampler)
 
 
 class SafeTrainer(Trainer):
@@ -197,8 +197,9 @@ class SafeTrainer(Trainer):
             self.load_extra_state(read_state(self.state.best_model_checkpoint))
 
     def _issue_warnings_after_load(self, load_result: Any) -> None:
-        tied = getattr(self.model, "all_tied_weights_keys", {})  # saved once, so not missing
-        missing = [key for key in load_result.missing_keys if key not in tied]
+        # Tied weights are saved once, and a frozen backbone's not at all.
+        unsaved = {*getattr(self.model, "all_tied_weights_keys", ()), *getattr(self.model, "fetched_keys", ())}
+        missing = [key for key in load_result.missing_keys if key not in unsaved]
         super()._issue_warnings_after_load(load_result._replace(missing_keys=missing))
 
 

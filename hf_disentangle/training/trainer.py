@@ -1,6 +1,6 @@
 import inspect
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -14,6 +14,8 @@ from .arguments import DisentangleArguments
 from .collators import TermCollator
 from .hub import PublishingTrainer
 from .penalty import penalty_terms
+from .rebalancing import rebalancing_sampler
+from .safe_trainer import SeededByEpoch
 from .terms import LossTerm, Step, separate_randomness
 
 
@@ -21,7 +23,8 @@ class DisentangleTrainer(PublishingTrainer):
     """A `Trainer` that adds the penalty set in its `DisentangleArguments`, and trains the penalty's critics.
 
     Args:
-        attribute_values: The attribute's values, for a training set that cannot be scanned for them.
+        attribute_values: The attribute's values, for a training set that cannot be scanned for them. With several
+            attributes, a mapping from their columns.
         critic_dataset: The second data set of the alternating schedule. By default, half of the training set.
         terms: Further `LossTerm`s to add.
     """
@@ -31,7 +34,7 @@ class DisentangleTrainer(PublishingTrainer):
         model: Any = None,
         args: DisentangleArguments | None = None,
         *trainer_args: Any,
-        attribute_values: Sequence[Any] | None = None,
+        attribute_values: Sequence[Any] | Mapping[str, Sequence[Any]] | None = None,
         critic_dataset: Any = None,
         terms: Sequence[LossTerm] = (),
         **trainer_kwargs: Any,
@@ -40,7 +43,7 @@ class DisentangleTrainer(PublishingTrainer):
             raise UsageError("Pass args=DisentangleArguments(attribute_column=...) in place of TrainingArguments.")
         super().__init__(model, args, *trainer_args, **trainer_kwargs)
         self.terms = [*penalty_terms(args, self.model, self.train_dataset, attribute_values), *terms]
-        self.term_columns = {args.attribute_column, *(column for term in self.terms for column in term.columns)}
+        self.term_columns = {*args.attribute_columns, *(column for term in self.terms for column in term.columns)}
         self.model_columns = set(inspect.signature(without_adapter_wrapper(self.model).forward).parameters)
         # `Trainer` assumes that a forward with **kwargs divides its loss across batches. Stock classifiers do not, so
         # accumulation or more processes would multiply their loss, and shift the penalty's weight.
@@ -50,12 +53,19 @@ class DisentangleTrainer(PublishingTrainer):
         )
         self.figures: dict[str, list[Tensor]] = defaultdict(list)
         self.draws = 0
+        if args.rebalance and self.train_dataset is not None and not hasattr(self.train_dataset, "__len__"):
+            raise UsageError("A stream cannot be rebalanced. Turn rebalance off, or load the training set whole.")
         if args.schedule == "alternating":
             self.add_callback(AlternatingSchedule(self, critic_dataset))
 
     def _set_signature_columns_if_needed(self) -> None:
         super()._set_signature_columns_if_needed()
         self._signature_columns: list[str] = sorted({*self._signature_columns, *self.term_columns})
+
+    def _get_train_sampler(self, train_dataset: Any = None) -> Any:
+        if not self.args.rebalance:
+            return super()._get_train_sampler(train_dataset)
+        return SeededByEpoch(rebalancing_sampler(self.train_dataset, self.args.attribute_columns), self)
 
     @contextmanager
     def running_terms(self) -> Iterator[None]:

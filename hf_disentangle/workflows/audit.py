@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,11 +14,11 @@ from ..audit.attribute import Finding, audit_attribute
 from ..audit.checks import as_vectors
 from ..audit.sample import DEFAULT_MAX_ROWS, Column, Evidence, rows_within_limit
 from ..data.labels import LabelSet, label_name, text_of
-from ..errors import UsageError
-from ..inference.embedding import load_embedder
+from ..errors import UsageError, listed
+from ..inference.embedding import EditorEmbedder, Embedder, load_embedder
 from ..reports.page import audit_page
 from ..version import __version__
-from .audit_rows import DEFAULT_BINS, AuditRows, class_column, read_rows
+from .audit_rows import DEFAULT_BINS, AuditRows, check_bins, class_column, read_rows
 from .run_folder import write_json
 
 logger = logging.getLogger(__name__)
@@ -110,7 +111,7 @@ def audit_models(
         splits=several(splits),
         test_split=test_split,
     )
-    sources = {name: model_vectors(name, rows, device, trust_remote_code) for name in several(models)}
+    sources = model_sources(several(models), rows, device, trust_remote_code)
     return run_audit(sources, rows, output_dir, max_rows, bins, seed)
 
 
@@ -118,16 +119,44 @@ def saved_vectors(z: np.ndarray) -> VectorSource:
     return lambda kept: (np.asarray(z[kept]), None)
 
 
-def model_vectors(name: str, rows: AuditRows, device: str | None, trust_remote_code: bool) -> VectorSource:
-    embed, texts = load_embedder(name, device, trust_remote_code), rows.texts
-    assert texts is not None
+def model_sources(
+    names: Sequence[str], rows: AuditRows, device: str | None, trust_remote_code: bool
+) -> dict[str, VectorSource]:
+    sources: dict[str, VectorSource] = {}
+    for name in names:
+        vectors = ModelVectors(load_embedder(name, device, trust_remote_code), rows)
+        sources[name] = vectors
+        if isinstance(vectors.embed, EditorEmbedder):  # its decoder sees more than the pooled vector
+            sources[f"{name} (maximum of token states)"] = vectors.token_peaks
+    return sources
 
-    def source(kept: np.ndarray) -> tuple[np.ndarray, list[str] | None]:
-        embedded = embed(text_of(texts[row]) for row in kept)
-        vectors, labels = zip(*tqdm(embedded, "Embedding", len(kept), leave=False), strict=True)
-        return as_vectors(np.stack(vectors), len(kept)), None if labels[0] is None else list(labels)
 
-    return source
+def own_styles(names: Sequence[str], rows: AuditRows) -> list[int]:
+    """For an encoder that reads the style: the attribute column that has one of its styles in every row."""
+    for cells in rows.attributes.values():
+        with suppress(UsageError):
+            if min(ids := LabelSet(names).ids(cells, "")) >= 0:
+                return ids
+    raise UsageError(
+        f"This model's encoder reads each text's style. Add an --attribute_column with {listed(names)} in every row."
+    )
+
+
+class ModelVectors:
+    def __init__(self, embed: Embedder, rows: AuditRows) -> None:
+        self.embed, self.texts = embed, rows.texts or ()
+        self.style_ids = own_styles(embed.model.config.style_names, rows) if embed.reads_style else None
+
+    def __call__(self, kept: np.ndarray) -> tuple[np.ndarray, list[str] | None]:
+        styles = () if self.style_ids is None else (self.style_ids[row] for row in kept)
+        rows = self.embed((text_of(self.texts[row]) for row in kept), style_ids=styles)
+        embedded = list(tqdm(rows, "Embedding", len(kept), leave=False))
+        self.peaks, labels = [row.token_peaks for row in embedded], [row.label or "" for row in embedded]
+        return as_vectors(np.stack([row.vector for row in embedded]), len(kept)), labels if labels[0] else None
+
+    def token_peaks(self, kept: np.ndarray) -> tuple[np.ndarray, None]:
+        """Of the rows just embedded."""
+        return as_vectors(self.peaks, len(kept)), None
 
 
 def run_audit(
@@ -140,8 +169,7 @@ def run_audit(
 ) -> dict[str, Any]:
     if not FEWEST_ROWS <= max_rows <= MOST_ROWS:
         raise UsageError(f"--max_rows must be between {FEWEST_ROWS} and {MOST_ROWS:,}, not {max_rows}.")
-    if bins and not 2 <= bins <= 100:
-        raise UsageError(f"--bins must be between 2 and 100, or 0 for no binning, not {bins}.")
+    check_bins(bins)
     if seed < 0:
         raise UsageError(f"--seed must be 0 or more, not {seed}.")
     columns, task = rows.attribute_columns(bins), class_column(*rows.task) if rows.task else None

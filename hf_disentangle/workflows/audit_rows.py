@@ -53,6 +53,11 @@ class AuditRows:
         return columns
 
 
+def check_bins(bins: int) -> None:
+    if bins and not 2 <= bins <= 100:
+        raise UsageError(f"--bins must be between 2 and 100, or 0 for no binning, not {bins}.")
+
+
 def class_column(name: str, cells: Sequence[Any]) -> Column:
     values = LabelSet.of(cells, name)
     return Column(name, np.array(values.ids(cells, name)), values)

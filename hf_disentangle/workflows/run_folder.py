@@ -15,7 +15,7 @@ SETTINGS_FILE = "run_settings.json"
 FREE_PREFIXES = (
     "resume_", "output_dir", "hub_", "push_", "log", "report_", "run_name", "disable_tqdm", "save_", "eval_",
     "per_device_eval", "max_eval", "final_scores", "language_model", "dataloader_pin", "local_rank", "do_",
-    "max_steps", "num_train_epochs", "dataset", "num_beams",
+    "max_steps", "num_train_epochs", "dataset", "num_beams", "compare_", "conditional_scores",
 )  # fmt: skip
 PRIVATE = ("hub_token", "resume_from_checkpoint", "output_dir", "local_rank", "push_to_hub", "hub_model_id")
 
@@ -28,7 +28,7 @@ def chosen_settings(args: Any) -> dict[str, Any]:
         value = value.value if isinstance(value, Enum) else value
         default = field.default_factory() if field.default_factory is not MISSING else field.default
         if field.init and field.name not in PRIVATE and value != default:
-            is_path = field.name in ("dataset", "start_from") and Path(value).exists()
+            is_path = field.name in ("dataset", "start_from", "backbone") and Path(value).exists()
             chosen[field.name] = Path(value).resolve().name if is_path else value
     return json.loads(json.dumps(chosen, default=str))
 
@@ -57,6 +57,7 @@ def check_output_dir(args: Any) -> None:
 
 
 def write_json(path: Path, content: Any) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f"{path.name}.partial")
     draft.write_text(json.dumps(content, indent=2, ensure_ascii=False) + "\n", "utf-8")
     draft.replace(path)

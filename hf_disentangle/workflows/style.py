@@ -2,96 +2,98 @@
 
 import copy
 import logging
-import shutil
-import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from accelerate import PartialState
+import torch
 from datasets import IterableDataset
-from transformers import set_seed
 
 from ..data.corpus import Corpus, load_corpus, sample_of
 from ..data.sources import open_dataset
-from ..data.tokenizer import train_tokenizer
-from ..errors import RunStopped, UsageError, first_line, listed
-from ..inference.loading import load_style_model
-from ..models import GruStyleConfig, GruStyleModel
-from ..objectives.registry import find_objective
+from ..errors import UsageError, listed
+from ..inference.loading import load_rewriter, load_style_model
+from ..models import GruStyleModel, SoftAutoencoderModel
 from ..reports.card import style_card
 from ..reports.terminal import style_summary
 from ..training.allocator import keep_freed_memory
 from ..training.collators import AutoencoderCollator
-from ..training.hub import CARD_FILE, PICKLED_ARGUMENTS_FILE, RESULTS_FILE, require_token
-from ..training.safe_trainer import HOW_TO_RESUME, STAGING_FOLDER, WRITE_ERRORS, last_checkpoint, move_into_place
+from ..training.editor_batches import EditorCollator, sentence_rows
+from ..training.safe_trainer import last_checkpoint
+from ..training.terms import LossTerm
 from ..training.trainer import DisentangleTrainer
 from ..training.word_swap import WordSwap
-from .run_folder import SETTINGS_FILE, check_output_dir, chosen_settings, write_json
+from .checkpoint_selection import CheckpointSelection, selection_results
+from .running import begin_run, check_run, finish_run, save_model, train_quietly
+from .soft_arguments import SOFT
+from .soft_terms import soft_terms, with_equal_styles
+from .starting_models import MOST_COUNTED_ROWS, backbone_name, new_autoencoder, new_editor
 from .style_arguments import StyleArguments
 from .style_scores import score_model
 
 logger = logging.getLogger(__name__)
 
-MOST_TOKENIZER_ROWS = 100_000
-
 
 def train_style(args: StyleArguments, callbacks: list[Any] | None = None) -> dict[str, Any]:
     """Trains, saves and scores a model, prints a summary, and returns what `all_results.json` holds."""
-    check_output_dir(args)
-    PartialState().wait_for_everyone()  # so that no process finds another's files
-    if args.push_to_hub:
-        require_token(args.hub_token)
+    check_run(args)
     splits = open_dataset(args.dataset, args.encoding, args.streaming)
     corpus = load_corpus(splits, args.text_column, args.attribute_column, args.seed, args.streaming)
     trainer = build_trainer(args, corpus, callbacks)
-    folder, settings = Path(args.output_dir), chosen_settings(args)
-    if args.should_save:
-        write_json(folder / SETTINGS_FILE, settings)
-
-    with redirect_stdout(sys.stderr):  # the trainer prints its log
-        results = dict(trainer.train(args.resume).metrics)
-        save_model(trainer)
-        results |= trainer.evaluate() | {"steps": trainer.state.global_step}
+    begin_run(args)
+    results = train_quietly(trainer, args.resume)
+    if args.selects_checkpoint:
+        results |= selection_results(trainer.state)
+    save_model(trainer)
     if not args.should_save:
         return results
 
     samples: list[tuple[str, ...]] = []
     if args.final_scores:
-        model = trainer.accelerator.unwrap_model(trainer.model, keep_fp32_wrapper=False)
-        scores, samples = score_model(model, trainer.processing_class, corpus, args)
+        model, tokenizer = load_rewriter(args.output_dir, str(args.device), bool(args.backbone and args.bf16))
+        scores, samples = score_model(model, tokenizer, corpus, args)
         results |= scores
-    write_json(folder / RESULTS_FILE, results)
-    objective = find_objective(args.objective) if args.mi_weight else None
-    penalty = f"λ = {args.mi_weight:g} times {objective.description}" if objective else None
-    (folder / CARD_FILE).write_text(
-        style_card(folder.resolve().name, corpus.values, penalty, settings, results), "utf-8"
-    )
-    print(style_summary(folder, samples, results))
-    if args.push_to_hub:
-        trainer.upload("End of training")
+    finish_run(args, trainer, results, style_card, style_summary(Path(args.output_dir), samples, results))
     return results
 
 
 def build_trainer(args: StyleArguments, corpus: Corpus, callbacks: list[Any] | None = None) -> DisentangleTrainer:
     model, tokenizer = starting_model(args, corpus)
-    model.generation_config.num_beams = args.num_beams
     keep_freed_memory()
-    terms = []
-    if args.word_swap:
-        counted = sample_of(corpus.train, MOST_TOKENIZER_ROWS, args.seed)
-        terms.append(WordSwap(args.word_swap, tokenizer, *counted, len(corpus.values)))
     # The penalty reads the same ids as the decoder.
     trainer_args = copy.copy(args)
     trainer_args.attribute_column = "style_ids"
     trainer_args.dataloader_pin_memory &= args.device.type != "cpu"
+    splits = {"training": corpus.train if corpus.stream is None else corpus.stream, "validation": corpus.validation}
+    terms, callbacks = list[LossTerm](), list(callbacks or ())
+    collator: Any
+    if args.backbone:
+        if args.bf16:
+            model.hold_frozen_weights_in(torch.bfloat16)
+        collator = EditorCollator(model, tokenizer, args.seed)
+        splits["validation"] = corpus.validation.shuffle(args.seed).take(
+            min(len(corpus.validation), args.max_eval_rows)
+        )
+        rows = [part.map(sentence_rows, batched=True, remove_columns=["attribute"]) for part in splits.values()]
+    else:
+        model.generation_config.num_beams = args.num_beams
+        collator = AutoencoderCollator(tokenizer.pad_token_id)
+        rows = [tokenized(part, tokenizer, name) for name, part in splits.items()]
+        if args.architecture == SOFT:
+            terms, stages = soft_terms(args, model.config, tokenizer, corpus)
+            callbacks.append(stages)
+            rows[0] = with_equal_styles(rows[0]) if args.repeat_rare_styles else rows[0]
+        elif args.word_swap:
+            counted = sample_of(corpus.train, MOST_COUNTED_ROWS, args.seed)
+            terms.append(WordSwap(args.word_swap, tokenizer, *counted, len(corpus.values)))
+    if args.selects_checkpoint:
+        callbacks.insert(0, CheckpointSelection(args, corpus))
     return DisentangleTrainer(
         model,
         trainer_args,
-        data_collator=AutoencoderCollator(tokenizer.pad_token_id),
-        train_dataset=tokenized(corpus.train if corpus.stream is None else corpus.stream, tokenizer, "training"),
-        eval_dataset=tokenized(corpus.validation, tokenizer, "validation"),
+        data_collator=collator,
+        train_dataset=rows[0],
+        eval_dataset=rows[1],
         processing_class=tokenizer,
         attribute_values=range(len(corpus.values)),
         terms=terms,
@@ -101,31 +103,21 @@ def build_trainer(args: StyleArguments, corpus: Corpus, callbacks: list[Any] | N
 
 def starting_model(args: StyleArguments, corpus: Corpus) -> tuple[Any, Any]:
     source = (last_checkpoint(args.output_dir) if args.resume is True else args.resume) or args.start_from
-    if source:
-        model, tokenizer = load_style_model(str(source), "cpu")
-        if model.config.style_names != corpus.values.names:
-            raise UsageError(
-                f"{source} has the styles {listed(model.config.style_names)}, "
-                f"and the data has {listed(corpus.values)}. Use data with the model's styles."
-            )
+    if not source:
+        return (new_editor if args.backbone else new_autoencoder)(args, corpus)
+    model, tokenizer = load_style_model(str(source), "cpu")
+    if model.config.style_names != corpus.values.names:
+        raise UsageError(
+            f"{source} has the styles {listed(model.config.style_names)}, "
+            f"and the data has {listed(corpus.values)}. Use data with the model's styles."
+        )
+    backbone = getattr(model.config, "backbone", None)
+    if backbone != (args.backbone and backbone_name(args.backbone)):
+        raise UsageError(f"{source} needs {f'--backbone {backbone}' if backbone else 'a run without --backbone'}.")
+    if isinstance(model, SoftAutoencoderModel) != (args.architecture == SOFT):
+        raise UsageError(f"{source} has another --architecture. Give the config that it was trained with.")
+    if isinstance(model, GruStyleModel):
         model.config.latent_noise = args.latent_noise
-        return model, tokenizer
-
-    texts, _ = sample_of(corpus.train, MOST_TOKENIZER_ROWS, args.seed)
-    tokenizer = train_tokenizer(texts, args.vocab_size, args.max_length)
-    probe = texts[:: max(1, len(texts) // 2000)]
-    tokens = sum(map(len, tokenizer(probe, verbose=False)["input_ids"]))
-    passed_on = ("hidden_size", "latent_size", "style_size", "num_layers", "latent_noise", "normalize_latent")
-    config = GruStyleConfig(
-        style_names=corpus.values.names,
-        vocab_size=len(tokenizer),
-        characters_per_token=round(sum(map(len, probe)) / tokens, 2),
-        **{name: getattr(args, name) for name in (*passed_on, "tie_word_embeddings")},
-        **({} if args.tiered_softmax else {"softmax_cutoffs": []}),
-    )
-    set_seed(args.seed)
-    model = GruStyleModel(config)
-    model.generation_config.update(max_length=args.max_length + 1, use_cache=True)
     return model, tokenizer
 
 
@@ -147,21 +139,3 @@ def tokenized(rows: Any, tokenizer: Any, split: str) -> Any:
     if cut:
         logger.warning(f"Cut {cut:,} of {len(rows):,} {split} texts to {limit} tokens (--max_length).")
     return rows
-
-
-def save_model(trainer: DisentangleTrainer) -> None:
-    folder = Path(trainer.args.output_dir)
-    staging = folder / STAGING_FOLDER
-    try:
-        trainer.save_model(str(staging), _internal_call=True)
-        if trainer.args.should_save:
-            (staging / PICKLED_ARGUMENTS_FILE).unlink()
-            move_into_place(staging, folder)
-    except WRITE_ERRORS as error:
-        raise RunStopped(
-            f"Could not save the model in {folder} ({first_line(error)}). The disk may be full. "
-            f"{trainer.what_is_kept()} Free some space, and {HOW_TO_RESUME}."
-        ) from error
-    finally:
-        if trainer.args.should_save:
-            shutil.rmtree(staging, ignore_errors=True)

@@ -8,24 +8,24 @@ from typing import Any
 
 import numpy as np
 
-from ..audit.leakage import measure_leakage
+from ..audit.leakage import measure_leakage, paper_attacker_accuracy
 from ..audit.mutual_information import health_check
 from ..audit.sample import Column, Evidence, TooFewRows, draw_sample
 from ..data.corpus import Corpus, labelled_rows, on_disk, sample_of
-from ..data.files import read_column, read_lines
+from ..data.files import read_lines
 from ..data.labels import LabelSet, text_of
-from ..data.sources import choose_split, open_dataset
-from ..errors import UsageError
-from ..inference.embedding import Embedder
-from ..inference.rewriting import next_style, rewrite
+from ..inference.embedding import EditorEmbedder, Embedder, style_embedder
+from ..inference.rewriting import Request, next_style, rewrite
 from ..metrics import content
 from ..metrics.fluency import LanguageModel
 from ..metrics.style import FastTextClassifier, PretrainedClassifier, style_accuracy
 from ..metrics.words import words
+from .rewrite_files import RewriteFiles, targets_of
 
 logger = logging.getLogger(__name__)
 
 MOST_JUDGE_ROWS, ATTACKER_FIT_ROWS, SAMPLES = 200_000, 12_000, 6
+EDITOR_FIT_ROWS = 2500  # fewer, since a backbone embeds slowly
 
 
 @dataclass
@@ -56,26 +56,32 @@ def score_model(model: Any, tokenizer: Any, corpus: Corpus, args: Any) -> tuple[
     sources, y = sample_of(getattr(corpus, split), args.max_eval_rows, args.seed)
     target_ids = [next_style(own, len(corpus.values)) for own in y]
     targets = [corpus.values[target] for target in target_ids]
-    rewrites = list(rewrite(model, tokenizer, zip(sources, target_ids, strict=True)))
+    rewrites = list(rewrite(model, tokenizer, map(Request, sources, target_ids, y.tolist())))
     shown = np.linspace(0, len(sources) - 1, min(SAMPLES, len(sources)), dtype=int)
 
     texts, ids = sample_of(corpus.train, MOST_JUDGE_ROWS, args.seed)
     labels = [corpus.values[index] for index in ids]
-    scores = Judges(
+    judges = Judges(
         FastTextClassifier(texts, labels, args.seed),
         content.learn_vectors(texts, args.seed),
         content.learn_attribute_words(texts, labels),
         None if args.language_model == "none" else LanguageModel(args.language_model),
-    ).score(rewrites, sources, targets)
+    )
+    scores = judges.score(rewrites, sources, targets)
+    if args.conditional_scores:
+        in_own_style = list(rewrite(model, tokenizer, map(Request, sources, y.tolist(), y.tolist())))
+        scores["conditional"] = judges.score(in_own_style, sources, [corpus.values[own] for own in y])
     scores |= {"scored_split": split, "scored_rows": len(sources)}
-    scores |= attack_latents(Embedder(model, tokenizer), corpus, sources, y, args)
+    scores |= attack_latents(style_embedder(model, tokenizer), corpus, sources, y, args)
     return scores, [(sources[row], targets[row], rewrites[row]) for row in shown]
 
 
 def attack_latents(embed: Embedder, corpus: Corpus, held_out: list[str], y: np.ndarray, args: Any) -> dict[str, Any]:
-    fit_texts, fit_y = sample_of(corpus.train, ATTACKER_FIT_ROWS, args.seed)
+    is_editor = isinstance(embed, EditorEmbedder)
+    fit_texts, fit_y = sample_of(corpus.train, EDITOR_FIT_ROWS if is_editor else ATTACKER_FIT_ROWS, args.seed)
     texts = fit_texts + held_out
-    z = np.stack([row.vector for row in embed(texts, 256)])
+    embedded = list(embed(texts, 256, [*fit_y.tolist(), *y.tolist()]))
+    z = np.stack([row.vector for row in embedded])
     attribute = Column(args.attribute_column, np.concatenate([fit_y, y]), corpus.values)
     evidence = Evidence(texts=texts, is_test=np.arange(len(texts)) >= len(fit_texts))
     try:
@@ -90,33 +96,23 @@ def attack_latents(embed: Embedder, corpus: Corpus, held_out: list[str], y: np.n
         "attacker_accuracy": leakage.strongest.value,
         "attacker_interval": [leakage.strongest.low, leakage.strongest.high],
         "attacker_fit_rows": leakage.fit_rows,
+        "paper_attacker_accuracy": paper_attacker_accuracy(z, sample, args.seed),
         "chance": leakage.chance,
         "verdict": leakage.verdict,
         "mutual_information_lower_bound": leakage.information_lower_bound,
     }
+    if is_editor:
+        peaks = np.array([row.token_peaks for row in embedded])
+        scores["token_attacker_accuracy"] = measure_leakage(peaks, sample, args.seed).strongest.value
     distinct = np.unique(sample.groups, return_index=True)[1][: args.max_eval_rows]
     return scores | health_check(z[sample.rows[distinct]], sample.y[distinct], args.seed)
 
 
 def score_files(args: Any) -> dict[str, dict[str, Any]]:
     """The scores of each file of rewrites, by name, after those of copying the input."""
-    splits = open_dataset(args.dataset, args.encoding)
-    split = args.split or next((name for name in ("test", "validation") if name in splits), "train")
-    optional = {name: column for name in ("references_column", "to_column") if (column := getattr(args, name))}
-    rows = list(choose_split(splits, split)([args.text_column, args.attribute_column, *optional.values()]))
-    if not rows:
-        raise UsageError(f"The {split} split has no rows. Name another with --split.")
-    cells = dict(zip(["text", "attribute", *optional], zip(*rows, strict=True), strict=True))
-    sources = [text_of(cell) for cell in cells["text"]]
-    systems = {"(input copied)": sources}
-    for path in args.rewrites:
-        systems[str(path)] = [text_of(cell) for cell in read_column(path, args.rewrites_column, args.encoding)]
-        if len(systems[str(path)]) != len(rows):
-            raise UsageError(
-                f"{path} has {len(systems[str(path)]):,} rows, but the {split} split has {len(rows):,}. "
-                "Give one rewrite per row, or name the right --split."
-            )
-
+    files = RewriteFiles.read(args)
+    splits, split, cells, sources = files.splits, files.split, files.cells, files.sources
+    systems = {"(input copied)": sources, **files.systems}
     corpus_split = "train" if "train" in splits else split
     read = splits[corpus_split]
     corpus = on_disk(lambda: labelled_rows(read([args.text_column, args.attribute_column]), corpus_split))
@@ -146,18 +142,3 @@ def score_files(args: Any) -> dict[str, dict[str, Any]]:
         language_model,
     )
     return {name: judges.score(system, sources, targets, references) for name, system in systems.items()}
-
-
-def targets_of(args: Any, cells: dict[str, Any], values: LabelSet) -> list[int]:
-    if args.to is not None:
-        ids = values.ids([args.to], "--to") * len(cells["text"])
-    else:
-        column = args.to_column or args.attribute_column
-        ids = values.ids(cells.get("to_column", cells["attribute"]), f"the column {column!r}")
-    if min(ids) < 0:
-        raise UsageError(f"Row {ids.index(min(ids)) + 1} has a blank label, so its target is unknown. Fill it in.")
-    if args.to is not None or args.to_column:
-        return ids
-    if len(values) > 2:
-        logger.warning(f"Taking each target to be the style after the row's own, in the order {', '.join(values)}.")
-    return [next_style(own, len(values)) for own in ids]

@@ -1,13 +1,14 @@
 import json
 
 import pytest
+import yaml
 from huggingface_hub import ModelCard
 from markdown_it import MarkdownIt
 
 from hf_disentangle import StyleArguments
 from hf_disentangle.cli.settings import SettingsParser
 
-from ..helpers import ROOT, TINY, same_weights, weights_of
+from ..helpers import ROOT, TINY, results_in, same_weights, weights_of
 
 
 @pytest.fixture
@@ -17,10 +18,6 @@ def train(cli, reviews_csv, tmp_path):
         return cli("train-style", *data, *TINY, "--max_steps", 2, *flags)
 
     return run
-
-
-def results_in(folder):
-    return json.loads((folder / "all_results.json").read_text())
 
 
 def test_the_penalty_takes_out_what_an_attacker_reads_without_it(cli, tmp_path):
@@ -114,9 +111,21 @@ def test_flags_win_over_a_config(tmp_path):
     assert (args.learning_rate, args.mi_weight, args.whiten, args.save_strategy) == (1e-4, 7, False, "no")
 
 
-@pytest.mark.parametrize("config", sorted((ROOT / "recipes" / "configs").glob("*.yaml")), ids=lambda path: path.stem)
-def test_every_committed_config_trains(train, config):
-    assert train("--config", config, "--no_final_scores").status == 0
+@pytest.mark.parametrize("config", sorted((ROOT / "recipes" / "configs").rglob("*.yaml")), ids=lambda path: path.stem)
+def test_every_committed_config_trains(train, cli, config, t5_folder, bert_folder, reviews_csv, tmp_path):
+    """Tiny local backbones take the place of the Hub's."""
+    settings, flags = yaml.safe_load(config.read_text()), ["--config", config, "--no_final_scores"]
+    if "architecture" in settings:
+        flags += ["--style_size", 4, "--embedding_size", 8, "--filters", 4, "--objective", "kl"]
+    if "label_column" not in settings:
+        flags += ["--attribute_column", "topic" if config.stem == "categories" else "sentiment"]
+        assert train(*flags, *(["--backbone", t5_folder] if "backbone" in settings else [])).status == 0
+        return
+    flags += ["--dataset", reviews_csv, "--attribute_column", "topic", "--label_column", "sentiment", *TINY]
+    flags += ["--backbone", bert_folder] if "backbone" in settings else []
+    flags += ["--final_scores"] if "leakage_budget" in settings else []
+    cli("train-fair", *flags, "--max_steps", 2, "--output_dir", tmp_path / "run")
+    assert results_in(tmp_path / "run")["steps"] == 2
 
 
 def test_help_shows_the_commands_own_options_first():

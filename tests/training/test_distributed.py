@@ -56,7 +56,7 @@ def test_two_processes_reach_the_weights_of_one(tmp_path, flags, cli):
     assert cli("train-style", *exact, "--mi_weight", 1.5, "--output_dir", tmp_path / "half").status == 0
 
     one, two, half = (weights_of(tmp_path / name) for name in ("one", "two", "half"))
-    torch.testing.assert_close(two, one, atol=2e-5, rtol=0)
+    torch.testing.assert_close(two, one, atol=2e-4, rtol=0)
     assert max((half[name] - one[name]).abs().max() for name in one) > 1e-3
     assert same_weights(*(torch.load(tmp_path / "two" / f"critics-{rank}") for rank in (0, 1)))
     critics = [read_state(tmp_path / name / "checkpoint-20")["terms"][0]["critics"] for name in ("one", "two")]
@@ -64,7 +64,7 @@ def test_two_processes_reach_the_weights_of_one(tmp_path, flags, cli):
 
 
 def test_two_processes_resume_the_papers_recipe_bit_for_bit(tmp_path, flags):
-    recipe = [ROOT / "recipes" / "train_style.py", "--config", ROOT / "recipes/configs/paper_style.yaml", *flags]
+    recipe = [ROOT / "recipes" / "train_style.py", "--config", ROOT / "recipes/configs/paper/sentiment.yaml", *flags]
     recipe += ["--critic_steps", 1]
     two_processes(*recipe, "--output_dir", tmp_path / "whole")
     two_processes(

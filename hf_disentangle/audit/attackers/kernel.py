@@ -4,7 +4,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..splitting import class_weights
 from ..views import Views
 from .split import Split
 
@@ -38,7 +37,7 @@ def kernel_scores(z: np.ndarray, y: np.ndarray, splits: list[Split]) -> list[np.
     # Scaling rows by the root of their weights gives a symmetric system, and zero leaves a row out.
     roots = torch.zeros(len(y), len(splits), 1)
     for index, split in enumerate(splits):
-        roots[split.fit, index, 0] = torch.from_numpy(class_weights(y[split.fit])).float().sqrt()
+        roots[split.fit, index, 0] = torch.from_numpy(split.weights(y, split.fit)).float().sqrt()
     matrix = similarities(torch.from_numpy(z))
 
     def scores_of(solution: Tensor) -> Tensor:

@@ -12,6 +12,6 @@ def linear(views: Views, y: np.ndarray, splits: list[Split]) -> list[np.ndarray]
     scores = []
     for split in splits:
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            model = LogisticRegression(C=0.1, class_weight="balanced").fit(views.white[split.fit], y[split.fit])
+            model = LogisticRegression(C=0.1).fit(views.white[split.fit], y[split.fit], split.weights(y, split.fit))
         scores.append(np.log(model.predict_proba(views.white[split.scored]).clip(1e-9)))
     return scores

@@ -7,7 +7,6 @@ import torch
 from torch import nn
 from torch.nn.functional import cross_entropy
 
-from ..splitting import class_weights
 from ..views import Views
 from .split import Split
 
@@ -28,9 +27,9 @@ def fit_and_score(z: torch.Tensor, y: np.ndarray, split: Split) -> np.ndarray:
     fit, stop = split.fit[~split.stop], split.fit[split.stop]
     if not len(fit) or not len(stop):
         fit = stop = split.fit
-    targets, stop_weights = torch.from_numpy(y), torch.from_numpy(class_weights(y[stop])).float()
+    targets, stop_weights = torch.from_numpy(y), torch.from_numpy(split.weights(y, stop)).float()
     weights = torch.zeros(len(y))
-    weights[fit] = torch.from_numpy(class_weights(y[fit])).float()
+    weights[fit] = torch.from_numpy(split.weights(y, fit)).float()
     hidden = [layer for size in (z.shape[1], 128) for layer in (nn.Linear(size, 128), nn.LeakyReLU(), nn.Dropout(0.1))]
     network = nn.Sequential(*hidden, nn.Linear(128, int(y.max()) + 1))
     optimizer = torch.optim.AdamW(network.parameters(), lr=2e-3, weight_decay=0.1, fused=True)

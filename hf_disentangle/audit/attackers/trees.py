@@ -34,7 +34,7 @@ def trees(views: Views, y: np.ndarray, splits: list[Split]) -> list[np.ndarray]:
             )
         else:
             model = ExtraTreesClassifier(min_samples_leaf=3, n_jobs=-1)
-        model.set_params(class_weight="balanced", random_state=split.seed).fit(features[split.fit], fit_y)
+        model.set_params(random_state=split.seed).fit(features[split.fit], fit_y, split.weights(y, split.fit))
         scores.append(np.log(model.predict_proba(features[split.scored]) + 1e-3))
     return scores
 

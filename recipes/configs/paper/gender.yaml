@@ -1,5 +1,8 @@
-# The style transfer recipe of Colombo, Clavel and Piantanida (2021): Appendix B.2 and Algorithm 1.
-# The paper gives no batch size and no length for the inner loop, so those two are ours. It sweeps mi_weight.
+# Gender, on Yelp. Give --dataset a table with the columns text and gender.
+# Colombo et al. (2021), by Appendix B.2 and Algorithm 1. The paper gives no batch size and no length for the inner
+# loop, so those two are ours. It sweeps objective and mi_weight.
+attribute_column: gender
+
 objective: renyi
 alpha: 1.5
 mi_weight: 1.0
@@ -30,3 +33,6 @@ learning_rate: 0.001
 lr_scheduler_type: constant
 max_grad_norm: 1.0
 save_total_limit: 3
+
+conditional_scores: true
+language_model: openai-community/gpt2

@@ -1,0 +1,34 @@
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from tqdm.auto import tqdm
+
+from ..data.files import read_column
+from ..data.labels import text_of
+from ..inference.embedding import load_classifier
+from ..inference.rewriting import one_line
+from ..inference.writing import write_lines
+from .parsing import Parser, check_input_and_output, require_text_output
+
+
+def run(arguments: Sequence[str]) -> None:
+    parser = Parser("predict")
+    parser.add_model_and_input(batch_size=64)
+    parser.add_argument("--output", type=Path, help="a text file for one line per row (default: standard output)")
+    parser.add_argument("--probabilities", action="store_true", help="write JSON Lines, with each label's probability")
+    parser.add_argument("--trust_remote_code", action="store_true", help="run code that comes with the model")
+    args = parser.parse(arguments)
+    check_input_and_output(args.input, args.output)
+    if not (args.probabilities and args.output and args.output.suffix == ".jsonl"):
+        require_text_output(args.output)
+
+    classify = load_classifier(args.model, args.device, args.trust_remote_code)
+    rows = classify(map(text_of, read_column(args.input, args.text_column, args.encoding)), args.batch_size)
+    lines = (
+        json.dumps({"label": row.label, "probabilities": row.probabilities})
+        if args.probabilities
+        else one_line(row.label or "")
+        for row in tqdm(rows, "Predicting", unit=" rows", leave=False, delay=1)
+    )
+    write_lines(lines, args.output)

@@ -1,0 +1,43 @@
+"""Reads the input's texts with styles that are named by a flag or held in a column."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ..data.files import is_table, read_column, read_table
+from ..data.labels import LabelSet, text_of
+from ..errors import UsageError, listed
+from .parsing import Parser
+
+
+def add_own_style(parser: Parser) -> None:
+    group = parser.add_argument_group("for an encoder that reads the style").add_mutually_exclusive_group()
+    group.add_argument("--from", dest="source", metavar="LABEL", help="the texts' own style")
+    group.add_argument("--attribute_column", metavar="COLUMN", help="a column with each row's own style")
+
+
+def style_named(label: str | None, flag: str, styles: LabelSet) -> int | None:
+    if label is None:
+        return None
+    (style,) = styles.ids([label], flag)
+    if style < 0:
+        raise UsageError(f"{flag} is blank. Use one of: {listed(styles)}.")
+    return style
+
+
+def texts_with_styles(
+    args: Any, columns: Sequence[str | None], fixed: Sequence[int | None], styles: LabelSet
+) -> Iterator[tuple[str, list[Any]]]:
+    """Each text with a style for each place in `columns`: from that column, or else from `fixed`."""
+    named = list(dict.fromkeys(column for column in columns if column))
+    if not named:
+        yield from ((text_of(cell), list(fixed)) for cell in read_column(args.input, args.text_column, args.encoding))
+        return
+    if not is_table(args.input):
+        raise UsageError(f"{args.input} is not a table, so it has no column {named[0]!r}. Use --to or --from LABEL.")
+    for number, (text, *labels) in enumerate(read_table(args.input, [args.text_column, *named], args.encoding), 1):
+        ids = {}
+        for column, label in zip(named, labels, strict=True):
+            (ids[column],) = styles.ids([label], f"row {number} of the column {column!r}")
+            if ids[column] < 0:
+                raise UsageError(f"Row {number} has no {column}. Fill it in, or use --to or --from LABEL.")
+        yield text_of(text), [ids[column] if column else style for column, style in zip(columns, fixed, strict=True)]

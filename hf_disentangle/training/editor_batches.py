@@ -1,0 +1,89 @@
+"""What the editor learns from: sentences with their telling spans masked, and no pairs."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+import torch
+from scipy.sparse import csr_matrix
+from sklearn.linear_model import LogisticRegression
+from torch import Tensor
+
+from ..models.editor_spans import SpanFinder, labels_of, marks_of, phrases_of
+from ..models.editor_text import Sentence, Span, plain, sentences_of, words_of
+
+MOST_WEIGHTS, FEWEST_USES = 160_000, 3
+WHOLE_SHARE = 0.3  # of a batch also trains the judge of style, and as many other rows the judge of fluency
+RANDOM_SPAN_SHARE, EMPTY_SPAN_SHARE = 0.12, 0.08
+
+
+def fit_phrases(texts: Sequence[str], style_ids: np.ndarray, styles: int) -> tuple[Tensor, Tensor]:
+    """The commonest phrases' sorted hashes, and their weights for each style."""
+    rows = [{hashed for *_, hashed in phrases_of(words_of(text))} for text in texts]
+    common = Counter(hashed for row in rows for hashed in row).most_common(MOST_WEIGHTS // styles)
+    hashes = sorted([hashed for hashed, uses in common if uses >= FEWEST_USES] or [hashed for hashed, _ in common])
+    column_of = {hashed: column for column, hashed in enumerate(hashes)}
+    columns = [sorted(column_of[hashed] for hashed in row if hashed in column_of) for row in rows]
+    starts = np.cumsum([0, *map(len, columns)])
+    uses = csr_matrix((np.ones(starts[-1]), [c for row in columns for c in row], starts), (len(rows), len(hashes)))
+    fitted = LogisticRegression(class_weight="balanced", max_iter=1000).fit(uses, style_ids)
+    weights = np.zeros((len(hashes), styles), dtype=np.float32)
+    weights[:, fitted.classes_] = fitted.coef_.T * ([-0.5, 0.5] if len(fitted.classes_) == 2 else 1)
+    return torch.tensor(hashes), torch.from_numpy(weights)
+
+
+def sentence_rows(batch: dict[str, list[Any]]) -> dict[str, list[Any]]:
+    """A row for each sentence, with its text's style."""
+    pairs = zip(batch["text"], batch["attribute"], strict=True)
+    rows = [(part.strip(), style) for text, style in pairs for part in sentences_of(text) if part.strip()]
+    return {
+        "text": [text for text, _ in rows],
+        "style_ids": [style for _, style in rows],
+        "length": [len(text) for text, _ in rows],
+    }
+
+
+class EditorCollator:
+    """Its random choices depend on the batch's texts alone, so they differ by epoch and need no checkpoint."""
+
+    def __init__(self, model: Any, tokenizer: Any, seed: int) -> None:
+        self.finder, self.marks = SpanFinder(model.phrases, tokenizer), marks_of(tokenizer)
+        self.tokenizer, self.lowercase, self.seed = tokenizer, model.config.lowercase, seed
+
+    def __call__(self, rows: list[dict[str, Any]]) -> dict[str, Any]:
+        texts, style_ids = [row["text"] for row in rows], torch.tensor([row["style_ids"] for row in rows])
+        rng = np.random.default_rng([self.seed, crc32("".join(texts).encode())])
+        templates, fills = [], []
+        for sentence, style in zip(map(Sentence.of, texts), style_ids.tolist(), strict=True):
+            spans = self.draw_spans(sentence, style, rng)
+            templates.append(sentence.template(spans, self.marks, self.lowercase))
+            fills.append([sentence.typed(span) if span[1] > span[0] else "" for span in spans])
+        order, count = rng.permutation(len(rows)).tolist(), max(1, round(WHOLE_SHARE * len(rows)))
+        judged, spelled = order[:count], order[-count:]
+        whole = {
+            **self.inputs([plain(texts[row], self.lowercase) for row in judged]),
+            "style_ids": style_ids[judged],
+            "labels": self.labels([[texts[row]] for row in spelled]),
+            "label_style_ids": style_ids[spelled],
+        }
+        return {**self.inputs(templates), "labels": self.labels(fills), "style_ids": style_ids, "whole": whole}
+
+    def draw_spans(self, sentence: Sentence, style: int, rng: np.random.Generator) -> list[Span]:
+        proposals, count = self.finder.proposals(sentence, style), len(sentence.words)
+        if proposals and rng.random() > RANDOM_SPAN_SHARE:
+            spans = list(proposals[int(len(proposals) * rng.random() ** 2)])  # the first are tried most
+        else:
+            start = int(rng.integers(count))
+            spans = [(start, min(count, start + int(rng.integers(1, 3))))]
+        gap = int(rng.integers(count))
+        if rng.random() < EMPTY_SPAN_SHARE and not any(start <= gap <= end for start, end in spans):
+            spans.append((gap, gap))  # teaches that a word may simply go
+        return sorted(spans)
+
+    def inputs(self, texts: list[str]) -> dict[str, Tensor]:
+        return dict(self.tokenizer(texts, padding=True, truncation=True, return_tensors="pt"))
+
+    def labels(self, fills: list[list[str]]) -> Tensor:
+        return labels_of(self.tokenizer, [[plain(fill, self.lowercase) for fill in row] for row in fills])

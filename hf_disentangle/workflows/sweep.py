@@ -1,0 +1,105 @@
+"""`sweep`: a grid of training runs, each a process and a folder of its own."""
+
+import json
+import logging
+import os
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from ..errors import UsageError
+from ..training.hub import CARD_FILE, RESULTS_FILE
+from .run_folder import SETTINGS_FILE, write_json
+
+logger = logging.getLogger(__name__)
+
+RECORDS = "logs"  # for each run: its output, and a record of its place in the grid
+
+
+@dataclass(frozen=True)
+class Point:
+    """`curve` names the runs that differ only in λ and seed. `flags` are all of the run's but its folder."""
+
+    run: str
+    curve: str
+    objective: str
+    alpha: float | None
+    mi_weight: float
+    seed: int
+    flags: Sequence[str]
+    settings: Mapping[str, Any]  # as the run will record them
+
+
+def is_finished(folder: Path) -> bool:
+    return (folder / CARD_FILE).is_file()  # the last file that a run writes
+
+
+def run_sweep(command: str, points: Sequence[Point], folder: Path, jobs: int) -> None:
+    """Goes on past a failed run. A run that was stopped or had failed resumes from its last checkpoint."""
+    for point in points:
+        recorded = folder / point.run / SETTINGS_FILE
+        if is_finished(recorded.parent) and json.loads(recorded.read_text("utf-8")) != point.settings:
+            raise UsageError(f"{recorded.parent} was trained with other settings. Give another --name or --output_dir.")
+    waiting = [point for point in points if not is_finished(folder / point.run)]
+    logger.info(f"{len(waiting)} of {len(points)} runs are still to do. Their output goes to {folder / RECORDS}.")
+    environment = {"OMP_NUM_THREADS": str(max(1, torch.get_num_threads() // jobs)), **os.environ}
+
+    def train(point: Point) -> None:
+        log, record = folder / RECORDS / f"{point.run}.log", folder / RECORDS / f"{point.run}.json"
+        place = {name: value for name, value in asdict(point).items() if name not in ("flags", "settings")}
+        write_json(record, place)
+        flags = [*point.flags, "--output_dir", str(folder / point.run), "--resume_from_checkpoint", "true"]
+        with log.open("ab") as stream:
+            arguments = [sys.executable, "-m", "hf_disentangle", command, *flags, "--disable_tqdm", "true"]
+            status = subprocess.run(arguments, stdout=stream, stderr=stream, env=environment, check=False).returncode
+        if is_finished(folder / point.run):
+            logger.info(f"{point.run} is done.")
+        elif status != 130:
+            error = log.read_text("utf-8", "replace").strip().rpartition("\n")[2] if status > 0 else "It was killed."
+            write_json(record, place | {"error": error})
+            logger.warning(f"{point.run} failed. {error}")
+
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        list(pool.map(train, waiting))
+    finally:
+        pool.shutdown(cancel_futures=True)  # Ctrl-C reaches the running ones too, and they save
+
+
+def gather_results(folder: Path) -> list[dict[str, Any]]:
+    """A row for each run that was started in the folder, by any shard or earlier sweep."""
+    rows = []
+    for record in (folder / RECORDS).glob("*.json"):
+        row = json.loads(record.read_text("utf-8"))
+        error, run = row.pop("error", None), folder / row["run"]
+        if is_finished(run):
+            rows.append(row | {"status": "done"} | measures(json.loads((run / RESULTS_FILE).read_text("utf-8"))))
+        else:
+            rows.append(row | ({"status": "failed", "error": error} if error else {"status": "unfinished"}))
+    return sorted(rows, key=lambda row: (row["curve"], row["mi_weight"], row["seed"]))
+
+
+def measures(results: Mapping[str, Any]) -> dict[str, Any]:
+    """A run's figures, flat. Of several attributes, the one furthest above chance gives them."""
+
+    def picked(figures: Mapping[str, Any], *keys: str, prefix: str = "") -> dict[str, Any]:
+        return {prefix + key: figures[key] for key in keys if figures.get(key) is not None}
+
+    text = ("style_accuracy", "content_bleu", "content_cosine", "log_perplexity")
+    row = picked(results, "steps", "train_runtime", "eval_loss", "accuracy", "weighted_accuracy", *text)
+    row |= picked(results.get("conditional", {}), *text, prefix="conditional_")
+    if "attacker_accuracy" in results:
+        row |= {"leakage": results["attacker_accuracy"]}
+        row |= picked(results, "chance", "paper_attacker_accuracy", "mutual_information")
+    if attacked := [part for part in results.get("attributes", {}).values() if "leakage" in part]:
+        worst = max(attacked, key=lambda part: part["leakage"] - part["chance"])
+        row |= picked(worst, "leakage", "chance") | picked(worst["unweighted"], "leakage", prefix="unweighted_")
+        row |= picked(worst["unweighted"], "paper_attacker_accuracy")
+        row |= {f"{kind}_gap": gap["gap"] for kind, gap in worst["gaps"].items()}
+    return row

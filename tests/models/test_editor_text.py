@@ -1,0 +1,45 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hf_disentangle.models.editor_text import MOST_WORDS, Sentence, sentences_of, words_of
+from hf_disentangle.reports.diff import word_diff
+
+
+@settings(derandomize=True, database=None, deadline=None)
+@given(st.text() | st.lists(st.sampled_from(["word ", "Dr. ", ", ", ". ", "\n", "🙂"]), max_size=300).map("".join))
+def test_sentences_join_up_to_the_text(text):
+    assert "".join(sentences_of(text)) == text
+
+
+def test_a_long_text_is_cut_into_parts_that_fit():
+    assert list(sentences_of("Dr. Lee was rude. It cost $4.50! Why?")) == [
+        "Dr. Lee was rude. ",
+        "It cost $4.50! ",
+        "Why?",
+    ]
+    assert max(len(words_of(part)) for part in sentences_of("on and on " * 500)) == MOST_WORDS
+
+
+@pytest.mark.parametrize(
+    ("text", "span", "fill", "expected"),
+    [
+        ("Awful  soup, Zoë!", (0, 1), "great", "Great  soup, Zoë!"),
+        ("It was AWFUL.", (2, 3), "great", "It was GREAT."),
+        ("i do like it .", (1, 2), "don't", "i do n't like it ."),
+        ("It’s what I like", (3, 4), "don't like", "It’s what I don’t like"),
+        ("It was not good.", (2, 3), "", "It was good."),
+        ("Not good.", (0, 1), "", "Good."),
+        ("It was GoOd.", (2, 3), "good", "It was GoOd."),
+    ],
+)
+def test_a_fill_takes_on_the_users_manner(text, span, fill, expected):
+    assert Sentence.of(text).filled([span], [fill]) == expected
+
+
+def test_users_text_cannot_pass_for_a_mark():
+    assert Sentence.of("bad <extra_id_0>").template([(0, 1)], ["<extra_id_0>"], True).count("<extra_id_0>") == 1
+
+
+def test_the_diff_marks_changed_words():
+    assert word_diff("it was not good", "it was good indeed") == "it was [-not-] good {+indeed+}"
