@@ -14,6 +14,12 @@ from hf_disentangle.data.synthetic import synthetic_rows
 from .helpers import TINY, save_tiny_t5, tiny_bert
 
 
+@pytest.fixture(autouse=True)
+def no_hub(request, monkeypatch):
+    if not request.node.get_closest_marker("hub"):
+        monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+
+
 @pytest.fixture
 def cli(capfd):
     def run(*arguments):
@@ -70,5 +76,6 @@ def t5_folder(tmp_path_factory):
 def editor_model(tmp_path_factory, reviews_csv, t5_folder):
     folder = tmp_path_factory.mktemp("runs") / "editor"
     flags = ["--dataset", reviews_csv, "--attribute_column", "sentiment", "--output_dir", folder, *TINY]
-    assert main(["train-style", *map(str, flags), "--backbone", str(t5_folder), "--max_steps", "150"]) == 0
+    flags += ["--backbone", t5_folder, "--lora_rank", 16, "--max_steps", 200]
+    assert main(["train-style", *map(str, flags)]) == 0
     return folder

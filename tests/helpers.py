@@ -54,9 +54,9 @@ def save_tiny_t5(folder):
     tokenizer = T5Tokenizer([("<pad>", 0.0), ("</s>", 0.0), ("<unk>", 0.0), *pieces, *sentinels], extra_ids=8)
     torch.manual_seed(0)
     sizes = {"d_model": 48, "d_kv": 12, "d_ff": 48, "num_layers": 1, "num_heads": 2}
-    T5ForConditionalGeneration(T5Config(vocab_size=len(tokenizer), decoder_start_token_id=0, **sizes)).save_pretrained(
-        folder
-    )
+    model = T5ForConditionalGeneration(T5Config(vocab_size=len(tokenizer), decoder_start_token_id=0, **sizes))
+    model.decoder.final_layer_norm.weight.data *= 4  # or its frozen output layer could never be sure of a word
+    model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return folder
 

@@ -13,8 +13,14 @@ PAGES = [
     *ROOT.glob("model_cards/*/*.md"),
     *ROOT.glob("hf_disentangle/metrics/scripts/*/*.md"),
 ]
+
+
+def needs_backbone(code):
+    return bool(re.search("model_cards/[a-z-]+(editor|fair)", code))
+
+
 EXAMPLES = [
-    pytest.param(code, id=f"{page.parent.name}/{page.name}-{index}")
+    pytest.param(code, id=f"{page.parent.name}/{page.name}-{index}", marks=[pytest.mark.hub] * needs_backbone(code))
     for page in sorted(PAGES)
     for index, code in enumerate(re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL))
 ]

@@ -1,4 +1,4 @@
-"""`stored/v1` was written by format version 1, with the flags below. It is never regenerated."""
+"""`stored/v1` was written by format version 1, with the flags below, and so were `stored/v1_*`. None is regenerated."""
 
 import json
 import shutil
@@ -6,9 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from transformers import AutoModel, pipeline
-
-from .helpers import ROOT, WITHOUT_PACKAGE, python
+from transformers import pipeline
 
 STORED = Path(__file__).with_name("stored") / "v1"
 FLAGS = [
@@ -16,7 +14,6 @@ FLAGS = [
     *("--latent_size", 6, "--num_layers", 1, "--critic_hidden_size", 4, "--critic_buffer_size", 32, "--use_cpu"),
     *("--per_device_train_batch_size", 16, "--learning_rate", 0.02, "--max_steps", 103, "--no_final_scores"),
 ]
-RELEASED = ROOT / "model_cards" / "yelp-sentiment-gru"
 
 
 def test_a_stored_model_gives_its_recorded_outputs():
@@ -34,14 +31,13 @@ def test_a_stored_checkpoint_resumes_to_its_recorded_loss(tmp_path, cli):
     assert resumed["eval_loss"] == pytest.approx(recorded["eval_loss"], abs=1e-4)
 
 
-def test_the_released_model_flips_a_review_without_the_package(tmp_path):
-    _, info = AutoModel.from_pretrained(RELEASED, output_loading_info=True)
-    assert not info["missing_keys"] and not info["unexpected_keys"]
-    assert sum(path.stat().st_size for path in RELEASED.iterdir()) < 15e6
-    script = f"""{WITHOUT_PACKAGE}
-from transformers import pipeline
-rewrite = pipeline("style-transfer", sys.argv[1], trust_remote_code=True)
-print(rewrite("The food was terrible.", to="positive")[0]["generated_text"])
-"""
-    words = python("-c", script, RELEASED, HF_HOME=tmp_path).stdout.split()
-    assert words[:3] == ["the", "food", "was"] and words[3] in ("great", "good", "delicious", "amazing", "excellent")
+@pytest.mark.parametrize("kind", ["editor", "fair", "soft_autoencoder"])
+def test_each_other_kind_gives_its_recorded_outputs(kind, cli, monkeypatch, tmp_path):
+    monkeypatch.chdir(STORED.parent)  # their configs name the backbones beside them
+    folder = f"v1_{kind}"
+    expected = json.loads(Path(folder, "expected.json").read_text())
+    (tmp_path / "in.txt").write_text(expected["text"])
+    command, *flags = ["predict"] if kind == "fair" else ["rewrite", "--to", "positive"]
+    assert cli(command, folder, tmp_path / "in.txt", *flags).out.strip() == expected["output"]
+    cli("embed", folder, tmp_path / "in.txt", "--output", tmp_path / "z.npy")
+    np.testing.assert_allclose(np.load(tmp_path / "z.npy")[0], expected["vector"], atol=1e-3)

@@ -10,6 +10,7 @@ from typing import Any
 from ..errors import UsageError, first_line, listed
 from .corpora import CORPORA, DIAL_FILES, dial_rows
 from .files import Row, find_columns, folded, is_table, named_rows, open_text, read_table
+from .hub_access import offline_if_unreachable
 
 #: Given column names, yields those cells of each row.
 Reader = Callable[[Sequence[str]], Iterator[Row]]
@@ -61,7 +62,8 @@ def hub_splits(name: str, streaming: bool) -> dict[str, Reader]:
 
     repo, _, config = name.partition(":")
     try:
-        return loaded_splits(load_dataset(repo, config or None, streaming=streaming))
+        with offline_if_unreachable():
+            return loaded_splits(load_dataset(repo, config or None, streaming=streaming))
     except Exception as error:  # the Hub's client and its transport share no base class
         raise UsageError(
             f"{name} is not a file, a folder or a named corpus ({', '.join(CORPORA)}), and loading it from the Hub "

@@ -1,5 +1,5 @@
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,7 @@ from safetensors import SafetensorError
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from .. import models
+from ..data.hub_access import offline_if_unreachable
 from ..errors import UsageError, first_line
 from ..models import EditorModel
 from ..models.configuration_base import StyleConfig
@@ -20,7 +21,8 @@ def loading(name: str) -> Iterator[None]:
     if not Path(name).is_dir() and (Path(name).exists() or name.startswith((".", "/", "~")) or name.count("/") > 1):
         raise UsageError(f"There is no model folder {name}. Give a folder with a config.json, or a Hub id.")
     try:
-        yield
+        with nullcontext() if Path(name).is_dir() else offline_if_unreachable():
+            yield
     except UsageError:
         raise
     except (OSError, ValueError, SafetensorError) as error:

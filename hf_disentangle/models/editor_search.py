@@ -1,6 +1,7 @@
 """Rewrites text with an editor: proposes fills for several masks of each sentence, and ranks the results."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
@@ -29,9 +30,9 @@ class Effort:
 THOROUGH, FAST = Effort(2, 3, 5, 7, 4), Effort(1, 1, 3, 1, 0)
 
 # The ranking's weights, chosen on validation data. The unit is a nat of the sentence's likelihood.
-STYLE, FILL, EDIT, LOST, LEFTOVER, KINSHIP = 6.0, 0.3, 2.0, 2.0, 15.0, 3.0
-CLUMSIER, SMOOTHER = 1.0, 0.4  # a cliché always reads smoothly, so a gain counts for less than a loss
-SURE_LOG_ODDS, FAINT_EVIDENCE = 4.0, 0.1
+STYLE, FILL, EDIT, LOST, LEFTOVER, KINSHIP = 22.0, 0.3, 15.0, 2.0, 9.0, 8.0
+CLUMSIER, SMOOTHER = 0.9, 0.5  # a cliché always reads smoothly, so a gain counts for less than a loss
+SURE_LOG_ODDS, FAINT_EVIDENCE = 1.0, 0.15
 
 
 class Rewrite(NamedTuple):
@@ -44,14 +45,14 @@ class Candidate:
     text: str
     log_odds: float  # of the target style: by the phrases at first, and by the backbone once judged
     fill: float = 0.0  # its log-probability
-    edits: float = 0.0
-    lost: float = 0.0  # words taken out that told nothing of the style
+    edits: float = 0.0  # about the number of words replaced
+    lost: float = 0.0  # words taken out that told nothing of the style, and new words that repeat
     leftover: float = 0.0  # evidence for the old style that is still there
     kinship: float = 0.0  # between the words taken out and those put in; opposites are close kin
     fluency: float = 0.0
 
     def score(self, strength: float) -> float:
-        miss = math.log1p(math.exp(min(30.0, SURE_LOG_ODDS - self.log_odds)))
+        miss = math.log1p(math.exp(min(30.0, -self.log_odds)))
         change = FILL * self.fill + KINSHIP * self.kinship - EDIT * self.edits - LOST * self.lost
         fluency = self.fluency * (SMOOTHER if self.fluency > 0 else CLUMSIER)
         return change + fluency - strength * (STYLE * math.log1p(miss) + LEFTOVER * self.leftover)
@@ -170,12 +171,13 @@ class Editor:
         added = [word for *_, start, end in changes for word in new[start:end]]
         evidence = self.finder.against(new, job.source, job.target)
         telling = self.finder.against(old, job.source, job.target) / (FAINT_EVIDENCE * self.finder.strongest)
+        lost = sum(float((1 - telling[start:end]).clip(0, 1).sum()) for _, start, end, _, _ in changes)
         return Candidate(
             text,
             log_odds=-float(evidence.sum()),
             fill=fill,
-            edits=(len(removed) + len(added) + len(changes)) / 3,
-            lost=sum(float((1 - telling[start:end]).clip(0, 1).sum()) for _, start, end, _, _ in changes),
+            edits=overlap_lost(old, new),
+            lost=lost + max(0, repeats(added) - repeats(removed)),
             leftover=float((evidence / self.finder.strongest - FAINT_EVIDENCE).clip(0).sum()),
             kinship=self.kinship(removed, added),
         )
@@ -212,6 +214,19 @@ class Editor:
         losses = self.mean_losses([(candidate.text, job.target) for job, candidate in pairs])
         for (job, candidate), (loss, count) in zip(pairs, losses, strict=True):
             candidate.fluency = count * (job.usual_loss - loss)
+
+
+def repeats(words: list[str]) -> int:
+    return len(words) - len(set(words))
+
+
+def overlap_lost(old: list[str], new: list[str]) -> float:
+    """The phrases of up to four words that only one side has. One word amid a sentence is in ten, on each side."""
+    before, after = (
+        Counter(tuple(words[start : start + size]) for size in range(1, 5) for start in range(len(words) - size + 1))
+        for words in (old, new)
+    )
+    return ((before - after).total() + (after - before).total()) / 20
 
 
 def log_odds(logits: torch.Tensor, target: int) -> float:

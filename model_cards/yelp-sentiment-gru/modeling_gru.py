@@ -1,23 +1,22 @@
 """The style transfer model of Colombo et al. (2021): text → one vector `z`; `z` and a style → text."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import embedding, layer_norm, pad
-from transformers import GenerationMixin, PreTrainedModel
+from torch.nn.functional import embedding, layer_norm
+from transformers import PreTrainedModel
 from transformers import initialization as init
 from transformers.modeling_outputs import BaseModelOutput
 from transformers.utils import ModelOutput
 
 from .configuration_gru import GruStyleConfig
+from .generation_style import IGNORED_LABEL, StyleGenerationMixin
 from .packed_gru import Packing, run_gru
 from .pipeline_style import StyleTransferPipeline  # noqa: F401 (a save copies the files imported here)
+from .products import linear
 from .tiered_softmax import TieredSoftmax
-
-IGNORED_LABEL = -100
 
 
 @dataclass
@@ -101,10 +100,10 @@ class GruDecoder(GruPreTrainedModel):
             state = self.to_first_state(context).tanh().view(len(context), self.config.num_layers, -1).transpose(0, 1)
         ids = input_ids[packing.rows, packing.steps]
         states, state = run_gru(self.gru, *self.look_up(self.embed_tokens, ids), packing, state, context)
-        return self.to_output(states), state
+        return linear(states, self.to_output.weight, self.to_output.bias), state
 
 
-class GruStyleModel(GruPreTrainedModel, GenerationMixin):
+class GruStyleModel(GruPreTrainedModel, StyleGenerationMixin):
     _tied_weights_keys = {  # noqa: RUF012
         "decoder.embed_tokens.weight": "encoder.embed_tokens.weight",
         "decoder.softmax.weight": "encoder.embed_tokens.weight",
@@ -135,9 +134,7 @@ class GruStyleModel(GruPreTrainedModel, GenerationMixin):
         latent = encoder_outputs[0][:, 0]
         if labels is None and decoder_input_ids is None:
             return GruStyleOutput(latent=latent)
-        if style_ids is None:
-            raise ValueError(f"Decoding needs a style: pass style={self.config.style_names[0]!r} or style_ids.")
-
+        style_ids = self.require_style(style_ids)
         noisy = latent + self.config.latent_noise * torch.randn_like(latent) if self.training else latent
         if decoder_input_ids is None:
             assert labels is not None
@@ -158,26 +155,5 @@ class GruStyleModel(GruPreTrainedModel, GenerationMixin):
             loss = self.decoder.softmax.total_loss(states, targets) / count
         return GruStyleOutput(loss=loss, logits=logits, latent=latent, cache=state if use_cache else None)
 
-    def prepare_decoder_input_ids_from_labels(self, labels: Tensor) -> Tensor:
-        shifted = pad(labels[:, :-1], (1, 0), value=self.config.decoder_start_token_id)
-        return shifted.masked_fill(shifted == IGNORED_LABEL, self.config.pad_token_id)
-
-    def generate(self, inputs: Tensor | None = None, *args: Any, style: Any = None, **kwargs: Any) -> Any:
-        """The stock `generate`. `style` is a label name, or one per row, in place of `style_ids`."""
-        if style is not None:
-            rows = len(inputs if inputs is not None else kwargs["input_ids"])
-            names = style if isinstance(style, Sequence) and not isinstance(style, str) else [style] * rows
-            if len(names) != rows:
-                raise ValueError(f"Got {len(names)} styles for {rows} texts. Pass one style, or one per text.")
-            kwargs["style_ids"] = torch.tensor([self.config.style_id(name) for name in names], device=self.device)
-        return super().generate(inputs, *args, **kwargs)
-
     def get_input_embeddings(self) -> nn.Embedding:
         return self.encoder.embed_tokens
-
-    @classmethod
-    def _supports_default_dynamic_cache(cls) -> bool:
-        return False
-
-    def _reorder_cache(self, cache: Tensor, beam_idx: Tensor) -> Tensor:
-        return cache.index_select(1, beam_idx)

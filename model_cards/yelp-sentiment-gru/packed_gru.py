@@ -10,8 +10,10 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import linear, pad
+from torch.nn.functional import pad
 from torch.nn.utils.rnn import PackedSequence
+
+from .products import linear, summed_outer_products
 
 
 @dataclass
@@ -70,7 +72,10 @@ class Lanes:
 
 
 class Recurrence(torch.autograd.Function):
-    """One layer. `gates` holds the input's share of the three gates, with every bias but the candidate's `bias`."""
+    """One layer. `gates` holds the input's share of the three gates, with every bias but the candidate's `bias`.
+
+    It is overwritten.
+    """
 
     @staticmethod
     def forward(ctx: Any, gates: Tensor, first: Tensor, weight: Tensor, bias: Tensor, lanes: Lanes) -> Tensor:
@@ -78,15 +83,15 @@ class Recurrence(torch.autograd.Function):
         history = gates.new_empty(count * rows + len(gates), width)
         history[: count * rows] = first.flatten(0, 1)
         states = history[count * rows :]
-        recurrent = torch.cat([gates[:, : 2 * width], bias.index_select(0, lanes.directions)], 1)
-        candidates = gates[:, 2 * width :].clone(memory_format=torch.contiguous_format)
+        recurrent, candidates = gates.data, gates[:, 2 * width :].clone(memory_format=torch.contiguous_format)
+        recurrent[:, 2 * width :] = bias.index_select(0, lanes.directions) if count > 1 else bias
         transposed, state = weight.mT.contiguous(), first
         for size, whole, candidate, out in zip(
             lanes.sizes, *map(lanes.blocks, (recurrent, candidates, states)), strict=True
         ):
-            state = state if size == state.shape[1] else state[:, :size]
+            state = state if size == state.shape[1] else state.narrow(1, 0, size)
             reset, update, recalled = whole.baddbmm_(state, transposed).chunk(3, 2)
-            whole[:, :, : 2 * width].sigmoid_()
+            whole.narrow(2, 0, 2 * width).sigmoid_()
             state = torch.lerp(candidate.addcmul_(reset, recalled).tanh_(), state, update, out=out)
         ctx.save_for_backward(history, recurrent, candidates, weight)
         ctx.lanes = lanes
@@ -110,13 +115,12 @@ class Recurrence(torch.autograd.Function):
 
         grad_history = torch.cat([grad_states.new_zeros(len(history) - len(before), width), grad_states])
         grads = lanes.blocks(grad_history, [lanes.sizes[0], *lanes.sizes])
-        steps = zip(lanes.sizes, grads[:-1], grads[1:], *map(lanes.blocks, (grad_gates, update, before)), strict=True)
-        grad_weight = torch.zeros_like(weight)
-        for size, earlier, grad, of_gates, kept, state in reversed(list(steps)):
-            of_gates.view(count, size, 3, width).mul_(grad[:, :, None])
-            earlier[:, :size].add_(torch.bmm(of_gates, weight).addcmul_(grad, kept))
-            grad_weight.baddbmm_(of_gates.mT, state)
+        steps = zip(lanes.sizes, grads[:-1], grads[1:], *map(lanes.blocks, (grad_gates, update)), strict=True)
+        for size, earlier, grad, of_gates, kept in reversed(list(steps)):
+            of_gates.view(count, size, 3, width).mul_(grad.unsqueeze(2))
+            earlier.narrow(1, 0, size).add_(torch.bmm(of_gates, weight).addcmul_(grad, kept))
 
+        grad_weight = torch.stack([summed_outer_products(grad_gates, before, places) for places in lanes.places])
         grad_bias = torch.eye(count, dtype=weight.dtype)[:, lanes.directions] @ of_recalled
         torch.mul(of_candidate, grad_history[-len(before) :], out=of_recalled)
         return grad_gates, grads[0], grad_weight, grad_bias, None

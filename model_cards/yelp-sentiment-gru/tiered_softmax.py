@@ -2,7 +2,9 @@ from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, linear
+from torch.nn.functional import cross_entropy
+
+from .products import linear
 
 
 class TieredSoftmax(nn.Module):

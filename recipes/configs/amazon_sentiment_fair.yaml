@@ -2,4 +2,6 @@
 backbone: intfloat/e5-small-v2
 attribute_column: kind
 label_column: sentiment
-leakage_budget: 3
+mi_weight: 3
+feature_dropout: 0.7
+seed: 1

@@ -11,6 +11,9 @@ from ..helpers import ROOT, TINY, WITHOUT_PACKAGE, python, results_in, same_weig
 
 CONFIGS = ROOT / "recipes" / "configs" / "architectures"
 NARROW = [*TINY, "--latent_size", 24, "--style_size", 8, "--embedding_size", 24, "--filters", 8]
+# A rate twenty times the published one needs clipping and decay.
+STEADY = ["--max_steps", 400, "--max_grad_norm", 1, "--lr_scheduler_type", "linear", "--output_dropout", 0]
+STEADY += ["--encoder_dropout", 0.2, "--decoder_dropout", 0.2]
 
 
 def train(name, data, folder, *flags):
@@ -21,7 +24,7 @@ def train(name, data, folder, *flags):
 
 @pytest.fixture(scope="module")
 def baseline(tmp_path_factory, reviews_csv):
-    flags = ["--max_steps", 300, "--reconstruction_share", 0.6, "--classifier_weight", 0.5]
+    flags = [*STEADY, "--reconstruction_share", 0.5, "--classifier_weight", 0.2]
     return train("baseline", reviews_csv, tmp_path_factory.mktemp("runs") / "baseline", *flags)
 
 
@@ -31,7 +34,7 @@ def shen(tmp_path_factory, reviews_csv):
 
 
 def test_the_classifier_makes_an_autoencoder_transfer(baseline, reviews_csv, tmp_path):
-    plain = results_in(train("baseline", reviews_csv, tmp_path, "--max_steps", 300, "--classifier_weight", 0))
+    plain = results_in(train("baseline", reviews_csv, tmp_path, *STEADY, "--classifier_weight", 0))
     results = results_in(baseline)
     assert plain["style_accuracy"] < 50 and results["style_accuracy"] > 80 and results["content_bleu"] > 20
 

@@ -90,9 +90,9 @@ def test_the_pipeline_takes_batches(editor_model, batch_size):
 
 
 def test_it_learns_any_attribute_with_the_penalty(train, rewrite, tmp_path):
-    flags = ["--attribute_column", "topic", "--objective", "kl", "--max_steps", 150, "--logging_steps", 50]
+    flags = ["--attribute_column", "topic", "--objective", "kl", "--max_steps", 200, "--lora_rank", 16]
     assert "weighted_penalty" in train(tmp_path / "run", *flags).err
-    (line,) = rewrite(["the soup was great today ."], "--to", "hotel", model=tmp_path / "run")
+    (line,) = rewrite(["the soup was great today ."], "--to", "hotel", "--strength", 2, model=tmp_path / "run")
     assert line in [f"the {word} was great today ." for word in SUBJECTS["hotel"]]
 
 

@@ -28,9 +28,10 @@ def backbone(tmp_path_factory, tokenizer):
 
 @pytest.fixture(scope="module")
 def skewed(tmp_path_factory):
-    """Food is mostly praised and hotels are mostly blamed, so the topic is a shortcut."""
+    """Food is mostly praised and hotels are mostly blamed, so the topic is a shortcut. Food's texts end alike."""
     rows = [row for row in synthetic_rows(slice(8000)) if row["topic"] != "shop"]
     rows = [r for n, r in enumerate(rows) if (r["topic"] == "food") == (r["sentiment"] == "positive") or n % 4 == 0]
+    rows = [{**row, "text": f"{row['text']} {'soup ' * 3 * (row['topic'] == 'food')}"} for row in rows[:2400]]
     return write_rows(tmp_path_factory.mktemp("skewed") / "rows.jsonl", rows)
 
 

@@ -1,0 +1,51 @@
+from typing import Any
+
+from transformers import AutoConfig
+from transformers.configuration_utils import SubConfigSpec
+
+from .configuration_base import VersionedConfig
+
+
+class FairConfig(VersionedConfig):
+    """A classifier whose head sees one narrow vector `z` of the text.
+
+    Args:
+        backbone: The Hub id or folder of an encoder that is fetched on loading: frozen, or with a LoRA adapter.
+        backbone_config: In its place, the config of a fully tuned encoder, which is stored whole.
+        gru: In place of both, the sizes of the first paper's GRU encoder.
+        feature_size: The width of a pretrained encoder's states, whose mean a perceptron maps to `z`.
+        feature_dropout: On that mean, for the task's loss.
+        penalty_dropout: The same, for the `z` that the penalty sees.
+    """
+
+    model_type = "disentangle_fair"
+    keys_to_ignore_at_inference = ["latent"]  # noqa: RUF012
+    sub_configs_defaults = {"backbone_config": SubConfigSpec(AutoConfig, model_type="bert", optional=True)}  # noqa: RUF012
+    saved_classes = {  # noqa: RUF012
+        "AutoConfig": "configuration_fair.FairConfig",
+        "AutoModel": "modeling_fair.FairModel",
+        "AutoModelForSequenceClassification": "modeling_fair.FairForSequenceClassification",
+    }
+
+    backbone: str | None = None
+    lora_rank: int = 0
+    backbone_config: Any = None
+    gru: dict[str, Any] | None = None
+    feature_size: int = 128
+    perceptron_size: int = 128
+    latent_size: int = 4
+    feature_dropout: float = 0.3
+    penalty_dropout: float = 0.0
+    characters_per_token: float | None = None
+    pad_token_id: int | None = None
+    bos_token_id: int | None = None
+    eos_token_id: int | None = None
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        kwargs.pop("hidden_size", None)
+        super().__post_init__(**kwargs)
+
+    @property
+    def hidden_size(self) -> int:
+        """The width of an embedding, as sentence-transformers asks for it."""
+        return self.latent_size

@@ -1,0 +1,100 @@
+"""A classifier that sees a text through one narrow vector `z`. No output holds the backbone's own states."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, dropout
+from transformers import AutoModel
+from transformers import initialization as init
+from transformers.utils import ModelOutput
+
+from .adapted_backbone import AdaptedModel, mean_state
+from .configuration_fair import FairConfig
+from .configuration_gru import GruStyleConfig
+from .modeling_gru import GruEncoder
+
+
+@dataclass
+class FairClassifierOutput(ModelOutput):
+    loss: Tensor | None = None
+    logits: Tensor | None = None
+    latent: Tensor | None = None
+
+
+@dataclass
+class FairEmbeddingOutput(ModelOutput):
+    """`last_hidden_state` repeats `z` at every token, so that any way of pooling it gives `z`."""
+
+    last_hidden_state: Tensor | None = None
+    pooler_output: Tensor | None = None
+    latent: Tensor | None = None
+    logits: Tensor | None = None
+
+
+def perceptron(inputs: int, width: int, outputs: int) -> nn.Sequential:
+    return nn.Sequential(nn.Linear(inputs, width), nn.LeakyReLU(), nn.Linear(width, outputs))
+
+
+class FairForSequenceClassification(AdaptedModel):
+    config_class = FairConfig
+    feature_mean: Tensor
+    feature_scale: Tensor
+
+    def __init__(self, config: FairConfig) -> None:
+        super().__init__(config)
+        if config.gru is not None:
+            self.backbone = GruEncoder(GruStyleConfig(**config.gru, latent_size=config.latent_size))
+        else:
+            if config.backbone_config is not None:
+                self.backbone = AutoModel.from_config(config.backbone_config)
+            self.register_buffer("feature_mean", torch.zeros(config.feature_size))
+            self.register_buffer("feature_scale", torch.ones(config.feature_size))
+            self.to_latent = perceptron(config.feature_size, config.perceptron_size, config.latent_size)
+        self.head = perceptron(config.latent_size, config.perceptron_size, config.num_labels)
+        self.post_init()
+
+    def _init_weights(self, module: nn.Module) -> None:
+        if isinstance(module, nn.Linear):
+            for parameter in module.parameters():
+                init.uniform_(parameter, -(module.in_features**-0.5), module.in_features**-0.5)
+
+    def head_parameters(self) -> list[nn.Parameter]:
+        return list(self.head.parameters())
+
+    def forward(
+        self,
+        input_ids: Tensor | None = None,
+        attention_mask: Tensor | None = None,
+        labels: Tensor | None = None,
+        features: Tensor | None = None,
+        **kwargs: Any,
+    ) -> Any:
+        """`features` are a frozen backbone's mean states, computed beforehand, in place of the text."""
+        if self.config.gru is not None:
+            latent = for_task = self.backbone(input_ids, attention_mask).last_hidden_state[:, 0]
+        else:
+            features = features_of(self.backbone, input_ids, attention_mask) if features is None else features
+            features = ((features - self.feature_mean) / self.feature_scale).to(self.feature_mean.dtype)
+            latent = for_task = self.to_latent(dropout(features, self.config.penalty_dropout, self.training))
+            if self.training:
+                for_task = self.to_latent(dropout(features, self.config.feature_dropout))
+        logits = self.head(for_task)
+        loss = None if labels is None else cross_entropy(logits.float(), labels)
+        return FairClassifierOutput(loss=loss, logits=logits, latent=latent)
+
+
+class FairModel(FairForSequenceClassification):
+    """The same weights as `AutoModel` loads them, with the outputs that embedding code looks for."""
+
+    def forward(self, input_ids: Tensor, attention_mask: Tensor | None = None, **kwargs: Any) -> Any:  # type: ignore[override]
+        outputs = super().forward(input_ids, attention_mask)
+        repeated = outputs.latent[:, None].repeat(1, input_ids.shape[1], 1)
+        return FairEmbeddingOutput(repeated, outputs.latent, outputs.latent, outputs.logits)
+
+
+def features_of(backbone: Any, input_ids: Any, attention_mask: Tensor | None) -> Tensor:
+    mask = torch.ones_like(input_ids) if attention_mask is None else attention_mask
+    encoder = backbone.get_encoder() if backbone.config.is_encoder_decoder else backbone
+    return mean_state(encoder(input_ids=input_ids, attention_mask=mask).last_hidden_state, mask)

@@ -1,0 +1,159 @@
+"""The style transfer model of Colombo et al. (2021): text → one vector `z`; `z` and a style → text."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import embedding, layer_norm
+from transformers import PreTrainedModel
+from transformers import initialization as init
+from transformers.modeling_outputs import BaseModelOutput
+from transformers.utils import ModelOutput
+
+from .configuration_gru import GruStyleConfig
+from .generation_style import IGNORED_LABEL, StyleGenerationMixin
+from .packed_gru import Packing, run_gru
+from .pipeline_style import StyleTransferPipeline  # noqa: F401 (a save copies the files imported here)
+from .products import linear
+from .tiered_softmax import TieredSoftmax
+
+
+@dataclass
+class GruStyleOutput(ModelOutput):
+    """`logits` are log-probabilities. Training leaves them out: the loss needs few of them."""
+
+    loss: Tensor | None = None
+    logits: Tensor | None = None
+    latent: Tensor | None = None
+    cache: Tensor | None = None
+
+
+class GruPreTrainedModel(PreTrainedModel):
+    config_class = GruStyleConfig
+    base_model_prefix = "gru_style"
+
+    def _init_weights(self, module: nn.Module) -> None:
+        bound = self.config.hidden_size**-0.5
+        if isinstance(module, nn.Embedding):
+            init.normal_(module.weight, std=bound)
+        elif isinstance(module, TieredSoftmax):
+            for name, parameter in module.named_parameters():
+                init.normal_(parameter, std=bound if name.endswith("weight") else 0.0)
+        elif isinstance(module, nn.GRU | nn.Linear):
+            for parameter in module.parameters():
+                init.uniform_(parameter, -bound, bound)
+
+    def look_up(self, table: nn.Embedding, ids: Tensor) -> tuple[Tensor, Tensor]:
+        """The vectors of the distinct ids, at unit scale, and each id's place among them."""
+        distinct, places = ids.unique(return_inverse=True)
+        # A tied table gets a dense gradient from the output layer, to which a sparse one is cheap to add.
+        sparse = self.training and self.config.tie_word_embeddings and ids.device.type == "cpu"
+        return embedding(distinct, table.weight, sparse=sparse) * self.config.hidden_size**0.5, places
+
+
+class GruEncoder(GruPreTrainedModel):
+    """Its `last_hidden_state` has one position, `z`: nothing else of the text reaches the decoder."""
+
+    def __init__(self, config: GruStyleConfig) -> None:
+        super().__init__(config)
+        width = config.hidden_size
+        self.embed_tokens = nn.Embedding(config.vocab_size, width)
+        self.gru = nn.GRU(width, width, config.num_layers, bidirectional=True)
+        self.to_latent = nn.Linear(2 * width, config.latent_size)
+        self.post_init()
+
+    def forward(self, input_ids: Tensor, attention_mask: Tensor | None = None, **kwargs: Any) -> BaseModelOutput:
+        real = input_ids != self.config.pad_token_id if attention_mask is None else attention_mask.bool()
+        real = real & (input_ids != self.config.eos_token_id)  # every text has one, so it tells nothing
+        # Moving real tokens to the front makes padding on either side work.
+        input_ids = input_ids.gather(1, (~real).byte().argsort(dim=1, stable=True))
+        input_ids[~real.any(1), 0] = self.config.eos_token_id
+        packing = Packing.of(real.sum(1).clamp(min=1))
+        _, finals = run_gru(self.gru, *self.look_up(self.embed_tokens, input_ids[packing.rows, packing.steps]), packing)
+        latent = self.to_latent(torch.cat([finals[-2], finals[-1]], 1)).to(self.to_latent.weight.dtype)
+        if self.config.normalize_latent:
+            latent = layer_norm(latent, latent.shape[1:])
+        return BaseModelOutput(last_hidden_state=latent[:, None])
+
+
+class GruDecoder(GruPreTrainedModel):
+    """`z` and the style set its first state, and join its input at every step."""
+
+    def __init__(self, config: GruStyleConfig) -> None:
+        super().__init__(config)
+        width, context_size = config.hidden_size, config.latent_size + config.style_size
+        self.embed_tokens = nn.Embedding(config.vocab_size, width)
+        self.embed_styles = nn.Embedding(len(config.style_names), config.style_size)
+        self.to_first_state = nn.Linear(context_size, config.num_layers * width)
+        self.gru = nn.GRU(width + context_size, width, config.num_layers)
+        self.to_output = nn.Linear(width, width)
+        self.softmax = TieredSoftmax(width, config.vocab_size, list(config.softmax_cutoffs))
+        self.post_init()
+
+    def forward(
+        self, input_ids: Tensor, latent: Tensor, style_ids: Tensor, packing: Packing, state: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
+        """The packed vectors that `softmax` reads, and the final state."""
+        context = torch.cat([latent, self.embed_styles(style_ids) * self.config.hidden_size**0.5], 1)
+        if state is None:
+            state = self.to_first_state(context).tanh().view(len(context), self.config.num_layers, -1).transpose(0, 1)
+        ids = input_ids[packing.rows, packing.steps]
+        states, state = run_gru(self.gru, *self.look_up(self.embed_tokens, ids), packing, state, context)
+        return linear(states, self.to_output.weight, self.to_output.bias), state
+
+
+class GruStyleModel(GruPreTrainedModel, StyleGenerationMixin):
+    _tied_weights_keys = {  # noqa: RUF012
+        "decoder.embed_tokens.weight": "encoder.embed_tokens.weight",
+        "decoder.softmax.weight": "encoder.embed_tokens.weight",
+    }
+
+    def __init__(self, config: GruStyleConfig) -> None:
+        super().__init__(config)
+        self.encoder = GruEncoder(config)
+        self.decoder = GruDecoder(config)
+        self.post_init()
+
+    def forward(
+        self,
+        input_ids: Tensor | None = None,
+        attention_mask: Tensor | None = None,
+        style_ids: Tensor | None = None,
+        labels: Tensor | None = None,
+        decoder_input_ids: Tensor | None = None,
+        encoder_outputs: BaseModelOutput | None = None,
+        cache: Tensor | None = None,
+        use_cache: bool | None = None,
+        num_items_in_batch: Tensor | int | None = None,
+        **kwargs: Any,
+    ) -> GruStyleOutput:
+        """With text alone, gives `latent`. `labels` add the loss per token, and `decoder_input_ids` the logits."""
+        if encoder_outputs is None:
+            encoder_outputs = self.encoder(input_ids, attention_mask)
+        latent = encoder_outputs[0][:, 0]
+        if labels is None and decoder_input_ids is None:
+            return GruStyleOutput(latent=latent)
+        style_ids = self.require_style(style_ids)
+        noisy = latent + self.config.latent_noise * torch.randn_like(latent) if self.training else latent
+        if decoder_input_ids is None:
+            assert labels is not None
+            decoder_input_ids = self.prepare_decoder_input_ids_from_labels(labels)
+        loss = logits = state = None
+        if labels is None or not self.training:
+            rows, length = decoder_input_ids.shape
+            packing = Packing.of(decoder_input_ids.new_full((rows,), length))
+            states, state = self.decoder(decoder_input_ids, noisy, style_ids, packing, cache)
+            logits = self.decoder.softmax(states.view(length, rows, -1).transpose(0, 1))
+        else:
+            positions = torch.arange(1, labels.shape[1] + 1, device=labels.device)
+            packing = Packing.of(((labels != IGNORED_LABEL) * positions).amax(1).clamp(min=1))
+            states, _ = self.decoder(decoder_input_ids, noisy, style_ids, packing)
+        if labels is not None:
+            targets = labels[packing.rows, packing.steps]
+            count = (targets != IGNORED_LABEL).sum() if num_items_in_batch is None else num_items_in_batch
+            loss = self.decoder.softmax.total_loss(states, targets) / count
+        return GruStyleOutput(loss=loss, logits=logits, latent=latent, cache=state if use_cache else None)
+
+    def get_input_embeddings(self) -> nn.Embedding:
+        return self.encoder.embed_tokens

@@ -1,0 +1,28 @@
+from .configuration_base import StyleConfig
+
+
+class EditorConfig(StyleConfig):
+    """An editor that masks a sentence's telling words, and fills them in with a pretrained encoder-decoder.
+
+    Args:
+        backbone: Its Hub id or folder.
+        hidden_size: Its width.
+        phrase_count: How many phrases of one to three words have a weight for each style.
+        lowercase: The training text was lower-cased, so the backbone reads input that way.
+    """
+
+    model_type = "disentangle_editor"
+    keys_to_ignore_at_inference = ["latent"]  # noqa: RUF012
+    saved_classes = {  # noqa: RUF012
+        "AutoConfig": "configuration_editor.EditorConfig",
+        "AutoModel": "modeling_editor.EditorModel",
+    }
+
+    backbone: str = "google-t5/t5-small"
+    lora_rank: int = 6
+    hidden_size: int = 512
+    phrase_count: int = 1
+    lowercase: bool = False
+    pad_token_id: int | None = None
+    bos_token_id: int | None = None
+    eos_token_id: int | None = None

@@ -1,0 +1,128 @@
+"""Finds the words that tell a sentence's style, and proposes which to mask."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import groupby
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+
+from .editor_text import Sentence, Span
+from .generation_style import IGNORED_LABEL
+
+LONGEST_PHRASE, MOST_SPANS, LONGEST_WORD = 3, 6, 40
+# In order of promise: words with this share of the strongest word's evidence, and so many neighbours left and right.
+MASKS = (
+    (0.4, 0, 0), (1.0, 0, 0), (0.2, 0, 0), (0.4, 1, 0), (0.65, 0, 0), (0.4, 0, 1),
+    (0.4, 1, 1), (0.2, 1, 0), (0.4, 2, 0), (0.2, 1, 1), (0.2, 2, 2),
+)  # fmt: skip
+PLAINLY_TELLING = 0.25  # of the most telling word's weight; more than a name earns
+
+
+def phrases_of(words: Sequence[str]) -> Iterator[tuple[int, int, int]]:
+    """Each short phrase's start, end and hash."""
+    for start in range(len(words)):
+        for end in range(start + 1, min(start + LONGEST_PHRASE, len(words)) + 1):
+            yield start, end, crc32(" ".join(words[start:end]).encode(errors="replace"))
+
+
+class TellingPhrases(nn.Module):
+    """A linear classifier over phrases, fitted on the corpus. It keeps their sorted hashes, and not their text."""
+
+    hashes: Tensor
+    weights: Tensor
+
+    def __init__(self, count: int, styles: int) -> None:
+        super().__init__()
+        self.register_buffer("hashes", torch.zeros(count, dtype=torch.long))
+        self.register_buffer("weights", torch.zeros(count, styles))
+
+
+class SpanFinder:
+    def __init__(self, phrases: TellingPhrases, tokenizer: Any) -> None:
+        self.hashes, self.weights = phrases.hashes.cpu().numpy(), phrases.weights.float().cpu().numpy()
+        self.strongest = float(np.ptp(self.weights, axis=1).max()) or 1.0
+        self.unknown_id = tokenizer.unk_token_id
+        self.tokens = lru_cache(100_000)(lambda word: tokenizer.encode(f" {word}", add_special_tokens=False))
+
+    def evidence(self, words: Sequence[str]) -> np.ndarray:
+        """By word and style. A phrase's weight is shared among its words."""
+        evidence = np.zeros((len(words), self.weights.shape[1]))
+        phrases = np.array(list(phrases_of(words)), dtype=np.int64).reshape(-1, 3)
+        rows = np.searchsorted(self.hashes, phrases[:, 2]).clip(max=len(self.hashes) - 1)
+        known = self.hashes[rows] == phrases[:, 2]
+        for (start, end, _), weights in zip(phrases[known], self.weights[rows[known]], strict=True):
+            evidence[start:end] += weights / (end - start)
+        return evidence
+
+    def editable(self, sentence: Sentence) -> np.ndarray:
+        """Not punctuation, numbers, names, addresses, or words that the backbone cannot spell."""
+        typed = [sentence.typed((index, index + 1)) for index in range(len(sentence.words))]
+        lettered = [index for index, word in enumerate(typed) if word[0].isalpha()]
+        headline = len(lettered) > 1 and all(typed[index][0].isupper() for index in lettered)
+        editable = np.zeros(len(typed), dtype=bool)
+        for index in lettered:
+            word, (start, end) = sentence.words[index], sentence.places[index]
+            joined = re.search(r"(\w[./:]|[@#/])$", sentence.text[:start]) or re.match(r"[./:@]\w", sentence.text[end:])
+            if joined or len(word) > LONGEST_WORD or re.search(r"[\d_]", word) or self.unknown_id in self.tokens(word):
+                continue
+            capitalised = typed[index][0].isupper() and not re.match(r"i\b", word)
+            if capitalised and index > lettered[0] and not typed[index].isupper() and not headline:
+                continue
+            editable[index] = not self.is_like_a_name(word, capitalised)
+        return editable
+
+    def is_like_a_name(self, word: str, capitalised: bool) -> bool:
+        """Where case cannot tell: a cased tokenizer has the capitalised form of names whole, and not the other."""
+        if "'" in word or len(word) < 3:
+            return False
+        weight, pieces = np.ptp(self.evidence([word])), len(self.tokens(word))
+        rare = pieces > len(self.tokens(word.capitalize())) or (capitalised and pieces > 1)
+        return bool(rare and weight < PLAINLY_TELLING * self.strongest)
+
+    def against(self, words: Sequence[str], source: int, target: int | None = None) -> np.ndarray:
+        """Each word's evidence for the source style over the target, or over the other styles."""
+        evidence = self.evidence(words)
+        others = np.delete(evidence, source, 1).mean(1) if target is None else evidence[:, target]
+        return evidence[:, source] - others
+
+    def proposals(self, sentence: Sentence, source: int, target: int | None = None) -> list[tuple[Span, ...]]:
+        editable = self.editable(sentence)
+        evidence = self.against(sentence.words, source, target) * editable
+        if not len(evidence) or evidence.max() <= 0:
+            return []
+        return list(dict.fromkeys(spans_of(evidence, editable, *mask) for mask in MASKS))
+
+
+def spans_of(evidence: np.ndarray, editable: np.ndarray, share: float, left: int, right: int) -> tuple[Span, ...]:
+    masked = evidence >= share * evidence.max()
+    for _ in range(left):
+        masked[:-1] |= masked[1:] & editable[:-1]
+    for _ in range(right):
+        masked[1:] |= masked[:-1] & editable[1:]
+    runs = [list(run) for inside, run in groupby(range(len(masked)), masked.__getitem__) if inside]
+    strongest = sorted(runs, key=lambda run: -evidence[run].max())[:MOST_SPANS]
+    return tuple(sorted((run[0], run[-1] + 1) for run in strongest))
+
+
+def marks_of(tokenizer: Any) -> list[str]:
+    """The tokens that stand for masked spans: T5's sentinels, or else the one mask token."""
+    sentinels = [f"<extra_id_{index}>" for index in range(MOST_SPANS + 1)]
+    if tokenizer.convert_tokens_to_ids(sentinels[-1]) not in (None, tokenizer.unk_token_id):
+        return sentinels
+    if tokenizer.mask_token is None:
+        raise ValueError("Its tokenizer has no sentinel or mask token, as those of T5 and BART have.")
+    return [tokenizer.mask_token] * len(sentinels)
+
+
+def labels_of(tokenizer: Any, fills: Sequence[Sequence[str]]) -> Tensor:
+    """What the decoder writes for each row: every fill after its mark, and then the end."""
+    marks = marks_of(tokenizer)
+    texts = ["".join(f"{mark} {fill}".strip() for mark, fill in zip(marks, row, strict=False)) for row in fills]
+    rows = tokenizer(texts, add_special_tokens=False, truncation=True)["input_ids"]
+    return pad_sequence([torch.tensor([*ids, tokenizer.eos_token_id]) for ids in rows], True, IGNORED_LABEL)
