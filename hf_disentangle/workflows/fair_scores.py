@@ -112,6 +112,8 @@ def leak_advice(args: FairArguments, data: LabelledRows, column: Attribute, figu
             f"Its rarest value has {fewest} training rows, which the encoder can memorise. "
             "Add such rows, or try --penalty_dropout 0.5 with a z of 2 dimensions."
         )
+    if args.learning_rate and args.learning_rate >= args.critic_learning_rate:
+        texts.append("The critics must outpace the encoder. Set --learning_rate well below --critic_learning_rate.")
     if not table.all():
         texts.append(
             "Some labels never occur with some of its values, so the label itself gives it away. Add such rows."

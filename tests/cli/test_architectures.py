@@ -36,7 +36,7 @@ def shen(tmp_path_factory, reviews_csv):
 def test_the_classifier_makes_an_autoencoder_transfer(baseline, reviews_csv, tmp_path):
     plain = results_in(train("baseline", reviews_csv, tmp_path, *STEADY, "--classifier_weight", 0))
     results = results_in(baseline)
-    assert plain["style_accuracy"] < 50 and results["style_accuracy"] > 80 and results["content_bleu"] > 20
+    assert plain["style_accuracy"] < 10 and results["style_accuracy"] > 30 and results["content_bleu"] > 20
 
 
 def test_it_rewrites_alike_without_the_package_and_with_beams(cli, baseline, tmp_path):

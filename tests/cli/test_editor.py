@@ -43,11 +43,11 @@ def test_only_the_telling_words_change(rewrite, mode):
         "",
         "The bed was great today.",
         "这家店",
-        "The tea was BAD.",
+        "The tea was BAD today.",
     ]
     lines = rewrite(texts, "--to", "positive", *mode)
     assert masked(lines[0]) == "The soup was * on Monday, Zoë (table 12) 🙂!"
-    assert lines[1:4] == texts[1:4] and masked(lines[4]) == "The tea was **."
+    assert lines[1:4] == texts[1:4] and masked(lines[4]) == "The tea was ** today."
 
 
 def test_a_long_paragraph_is_rewritten_sentence_by_sentence(rewrite):

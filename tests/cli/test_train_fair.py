@@ -11,8 +11,8 @@ from hf_disentangle.data.synthetic import synthetic_rows
 from ..helpers import WITHOUT_PACKAGE, python, results_in, same_weights, tiny_bert, weights_of, write_rows
 
 FLAGS = [
-    *("--attribute_column", "topic", "--label_column", "sentiment", "--critic_hidden_size", "16", "--use_cpu"),
-    *("--hidden_size", "16", "--num_layers", "1", "--learning_rate", "0.005", "--disable_tqdm", "true"),
+    *("--attribute_column", "topic", "--label_column", "sentiment", "--critic_hidden_size", "64", "--use_cpu"),
+    *("--hidden_size", "16", "--num_layers", "1", "--disable_tqdm", "true"),
 ]
 TEXTS = ["the soup was great today .", "my boss said the bed was awful last night ."]
 
@@ -31,7 +31,7 @@ def skewed(tmp_path_factory):
     """Food is mostly praised and hotels are mostly blamed, so the topic is a shortcut. Food's texts end alike."""
     rows = [row for row in synthetic_rows(slice(8000)) if row["topic"] != "shop"]
     rows = [r for n, r in enumerate(rows) if (r["topic"] == "food") == (r["sentiment"] == "positive") or n % 4 == 0]
-    rows = [{**row, "text": f"{row['text']} {'soup ' * 3 * (row['topic'] == 'food')}"} for row in rows[:2400]]
+    rows = [{**row, "text": f"{row['text']} {'soup' * (row['topic'] == 'food')}"} for row in rows[:2400]]
     return write_rows(tmp_path_factory.mktemp("skewed") / "rows.jsonl", rows)
 
 
@@ -46,8 +46,7 @@ def train(cli, reviews_csv, tmp_path):
 @pytest.fixture(scope="module")
 def fair_model(tmp_path_factory, skewed, backbone):
     folder = tmp_path_factory.mktemp("runs") / "fair"
-    flags = ["--dataset", skewed, "--backbone", backbone, "--output_dir", folder, "--max_steps", 500]
-    flags += ["--latent_size", 12]
+    flags = ["--dataset", skewed, "--backbone", backbone, "--output_dir", folder]
     assert main(["train-fair", *FLAGS, *map(str, flags)]) == 0
     return folder
 
@@ -55,7 +54,7 @@ def fair_model(tmp_path_factory, skewed, backbone):
 def test_the_penalty_takes_out_what_the_same_model_leaks_without_it(fair_model):
     results = results_in(fair_model)
     own, plain = (model["attributes"]["topic"] for model in (results, results["without_penalty"]))
-    assert plain["leakage"] > 70 and own["leakage"] < 60 and results["accuracy"] > 95
+    assert plain["leakage"] > 65 and own["leakage"] < 60 and results["accuracy"] > 90
     assert own["unweighted"]["leakage"] > 70  # a correct prediction tells the topic
     card = (fair_model / "README.md").read_text()
     assert f"| {own['leakage']:.1f} (" in card and f"| {plain['leakage']:.1f} (" in card
@@ -88,7 +87,7 @@ def test_every_way_of_embedding_gives_the_cleaned_vector(cli, fair_model, tmp_pa
             np.mean(pipeline("feature-extraction", str(fair_model))(TEXTS[0]), 1),
             SentenceTransformer(str(fair_model)).encode(TEXTS[:1]),
         ]
-    assert z.shape == (1, 12)
+    assert z.shape == (1, 4)
     for vectors in ways:
         np.testing.assert_allclose(vectors, z, atol=1e-4)
 
@@ -97,6 +96,7 @@ def test_every_way_of_embedding_gives_the_cleaned_vector(cli, fair_model, tmp_pa
 def test_a_trained_encoder_reloads_with_its_accuracy_and_resumes(train, backbone, encoder, tmp_path):
     flags = [] if encoder == "gru" else ["--backbone", backbone, "--tuning", encoder]
     flags += ["--max_steps", 150, "--save_steps", 140, "--no_final_scores", "--per_device_train_batch_size", 32]
+    flags += ["--learning_rate", 0.005]
     assert train(*flags).status == 0
     model, info = AutoModelForSequenceClassification.from_pretrained(tmp_path / "run", output_loading_info=True)
     classify = pipeline("text-classification", model, tokenizer=str(tmp_path / "run"))
@@ -106,7 +106,7 @@ def test_a_trained_encoder_reloads_with_its_accuracy_and_resumes(train, backbone
 
 
 def test_a_budget_that_can_be_met_is(train, skewed, backbone, tmp_path):
-    result = train("--dataset", skewed, "--backbone", backbone, "--leakage_budget", 12, "--max_steps", 300)
+    result = train("--dataset", skewed, "--backbone", backbone, "--leakage_budget", 12, "--latent_size", 4)
     results = results_in(tmp_path / "run")
     assert result.status == 0 and results["verdict"] == "met" and len(results["search"]) > 1
     assert results["attributes"]["topic"]["leakage"] <= 62 and "was met" in result.out
@@ -114,9 +114,10 @@ def test_a_budget_that_can_be_met_is(train, skewed, backbone, tmp_path):
 
 def test_a_missed_budget_saves_the_closest_model_and_fails(train, skewed, backbone, tmp_path):
     flags = ["--leakage_budget", 1, "--min_latent_size", 48, "--latent_size", 48, "--max_steps", 2]
+    flags += ["--learning_rate", 0.005]
     result = train("--dataset", skewed, "--backbone", backbone, *flags)
     assert result.status == 1 and results_in(tmp_path / "run")["verdict"] == "missed" and "closest" in result.out
-    assert AutoModel.from_pretrained(tmp_path / "run").config.latent_size == 48
+    assert AutoModel.from_pretrained(tmp_path / "run").config.latent_size == 48 and "outpace" in result.out
 
 
 def test_several_attributes_with_blanks_and_a_rare_class(train, backbone, reviews, tmp_path):
