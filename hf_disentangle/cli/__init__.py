@@ -1,5 +1,6 @@
 """The `hf-disentangle` command: argument parsing and printing."""
 
+import gc
 import io
 import logging
 import os
@@ -47,6 +48,16 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt as interrupt:
         print(f"\n{interrupt}" if interrupt.args else "\nStopped.", file=sys.stderr)
         return 130
+    finally:
+        leave_process_group()
+
+
+def leave_process_group() -> None:
+    """A group's threads that still run while Python exits abort the process, and the launcher then kills the others."""
+    distributed = sys.modules.get("torch.distributed")
+    if distributed and distributed.is_available() and distributed.is_initialized():
+        distributed.destroy_process_group()
+        gc.collect()  # the threads end with the last reference, which a finished trainer holds
 
 
 class StandardError(logging.Handler):

@@ -16,8 +16,9 @@ from .editor_text import Sentence, Span
 from .generation_style import IGNORED_LABEL
 
 LONGEST_PHRASE, MOST_SPANS, LONGEST_WORD = 3, 6, 40
-# In order of promise: words with this share of the strongest word's evidence, and so many neighbours left and right.
-MASKS = (
+# Words with this share of the strongest word's evidence, and so many neighbours left and right.
+Mask = tuple[float, int, int]
+MASKS = (  # in order of promise
     (0.4, 0, 0), (1.0, 0, 0), (0.2, 0, 0), (0.4, 1, 0), (0.65, 0, 0), (0.4, 0, 1),
     (0.4, 1, 1), (0.2, 1, 0), (0.4, 2, 0), (0.2, 1, 1), (0.2, 2, 2),
 )  # fmt: skip
@@ -91,12 +92,14 @@ class SpanFinder:
         others = np.delete(evidence, source, 1).mean(1) if target is None else evidence[:, target]
         return evidence[:, source] - others
 
-    def proposals(self, sentence: Sentence, source: int, target: int | None = None) -> list[tuple[Span, ...]]:
+    def proposals(
+        self, sentence: Sentence, source: int, target: int | None = None, masks: Sequence[Mask] = MASKS
+    ) -> list[tuple[Span, ...]]:
         editable = self.editable(sentence)
         evidence = self.against(sentence.words, source, target) * editable
         if not len(evidence) or evidence.max() <= 0:
             return []
-        return list(dict.fromkeys(spans_of(evidence, editable, *mask) for mask in MASKS))
+        return list(dict.fromkeys(spans_of(evidence, editable, *mask) for mask in masks))
 
 
 def spans_of(evidence: np.ndarray, editable: np.ndarray, share: float, left: int, right: int) -> tuple[Span, ...]:

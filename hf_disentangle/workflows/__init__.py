@@ -1,1 +1,1 @@
-"""A user's whole job: a style run, scoring rewrites, or an audit."""
+"""A user's whole job: a training run, scoring, an audit, a sweep or a study."""

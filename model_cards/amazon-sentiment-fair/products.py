@@ -1,4 +1,4 @@
-"""Float32 matrix products through oneDNN, which on AMD processors is about twice as fast as torch's default."""
+"""Float32 matrix products through oneDNN, which is twice as fast as the default on AMD processors with AVX-512."""
 
 from typing import Any
 
@@ -8,8 +8,9 @@ from torch.nn import functional
 
 ROW_MULTIPLE = 64  # oneDNN compiles a kernel for every shape, so row counts are rounded up to few values
 FEWEST_MULTIPLICATIONS = 2**23  # below this, a call costs more than it saves
-# Intel's own library, the default, is as fast on Intel's processors.
-ONEDNN_IS_FASTER = torch.backends.mkldnn.is_available() and "AMD" in torch.cpu.get_capabilities().get("cpu_name", "")
+# The default, Intel's own library, keeps up on Intel's processors, and on AMD's that have only AVX2.
+CPU = torch.cpu.get_capabilities()
+ONEDNN_IS_FASTER = torch.backends.mkldnn.is_available() and "AMD" in CPU.get("cpu_name", "") and CPU.get("avx512_f")
 
 
 def product(left: Tensor, right: Tensor, bias: Tensor | None = None) -> Tensor:
@@ -44,7 +45,7 @@ def suits_onednn(rows: Tensor, outputs: int) -> bool:
     """The choice depends on the processor and the shapes alone, so a resumed run makes it alike."""
     plain_float = rows.is_cpu and rows.dtype == torch.float32 and not torch.is_autocast_enabled("cpu")
     many_rows = rows.numel() // rows.shape[-1] >= ROW_MULTIPLE // 2
-    return ONEDNN_IS_FASTER and plain_float and many_rows and rows.numel() * outputs >= FEWEST_MULTIPLICATIONS
+    return bool(ONEDNN_IS_FASTER) and plain_float and many_rows and rows.numel() * outputs >= FEWEST_MULTIPLICATIONS
 
 
 def summed_outer_products(left: Tensor, right: Tensor, rows: Tensor) -> Tensor:

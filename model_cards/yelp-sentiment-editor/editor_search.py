@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import torch
 
 from .editor_fills import search_fills
-from .editor_spans import SpanFinder, labels_of, marks_of
+from .editor_spans import MASKS, Mask, SpanFinder, labels_of, marks_of
 from .editor_text import Sentence, Span, plain, sentences_of, words_of
 
 ROWS_PER_CALL = 96
@@ -25,13 +25,16 @@ class Effort:
     beams: int
     judged: int
     finalists: int
+    choice_of_masks: Sequence[Mask] = MASKS
+    boldness: float = 1.0  # times the strength; with one mask, a costly edit is the only edit
 
 
-THOROUGH, FAST = Effort(2, 3, 5, 7, 4), Effort(1, 1, 3, 1, 0)
+THOROUGH, FAST = Effort(2, 3, 5, 7, 4), Effort(1, 1, 5, 3, 0, [(0.25, 0, 0)], 20.0)
 
 # The ranking's weights, chosen on validation data. The unit is a nat of the sentence's likelihood.
-STYLE, FILL, EDIT, LOST, LEFTOVER, KINSHIP = 22.0, 0.3, 15.0, 2.0, 9.0, 8.0
-CLUMSIER, SMOOTHER = 0.9, 0.5  # a cliché always reads smoothly, so a gain counts for less than a loss
+STYLE, FILL, EDIT, LOST, LEFTOVER, KINSHIP = 28.0, 0.5, 16.0, 2.0, 4.0, 6.0
+CLUMSIER, SMOOTHER = 1.0, 0.8  # a cliché always reads smoothly, so a gain counts for less than a loss
+MARGIN = 1.5  # of log-odds, so that a lukewarm word does not pass for the opposite style
 SURE_LOG_ODDS, FAINT_EVIDENCE = 1.0, 0.15
 
 
@@ -52,7 +55,7 @@ class Candidate:
     fluency: float = 0.0
 
     def score(self, strength: float) -> float:
-        miss = math.log1p(math.exp(min(30.0, -self.log_odds)))
+        miss = math.log1p(math.exp(min(30.0, MARGIN - self.log_odds)))
         change = FILL * self.fill + KINSHIP * self.kinship - EDIT * self.edits - LOST * self.lost
         fluency = self.fluency * (SMOOTHER if self.fluency > 0 else CLUMSIER)
         return change + fluency - strength * (STYLE * math.log1p(miss) + LEFTOVER * self.leftover)
@@ -80,7 +83,8 @@ class Editor:
     def __init__(self, model: Any, tokenizer: Any, strength: float = 1.0, fast: bool = False) -> None:
         if not 0 <= strength < math.inf:
             raise ValueError(f"The strength must be 0 or more, not {strength}.")
-        self.model, self.tokenizer, self.strength, self.effort = model, tokenizer, strength, FAST if fast else THOROUGH
+        self.model, self.tokenizer, self.effort = model, tokenizer, FAST if fast else THOROUGH
+        self.strength = strength * self.effort.boldness
         self.finder, self.marks = SpanFinder(model.phrases, tokenizer), marks_of(tokenizer)
         self.lowercase = model.config.lowercase
 
@@ -127,10 +131,10 @@ class Editor:
             return sorted(candidates, key=lambda candidate: -candidate.score(self.strength))
 
         fresh = [best(own)[: self.effort.judged] for own in self.propose(jobs, round_number)]
+        pairs = [(job, candidate) for job, own in zip(jobs, fresh, strict=True) for candidate in own]
+        for (job, candidate), logits in zip(pairs, self.style_logits([c.text for _, c in pairs]), strict=True):
+            candidate.log_odds = log_odds(logits, job.target)
         if self.effort.finalists:
-            pairs = [(job, candidate) for job, own in zip(jobs, fresh, strict=True) for candidate in own]
-            for (job, candidate), logits in zip(pairs, self.style_logits([c.text for _, c in pairs]), strict=True):
-                candidate.log_odds = log_odds(logits, job.target)
             fresh = [best(own)[: self.effort.finalists] for own in fresh]
             self.judge_fluency([(job, candidate) for job, own in zip(jobs, fresh, strict=True) for candidate in own])
         for job, own in zip(jobs, fresh, strict=True):
@@ -139,8 +143,9 @@ class Editor:
     def propose(self, jobs: list[Job], round_number: int) -> list[list[Candidate]]:
         masks: list[tuple[int, Sentence, tuple[Span, ...]]] = []
         for index, job in enumerate(jobs):
-            proposals = self.finder.proposals(job.sentence, job.source, job.target)[round_number * self.effort.masks :]
-            masks += [(index, job.sentence, spans) for spans in proposals[: self.effort.masks]]
+            proposals = self.finder.proposals(job.sentence, job.source, job.target, self.effort.choice_of_masks)
+            untried = proposals[round_number * self.effort.masks :]
+            masks += [(index, job.sentence, spans) for spans in untried[: self.effort.masks]]
             if job.ranked[0].text != job.sentence.text:  # it may have flipped one clause of two
                 edited = Sentence.of(job.ranked[0].text)
                 masks += [(index, edited, spans) for spans in self.finder.proposals(edited, job.source, job.target)[:1]]

@@ -1,4 +1,5 @@
-# Makes model_cards/yelp-sentiment-editor, and suits any corpus of sentences. Add --bf16 where the processor has it.
+# Makes model_cards/yelp-sentiment-editor, and suits any corpus of sentences.
+# On a CPU with bfloat16, add --bf16 --use_cpu.
 backbone: google-t5/t5-base
 objective: none
 per_device_train_batch_size: 48

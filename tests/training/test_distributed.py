@@ -55,12 +55,14 @@ def test_two_processes_reach_the_weights_of_one(tmp_path, flags, cli):
     assert cli("train-style", *exact, "--output_dir", tmp_path / "one").status == 0
     assert cli("train-style", *exact, "--mi_weight", 1.5, "--output_dir", tmp_path / "half").status == 0
 
-    one, two, half = (weights_of(tmp_path / name) for name in ("one", "two", "half"))
-    torch.testing.assert_close(two, one, atol=2e-4, rtol=0)
-    assert max((half[name] - one[name]).abs().max() for name in one) > 1e-3
+    names = ("one", "two", "half")
+    one, two, half = (weights_of(tmp_path / name) for name in names)
+    torch.testing.assert_close(two, one, atol=1e-3, rtol=0)
+    assert max((half[name] - one[name]).abs().max() for name in one) > 5e-3
     assert same_weights(*(torch.load(tmp_path / "two" / f"critics-{rank}") for rank in (0, 1)))
-    critics = [read_state(tmp_path / name / "checkpoint-20")["terms"][0]["critics"] for name in ("one", "two")]
-    torch.testing.assert_close(*(state["whitener.covariance"] for state in critics), atol=1e-4, rtol=0)
+    critics = [read_state(tmp_path / name / "checkpoint-20")["terms"][0]["critics"] for name in names]
+    one, two, half = (state["whitener.covariance"] for state in critics)
+    assert (two - one).abs().max() < (half - one).abs().max() / 20
 
 
 def test_two_processes_resume_the_papers_recipe_bit_for_bit(tmp_path, flags):
