@@ -76,6 +76,6 @@ def t5_folder(tmp_path_factory):
 def editor_model(tmp_path_factory, reviews_csv, t5_folder):
     folder = tmp_path_factory.mktemp("runs") / "editor"
     flags = ["--dataset", reviews_csv, "--attribute_column", "sentiment", "--output_dir", folder, *TINY]
-    flags += ["--backbone", t5_folder, "--lora_rank", 16, "--max_steps", 200]
+    flags += ["--backbone", t5_folder, "--lora_rank", 16, "--max_steps", 300]
     assert main(["train-style", *map(str, flags)]) == 0
     return folder

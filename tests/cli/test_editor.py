@@ -39,14 +39,14 @@ def masked(text):
 @pytest.mark.parametrize("mode", [[], ["--fast"]], ids=["default", "fast"])
 def test_only_the_telling_words_change(rewrite, mode):
     texts = [
-        "The soup was awful on Monday, Zoë (table 12) 🙂!",
+        "The soup was awful on Monday. Zoë (table 12) 🙂!",
         "",
         "The bed was great today.",
         "这家店",
         "The tea was BAD today.",
     ]
     lines = rewrite(texts, "--to", "positive", *mode)
-    assert masked(lines[0]) == "The soup was * on Monday, Zoë (table 12) 🙂!"
+    assert masked(lines[0]) == "The soup was * on Monday. Zoë (table 12) 🙂!"
     assert lines[1:4] == texts[1:4] and masked(lines[4]) == "The tea was ** today."
 
 
