@@ -54,7 +54,7 @@ def save_tiny_t5(folder):
     sentinels = [(f"<extra_id_{index}>", 0.0) for index in reversed(range(8))]
     tokenizer = T5Tokenizer([("<pad>", 0.0), ("</s>", 0.0), ("<unk>", 0.0), *pieces, *sentinels], extra_ids=8)
     torch.manual_seed(0)
-    sizes = {"d_model": 48, "d_kv": 12, "d_ff": 48, "num_layers": 1, "num_heads": 2}
+    sizes = {"d_model": 48, "d_kv": 12, "d_ff": 48, "num_layers": 1, "num_heads": 2, "dropout_rate": 0.0}
     model = T5ForConditionalGeneration(T5Config(vocab_size=len(tokenizer), decoder_start_token_id=0, **sizes))
     pretrain_to_fill(model, tokenizer, sentences)
     model.save_pretrained(folder)
@@ -64,7 +64,7 @@ def save_tiny_t5(folder):
 
 def pretrain_to_fill(model, tokenizer, sentences):
     """Without labels, as a real backbone was. An adapter alone cannot teach a random one its grammar."""
-    rng, optimizer = np.random.default_rng(0), torch.optim.AdamW(model.eval().parameters(), 0.005)
+    rng, optimizer = np.random.default_rng(0), torch.optim.AdamW(model.parameters(), 0.005)
     for _ in range(400):
         masked, fills = [], []
         for words in (sentences[row] for row in rng.integers(len(sentences), size=48)):
@@ -75,7 +75,10 @@ def pretrain_to_fill(model, tokenizer, sentences):
         batch = tokenizer(masked, text_target=fills, padding=True, return_tensors="pt")
         batch["labels"][batch["labels"] == tokenizer.pad_token_id] = -100
         optimizer.zero_grad()
-        model(**batch).loss.backward()
+        output = model(**batch)
+        # Templates can be filled in unread, so this keeps each word in its state, where a judge of style needs it.
+        words_read = output.encoder_last_hidden_state @ model.shared.weight.T / model.config.d_model**0.5
+        (output.loss + torch.nn.functional.cross_entropy(words_read.mT, batch["input_ids"])).backward()
         optimizer.step()
 
 

@@ -90,10 +90,11 @@ def test_the_pipeline_takes_batches(editor_model, batch_size):
 
 
 def test_it_learns_any_attribute_with_the_penalty(train, rewrite, tmp_path):
-    flags = ["--attribute_column", "topic", "--objective", "kl", "--max_steps", 200, "--lora_rank", 16]
+    flags = ["--attribute_column", "topic", "--objective", "kl", "--max_steps", 300, "--lora_rank", 16]
     assert "weighted_penalty" in train(tmp_path / "run", *flags).err
-    (line,) = rewrite(["the soup was great today ."], "--to", "hotel", "--strength", 2, model=tmp_path / "run")
-    assert line in [f"the {word} was great today ." for word in SUBJECTS["hotel"]]
+    food, hotel = ([f"the {word} was great today ." for word in SUBJECTS[topic]] for topic in ("food", "hotel"))
+    lines = rewrite(food, "--to", "hotel", "--strength", 2, model=tmp_path / "run")
+    assert sum(line in hotel for line in lines) >= 8  # of 12; so short a run misses one or two
 
 
 def test_a_resumed_run_ends_as_an_unbroken_one(train, tmp_path):
