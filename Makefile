@@ -3,6 +3,9 @@ DATASET ?= synthetic
 ATTRIBUTE ?= sentiment
 BIN := .venv/bin
 
+# Compiling every installed module takes minutes, so Python caches those that it imports instead.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: install demo lint test
 
 install: .venv/installed
@@ -10,8 +13,8 @@ install: .venv/installed
 # torch goes first and alone, so that pip takes a local CPU build where there is one.
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt torch
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[nouns,xlsx,dev]'
+	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt torch
+	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable '.[nouns,xlsx,dev]'
 	touch $@
 
 demo: install

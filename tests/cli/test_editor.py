@@ -89,6 +89,7 @@ def test_the_pipeline_takes_batches(editor_model, batch_size):
     assert [len(own) for own in found] == [2, 2, 2]
 
 
+@pytest.mark.slow
 def test_it_learns_any_attribute_with_the_penalty(train, rewrite, tmp_path):
     flags = ["--attribute_column", "topic", "--objective", "kl", "--max_steps", 300, "--lora_rank", 16]
     assert "weighted_penalty" in train(tmp_path / "run", *flags).err

@@ -105,6 +105,7 @@ def test_a_trained_encoder_reloads_with_its_accuracy_and_resumes(train, backbone
     assert same_weights(weights_of(tmp_path / "run"), weights_of(tmp_path / "again"))
 
 
+@pytest.mark.slow
 def test_a_budget_that_can_be_met_is(train, skewed, backbone, tmp_path):
     result = train("--dataset", skewed, "--backbone", backbone, "--leakage_budget", 12, "--latent_size", 4)
     results = results_in(tmp_path / "run")

@@ -65,6 +65,7 @@ def test_two_processes_reach_the_weights_of_one(tmp_path, flags, cli):
     assert (two - one).abs().max() < (half - one).abs().max() / 20
 
 
+@pytest.mark.slow
 def test_two_processes_resume_the_papers_recipe_bit_for_bit(tmp_path, flags):
     recipe = [ROOT / "recipes" / "train_style.py", "--config", ROOT / "recipes/configs/paper/sentiment.yaml", *flags]
     recipe += ["--critic_steps", 1]
