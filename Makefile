@@ -6,7 +6,7 @@ BIN := .venv/bin
 # Compiling every installed module takes minutes, so Python caches those that it imports instead.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install demo lint test
+.PHONY: install demo lint pytest test
 
 install: .venv/installed
 
@@ -26,7 +26,10 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-test: lint
+pytest: install
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
+
+test: install
+	$(MAKE) --jobs 2 lint pytest
 
 export DATASET ATTRIBUTE

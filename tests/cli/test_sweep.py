@@ -51,6 +51,7 @@ def test_shards_fill_one_table_past_a_failed_run_and_are_not_redone(sweep, cli, 
     assert len(pd.read_csv(tmp_path / "study" / "study.csv")) == 2
 
 
+@pytest.mark.slow
 def test_the_papers_dial_config_sweeps_on_its_file_layout(cli, tmp_path):
     (tmp_path / "dial").mkdir()
     (tmp_path / "dial" / "vocab").write_text("".join(f"w{index}\n" for index in range(60)))

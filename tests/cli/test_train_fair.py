@@ -121,6 +121,7 @@ def test_a_missed_budget_saves_the_closest_model_and_fails(train, skewed, backbo
     assert AutoModel.from_pretrained(tmp_path / "run").config.latent_size == 48 and "outpace" in result.out
 
 
+@pytest.mark.slow
 def test_several_attributes_with_blanks_and_a_rare_class(train, backbone, reviews, tmp_path):
     rows = [
         {
