@@ -1,4 +1,5 @@
 import pytest
+from transformers.dynamic_module_utils import get_relative_imports
 
 from .helpers import ROOT, WITHOUT_PACKAGE, python
 
@@ -19,6 +20,8 @@ def test_a_released_model_is_small_and_carries_the_packages_code(folder):
     assert sum(path.stat().st_size for path in folder.iterdir()) < 15e6
     package = ROOT / "hf_disentangle" / "models"
     assert [path.name for path in folder.glob("*.py") if path.read_text() != (package / path.name).read_text()] == []
+    imported = {name for path in folder.glob("*.py") for name in get_relative_imports(path)}
+    assert imported <= {path.stem for path in folder.glob("*.py")}
 
 
 @pytest.mark.parametrize(

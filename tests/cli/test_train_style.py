@@ -20,6 +20,7 @@ def train(cli, reviews_csv, tmp_path):
     return run
 
 
+@pytest.mark.slow
 def test_the_penalty_takes_out_what_an_attacker_reads_without_it(cli, tmp_path):
     flags = ["--dataset", "synthetic", "--config", ROOT / "recipes/configs/demo.yaml", "--max_eval_rows", 500]
     flags += ["--attribute_column", "sentiment", "--use_cpu", "--output_dir", tmp_path / "run"]
