@@ -74,7 +74,7 @@ def test_another_encoding_is_named_and_never_guessed(tmp_path):
         ("a.csv", "text,kind,kind\na,b,c\n", "2 columns named 'kind'"),
         ("a.jsonl", '{"text": "a", "kind": "b"}\n{"text": \n', "Line 2 .* not JSON"),
         ("a.json", "[1, 2]", "one object per row"),
-        ("a.csv.gz", gzip.compress(delimited().encode())[:-12], "Cannot read"),
+        ("a.csv.gz", gzip.compress(delimited().encode(), mtime=0)[:-12], "Cannot read"),
         ("a.parquet", "text", "not a Parquet file"),
         ("a.xlsx", "text", "not an Excel workbook"),
         ("a.pkl", "text", "Cannot tell the format"),
