@@ -9,6 +9,7 @@ from .split import Split
 
 RIDGE = 2.0
 MOST_ITERATIONS = 60
+BLOCK = 64  # rows, so that a block stays in the processor's cache
 
 
 def kernel(views: Views, y: np.ndarray, splits: list[Split]) -> list[np.ndarray]:
@@ -20,40 +21,43 @@ def unwhitened_kernel(views: Views, y: np.ndarray, splits: list[Split]) -> list[
     return kernel_scores(views.standard, y, splits)
 
 
-def similarities(z: Tensor) -> Tensor:
+def similarities(rows: Tensor, columns: Tensor, typical: float) -> Tensor:
     """A Gaussian kernel of the usual width, plus a little of a narrow one."""
-    norms = z.square().sum(1)
-    typical = float(norms.median()) or float(norms.mean()) or 1.0
-    matrix = z.new_empty(len(z), len(z))
-    for part, part_norms, out in zip(z.split(256), norms.split(256), matrix.split(256), strict=True):
-        torch.addmm(norms, part, z.T, alpha=-2, out=out).add_(part_norms[:, None])
+    norms, matrix = columns.square().sum(1), rows.new_empty(len(rows), len(columns))
+    for part, out in zip(rows.split(BLOCK), matrix.split(BLOCK), strict=True):
+        torch.addmm(norms, part, columns.T, alpha=-2, out=out).add_(part.square().sum(1, keepdim=True))
         out.mul_(-1 / typical).clamp_(-16, 0).exp_()  # clamped, since denormal numbers are slow
         out.add_(out.square().square_(), alpha=0.25)
     return matrix
 
 
 def kernel_scores(z: np.ndarray, y: np.ndarray, splits: list[Split]) -> list[np.ndarray]:
-    classes = int(y.max()) + 1
+    classes, points = int(y.max()) + 1, torch.from_numpy(z)
+    norms = points.square().sum(1)
+    typical = float(norms.median()) or float(norms.mean()) or 1.0
     # Scaling rows by the root of their weights gives a symmetric system, and zero leaves a row out.
-    roots = torch.zeros(len(y), len(splits), 1)
+    roots = torch.zeros(len(splits), 1, len(y))
     for index, split in enumerate(splits):
-        roots[split.fit, index, 0] = torch.from_numpy(split.weights(y, split.fit)).float().sqrt()
-    matrix = similarities(torch.from_numpy(z))
+        roots[index, 0, split.fit] = torch.from_numpy(split.weights(y, split.fit)).float().sqrt()
+    fitted = roots.any(0)[0]
+    roots, support = roots[..., fitted], points[fitted]
+    matrix = similarities(support, support, typical)
 
-    def scores_of(solution: Tensor) -> Tensor:
-        return (matrix @ (roots * solution).flatten(1)).view_as(solution)
-
-    residual = roots * (torch.eye(classes)[y] - 1 / classes)[:, None]
+    # Rows lie along the last axis: a flat matrix on the left multiplies up to three times as fast.
+    residual = roots * (torch.eye(classes)[:, y][:, fitted] - 1 / classes)
     solution, direction = torch.zeros_like(residual), residual.clone()
-    size = start = residual.square().sum(0)
+    size = start = residual.square().sum(-1, keepdim=True)
     for _ in range(MOST_ITERATIONS):  # conjugate gradients
-        image = roots * scores_of(direction) + RIDGE * direction
-        step = size / (direction * image).sum(0).clamp(min=1e-30)
+        image = roots * ((roots * direction) @ matrix) + RIDGE * direction
+        step = size / (direction * image).sum(-1, keepdim=True).clamp(min=1e-30)
         solution += step * direction
         residual -= step * image
-        size, before = residual.square().sum(0), size
+        size, before = residual.square().sum(-1, keepdim=True), size
         if (size < 1e-4 * start).all():
             break
         direction = residual + size / before.clamp(min=1e-30) * direction
-    scores = scores_of(solution)
-    return [scores[split.scored, index].numpy() for index, split in enumerate(splits)]
+    scores = torch.empty(len(splits), classes, len(y))
+    scores[..., fitted] = (roots * solution) @ matrix
+    del matrix
+    scores[..., ~fitted] = (roots * solution) @ similarities(support, points[~fitted], typical)
+    return [scores[index].T[split.scored].numpy() for index, split in enumerate(splits)]
