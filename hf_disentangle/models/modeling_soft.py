@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, dropout, gumbel_softmax, pad
+from torch.nn.functional import cross_entropy, dropout, pad, threshold
 from transformers import PreTrainedModel
 from transformers import initialization as init
 from transformers.utils import ModelOutput
@@ -16,6 +16,14 @@ from .generation_style import IGNORED_LABEL, StyleGenerationMixin
 from .pipeline_style import StyleTransferPipeline  # noqa: F401 (a save copies the files imported here)
 
 SHUFFLE_WINDOW = 4  # so a word moves at most three places
+FAINTEST_LOG_RATIO = -20.0  # to the likeliest word: far below float32's precision
+
+
+def gumbel_softmax(logits: Tensor, temperature: float) -> Tensor:
+    """Torch's own draws its noise slowly on a processor, and gives denormal numbers, which slow every later product."""
+    noise = torch.rand_like(logits).clamp_(min=1e-20).log_().neg_().log_()
+    scaled = (logits - noise) / temperature
+    return threshold(scaled - scaled.detach().amax(-1, keepdim=True), FAINTEST_LOG_RATIO, -torch.inf).softmax(-1)
 
 
 @dataclass

@@ -5,6 +5,7 @@ import pytest
 import torch
 
 from hf_disentangle.models import SoftAutoencoderConfig, SoftAutoencoderModel
+from hf_disentangle.models.modeling_soft import gumbel_softmax
 from hf_disentangle.training.collators import AutoencoderCollator
 from hf_disentangle.training.soft.base import Stages
 from hf_disentangle.training.soft.content import LanguageModel, NounDistance, noun_table
@@ -51,6 +52,14 @@ def test_a_terms_gradient_reaches_just_its_parts(name, monkeypatch):
     parts = {part for part, _ in model.named_parameters() if name != "discriminator" or part.startswith("encoder.")}
     assert reached(model) == parts
     assert all(torch.equal(weight.grad, grad) for weight, grad in zip(network.parameters(), own, strict=True))
+
+
+def test_cold_soft_words_are_samples_without_denormal_numbers():
+    torch.manual_seed(0)
+    shares = torch.tensor([0.6, 0.3, 0.1])
+    words = gumbel_softmax(shares.log().repeat(20_000, 1), 0.02)
+    assert torch.allclose(words.mean(0), shares, atol=0.01)
+    assert words[words > 0].min() > 1e-10
 
 
 def test_only_the_cosine_counts_during_reconstruction():
