@@ -14,9 +14,10 @@ SETTINGS_FILE = "run_settings.json"
 # These leave the trained weights alone, or only say how far to go, so a resumed run may change them.
 FREE_PREFIXES = (
     "resume_", "output_dir", "hub_", "push_", "log", "report_", "run_name", "disable_tqdm", "save_", "eval_",
-    "per_device_eval", "max_eval", "final_scores", "language_model", "dataloader_pin", "local_rank", "do_",
+    "per_device_eval", "max_eval", "final_scores", "dataloader_pin", "local_rank", "do_",
     "max_steps", "num_train_epochs", "dataset", "num_beams", "compare_", "conditional_scores",
 )  # fmt: skip
+FREE_NAME = "language_model"  # as a prefix, it would free a loss term's weight too
 PRIVATE = ("hub_token", "resume_from_checkpoint", "output_dir", "local_rank", "push_to_hub", "hub_model_id")
 
 
@@ -50,7 +51,7 @@ def check_output_dir(args: Any) -> None:
     changed = [
         f"--{name} {before[name]}" if name in before else f"no --{name}"
         for name in sorted(before.keys() | now.keys())
-        if before.get(name) != now.get(name) and not name.startswith(FREE_PREFIXES)
+        if before.get(name) != now.get(name) and not name.startswith(FREE_PREFIXES) and name != FREE_NAME
     ]
     if changed:
         raise UsageError(f"The run in {folder} began with {', '.join(changed)}. Resume it so, or use --start_from.")

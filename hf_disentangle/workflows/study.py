@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from sklearn.preprocessing import normalize
 
 from ..audit.attackers import ATTACKERS
 from ..audit.geometry import within_cluster_curve
 from ..audit.leakage import measure_leakage
 from ..audit.mutual_information import knn_mutual_information
 from ..audit.sample import Column, Evidence, draw_sample
+from ..data.corpus import labelled_rows, on_disk, sample_of
 from ..data.labels import LabelSet, text_of
 from ..data.sources import choose_split, open_dataset
 from ..errors import UsageError
@@ -21,7 +23,9 @@ from ..inference.embedding import style_embedder
 from ..inference.loading import load_rewriter
 from ..inference.rewriting import Request, next_style, rewrite
 from ..metrics.content import content_bleu
+from ..metrics.style import FastTextClassifier, style_accuracy
 from .run_folder import SETTINGS_FILE
+from .style_scores import MOST_JUDGE_ROWS
 from .sweep import RECORDS, gather_results
 
 logger = logging.getLogger(__name__)
@@ -55,10 +59,15 @@ def study(args: Any) -> list[dict[str, Any]]:
             "There is nothing to study. Give a sweep with finished runs, or models, and a split with rows."
         )
     logger.info(f"Studying {len(models)} models on {len(rows):,} rows of the {split} split.")
-    return [{"architecture": kind, "model": name, **measure(name, rows, args)} for kind, name in models]
+    judge = None
+    if split != "train" and "train" in splits:
+        training_rows = on_disk(lambda: labelled_rows(splits["train"](columns[:2]), "train"))
+        texts, labels = sample_of(training_rows, MOST_JUDGE_ROWS, args.seed)
+        judge = FastTextClassifier(texts, labels.tolist(), args.seed)
+    return [{"architecture": kind, "model": name, **measure(name, rows, judge, args)} for kind, name in models]
 
 
-def measure(name: str, rows: list[Any], args: Any) -> dict[str, Any]:
+def measure(name: str, rows: list[Any], judge: FastTextClassifier | None, args: Any) -> dict[str, Any]:
     """As in the paper, each sentence's first human rewrite joins the sample, under its own style."""
     model, tokenizer = load_rewriter(name, args.device)
     styles, sources = LabelSet(model.config.style_names), [text_of(row[0]) for row in rows]
@@ -68,6 +77,8 @@ def measure(name: str, rows: list[Any], args: Any) -> dict[str, Any]:
     targets = [next_style(style, len(styles)) for style in own]
     rewrites = list(rewrite(model, tokenizer, map(Request, sources, targets, own)))
     figures: dict[str, Any] = {"content_bleu": content_bleu(rewrites, sources)[0]}
+    if judge:
+        figures["style_accuracy"] = style_accuracy(judge, rewrites, [styles[target] for target in targets])
     texts, y, pairs = sources, own, list(range(len(rows)))
     if args.references_column:
         references = [list(filter(None, map(text_of, r[2] if isinstance(r[2], list) else [r[2]]))) for r in rows]
@@ -83,8 +94,10 @@ def measure(name: str, rows: list[Any], args: Any) -> dict[str, Any]:
     sample = draw_sample(z, Column(args.attribute_column, ids, styles), evidence, args.seed)
     figures["classifier_accuracy"] = measure_leakage(z, sample, args.seed, {"mlp": ATTACKERS["mlp"]}).strongest.value
     figures["classifier_time_ratio"] = (time.perf_counter() - middle) / (middle - start)
+    figures["leakage"] = measure_leakage(seen, sample, args.seed).strongest.value
     # A sentence and its rewrite are near-twins with opposite labels, which lowers the estimate.
     figures["mutual_information_of_sources"] = knn_mutual_information(z[: len(rows)], ids[: len(rows)])
     if states.size:
         figures["mutual_information_of_states"] = knn_mutual_information(states, ids)
+    figures["latent_mean_cosine"] = float(np.square(normalize(z).mean(0)).sum())  # 1 if z has collapsed
     return figures | {f"within_{k}_clusters": share for k, share in within_cluster_curve(z, args.seed).items()}

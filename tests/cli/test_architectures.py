@@ -58,6 +58,12 @@ def test_a_resumed_run_ends_as_an_unbroken_one(name, reviews_csv, tmp_path):
     assert same_weights(weights_of(whole), weights_of(resumed))
 
 
+def test_a_run_cannot_resume_with_another_weight_for_the_language_model(cli, shen, reviews_csv):
+    flags = ["--config", CONFIGS / "shen.yaml", "--dataset", reviews_csv, "--attribute_column", "sentiment", *NARROW]
+    flags += ["--output_dir", shen, "--resume_from_checkpoint", "true", "--language_model_weight", 1]
+    assert "began with no --language_model_weight" in cli("train-style", *flags).err
+
+
 def test_an_encoder_that_reads_the_style_is_given_it(cli, shen, reviews, tmp_path):
     rows = write_rows(tmp_path / "rows.jsonl", reviews[:60])
 
@@ -74,12 +80,16 @@ def test_an_encoder_that_reads_the_style_is_given_it(cli, shen, reviews, tmp_pat
 
 
 def test_the_study_compares_any_saved_models(cli, baseline, shen, style_model, reviews, tmp_path):
-    rows = write_rows(tmp_path / "rows.jsonl", [{**row, "human": [f"so {row['text']}"]} for row in reviews[:80]])
-    flags = ["--dataset", rows, "--attribute_column", "sentiment", "--references_column", "human"]
+    (tmp_path / "data").mkdir()
+    write_rows(tmp_path / "data" / "train.jsonl", reviews[80:])
+    write_rows(tmp_path / "data" / "test.jsonl", [{**row, "human": [f"so {row['text']}"]} for row in reviews[:80]])
+    flags = ["--dataset", tmp_path / "data", "--attribute_column", "sentiment", "--references_column", "human"]
     result = cli("study", baseline, shen, style_model, *flags, "--output_dir", tmp_path)
     models = pd.read_csv(tmp_path / "study.csv")
     assert list(models["mutual_information_of_states"].notna()) == [True, False, False]
     assert models["reference_bleu"][0] > models["reference_bleu"][1] and result.status == 0
+    assert models["style_accuracy"][0] == pytest.approx(results_in(baseline)["style_accuracy"], abs=20)
+    assert models["leakage"][0] > 70  # its decoder attends over the sentiment's words
     plots = {"mutual_information", "within_clusters", "classifier_accuracy", "reference_bleu", "content_bleu"}
     assert {path.stem for path in tmp_path.glob("*.png")} == plots
 
