@@ -26,7 +26,7 @@ STREAM_HEAD_ROWS = 100_000
 FEWEST_ROWS = 10
 
 
-@dataclass
+@dataclass(eq=False)
 class Corpus:
     """Splits with the columns `text` and `attribute`, an id into `values`. They stay on disk.
 

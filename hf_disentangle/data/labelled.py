@@ -25,7 +25,7 @@ class Attribute:
     ids: np.ndarray  # negative where blank
 
 
-@dataclass
+@dataclass(eq=False)
 class LabelledRows:
     """All splits' rows together. `splits` has each one's row numbers."""
 

@@ -17,6 +17,7 @@ from .fair_arguments import FairArguments
 from .fair_fitting import FairFitter
 from .fair_judging import Judge, Reading
 from .fair_scores import final_scores
+from .reuse import reused
 from .running import begin_run, check_run, finish_run, penalty_of, save_model, train_quietly
 
 logger = logging.getLogger(__name__)
@@ -31,8 +32,9 @@ def train_fair(args: FairArguments, callbacks: list[Any] | None = None) -> dict[
     With a `leakage_budget`, its `verdict` is `met`, `missed` or `too_few_rows`.
     """
     check_run(args)
-    readers = open_dataset(args.dataset, args.encoding)
-    data = load_labelled(readers, args.text_column, args.label_column, args.attribute_columns, args.bins, args.seed)
+    source = (args.dataset, args.encoding)
+    reading = (args.text_column, args.label_column, args.attribute_columns, args.bins, args.seed)
+    data = reused(lambda: load_labelled(open_dataset(*source), *reading), "labelled", source, repr(reading))
     fitter, folder = FairFitter(args, data, callbacks), Path(args.output_dir)
     if args.leakage_budget is None:
         trainer = fitter.trainer(folder)

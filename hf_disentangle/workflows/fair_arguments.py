@@ -18,6 +18,7 @@ class FairArguments(RunArguments):
     )
     label_column: str = option("", "The column with the class to predict.")
     backbone: str | None = option(None, "A pretrained encoder. Without one, the paper's GRU is trained.")
+    start_from: str | None = option(None, "A GRU made by train-style, whose tokenizer and encoder to start from.")
     tuning: str = option("frozen", "How to train the backbone: frozen, lora or full.")
     leakage_budget: float | None = option(
         None, "Search for the most accurate model whose leakage is within this many points of chance."
@@ -48,6 +49,8 @@ class FairArguments(RunArguments):
             raise UsageError(f"--tuning must be frozen, lora or full, not {self.tuning!r}.")
         if self.tuning != "frozen" and not self.backbone:
             raise UsageError(f"--tuning {self.tuning} needs a --backbone.")
+        if self.start_from and self.backbone:
+            raise UsageError("--start_from and --backbone each give the encoder. Leave one out.")
         rate, batch, epochs = RECIPES[self.encoder]
         self.fill_in(learning_rate=rate, per_device_train_batch_size=batch, num_train_epochs=epochs)
         self.epochs_suit_data = self.num_train_epochs is None

@@ -14,20 +14,23 @@ from accelerate import PartialState
 from accelerate.utils import gather_object
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
+from torch.nn.utils.rnn import pad_sequence
 from tqdm.auto import tqdm
 from transformers import AutoModel, AutoTokenizer, set_seed
 
 from ..data.labelled import Attribute, LabelledRows
 from ..data.tokenizer import characters_per_token, train_tokenizer
+from ..errors import UsageError
 from ..inference.batching import map_by_length
 from ..inference.embedding import with_padding
-from ..inference.loading import loading
+from ..inference.loading import load_style_model, loading
 from ..inference.tokenizing import CountingTokenizer
-from ..models import FairConfig, FairForSequenceClassification
+from ..models import FairConfig, FairForSequenceClassification, GruStyleModel
 from ..models.adapted_backbone import with_faster_products
 from ..models.modeling_fair import features_of
 from ..training.trainer import DisentangleTrainer
 from .fair_arguments import FairArguments
+from .reuse import reused
 from .starting_models import MOST_COUNTED_ROWS, backbone_name
 
 logger = logging.getLogger(__name__)
@@ -54,13 +57,24 @@ class FairFitter:
                 self.tokenizer = with_padding(AutoTokenizer.from_pretrained(args.backbone, trust_remote_code=False))
             limit = CountingTokenizer(self.tokenizer, self.backbone.config).limit
             self.tokenizer.model_max_length = min(limit, args.max_length)
+        elif args.start_from:
+            autoencoder, self.tokenizer = load_style_model(args.start_from, "cpu")
+            if not isinstance(autoencoder, GruStyleModel):
+                raise UsageError(f"{args.start_from} is no GRU. Train one with train-style's default architecture.")
+            self.backbone, self.tokenizer.model_max_length = autoencoder.encoder, args.max_length
         else:
             self.tokenizer = train_tokenizer(self.sample_texts(), args.vocab_size, args.max_length)
         if args.encoder != "frozen":
-            counting = CountingTokenizer(self.tokenizer, None)
-            for start in range(0, len(data.texts), 1000):
-                counting.count(data.texts[start : start + 1000])
-            counting.report()
+            origin = (args.backbone, args.start_from, args.vocab_size, args.max_length)
+            self.token_ids = reused(self.tokenized, "token ids", data, origin, args.seed)
+
+    def tokenized(self) -> list[torch.Tensor]:
+        counting, texts, rows = CountingTokenizer(self.tokenizer, None), self.data.texts, list[torch.Tensor]()
+        for start in range(0, len(texts), 1000):
+            batch = self.tokenizer(counting.count(texts[start : start + 1000]), truncation=True)
+            rows += [torch.tensor(ids, dtype=torch.long) for ids in batch["input_ids"]]
+        counting.report()
+        return rows
 
     def sample_texts(self, most: int = MOST_COUNTED_ROWS) -> list[str]:
         return [self.data.texts[row] for row in np.random.default_rng(self.args.seed).permutation(self.train)[:most]]
@@ -119,7 +133,8 @@ class FairFitter:
             **{name: getattr(self.tokenizer, name) for name in ("pad_token_id", "bos_token_id", "eos_token_id")},
         }
         if not args.backbone:
-            sizes = {"vocab_size": len(self.tokenizer), "hidden_size": args.hidden_size, "num_layers": args.num_layers}
+            like = self.backbone.config if args.start_from else args
+            sizes = {"vocab_size": len(self.tokenizer), "hidden_size": like.hidden_size, "num_layers": like.num_layers}
             settings["gru"] = sizes | {"normalize_latent": False, "tie_word_embeddings": False}
             settings["characters_per_token"] = characters_per_token(self.tokenizer, self.sample_texts())
         elif args.tuning == "full":
@@ -137,15 +152,19 @@ class FairFitter:
             model.fetch_backbone()
         elif args.encoder == "full":
             model.backbone.load_state_dict(self.backbone.state_dict())
+        elif args.start_from:  # the last layer is new, since z has its own width
+            model.backbone.embed_tokens.load_state_dict(self.backbone.embed_tokens.state_dict())
+            model.backbone.gru.load_state_dict(self.backbone.gru.state_dict())
         return model
 
     def inputs(self, rows: Any) -> dict[str, torch.Tensor]:
         if self.args.encoder == "frozen":
             return {"features": self.features[torch.as_tensor(rows)]}
-        texts = [self.data.texts[row] for row in rows]
-        return dict(
-            self.tokenizer(texts, padding=True, truncation=True, return_tensors="pt", return_token_type_ids=False)
-        )
+        ids, side = [self.token_ids[row] for row in rows], self.tokenizer.padding_side
+        return {
+            "input_ids": pad_sequence(ids, True, self.tokenizer.pad_token_id, side),
+            "attention_mask": pad_sequence(list(map(torch.ones_like, ids)), True, 0, side),
+        }
 
     def collate(self, rows: list[dict[str, int]]) -> dict[str, torch.Tensor]:
         return {**self.inputs([row["row"] for row in rows]), "labels": torch.tensor([row["labels"] for row in rows])}

@@ -2,6 +2,7 @@
 
 import copy
 import logging
+from functools import partial
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -24,6 +25,7 @@ from ..training.terms import LossTerm
 from ..training.trainer import DisentangleTrainer
 from ..training.word_swap import WordSwap
 from .checkpoint_selection import CheckpointSelection, selection_results
+from .reuse import reused
 from .running import begin_run, check_run, finish_run, save_model, train_quietly
 from .soft_arguments import SOFT
 from .soft_terms import soft_terms, with_equal_styles
@@ -37,8 +39,9 @@ logger = logging.getLogger(__name__)
 def train_style(args: StyleArguments, callbacks: list[Any] | None = None) -> dict[str, Any]:
     """Trains, saves and scores a model, prints a summary, and returns what `all_results.json` holds."""
     check_run(args)
-    splits = open_dataset(args.dataset, args.encoding, args.streaming)
-    corpus = load_corpus(splits, args.text_column, args.attribute_column, args.seed, args.streaming)
+    source = (args.dataset, args.encoding, args.streaming)
+    reading = (args.text_column, args.attribute_column, args.seed, args.streaming)
+    corpus = reused(lambda: load_corpus(open_dataset(*source), *reading), "corpus", source, reading)
     trainer = build_trainer(args, corpus, callbacks)
     begin_run(args)
     results = train_quietly(trainer, args.resume)
@@ -78,7 +81,10 @@ def build_trainer(args: StyleArguments, corpus: Corpus, callbacks: list[Any] | N
     else:
         model.generation_config.num_beams = args.num_beams
         collator = AutoencoderCollator(tokenizer.pad_token_id)
-        rows = [tokenized(part, tokenizer, name) for name, part in splits.items()]
+        spelling = (tokenizer.backend_tokenizer.to_str(), tokenizer.model_max_length)
+        rows = [
+            reused(partial(tokenized, part, tokenizer, name), name, corpus, spelling) for name, part in splits.items()
+        ]
         if args.architecture == SOFT:
             terms, stages = soft_terms(args, model.config, tokenizer, corpus)
             callbacks.append(stages)

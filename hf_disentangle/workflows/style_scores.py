@@ -20,6 +20,7 @@ from ..metrics import content
 from ..metrics.fluency import LanguageModel
 from ..metrics.style import FastTextClassifier, PretrainedClassifier, style_accuracy
 from ..metrics.words import words
+from .reuse import reused
 from .rewrite_files import RewriteFiles, targets_of
 
 logger = logging.getLogger(__name__)
@@ -49,6 +50,17 @@ class Judges:
         return scores | {"unchanged": 100 * float(np.mean(same))}
 
 
+def judges_of(corpus: Corpus, language_model: str, seed: int) -> Judges:
+    texts, ids = sample_of(corpus.train, MOST_JUDGE_ROWS, seed)
+    labels = [corpus.values[index] for index in ids]
+    return Judges(
+        FastTextClassifier(texts, labels, seed),
+        content.learn_vectors(texts, seed),
+        content.learn_attribute_words(texts, labels),
+        None if language_model == "none" else LanguageModel(language_model),
+    )
+
+
 def score_model(model: Any, tokenizer: Any, corpus: Corpus, args: Any) -> tuple[dict[str, Any], list[tuple[str, ...]]]:
     """A trained model's figures, and a few of its rewrites as (source, target, rewrite)."""
     split = "test" if args.eval_split == "test" and corpus.test is not None else "validation"
@@ -59,14 +71,8 @@ def score_model(model: Any, tokenizer: Any, corpus: Corpus, args: Any) -> tuple[
     rewrites = list(rewrite(model, tokenizer, map(Request, sources, target_ids, y.tolist())))
     shown = np.linspace(0, len(sources) - 1, min(SAMPLES, len(sources)), dtype=int)
 
-    texts, ids = sample_of(corpus.train, MOST_JUDGE_ROWS, args.seed)
-    labels = [corpus.values[index] for index in ids]
-    judges = Judges(
-        FastTextClassifier(texts, labels, args.seed),
-        content.learn_vectors(texts, args.seed),
-        content.learn_attribute_words(texts, labels),
-        None if args.language_model == "none" else LanguageModel(args.language_model),
-    )
+    judging = (corpus, args.language_model, args.seed)
+    judges = reused(lambda: judges_of(*judging), "judges", judging)
     scores = judges.score(rewrites, sources, targets)
     if args.conditional_scores:
         in_own_style = list(rewrite(model, tokenizer, map(Request, sources, y.tolist(), y.tolist())))

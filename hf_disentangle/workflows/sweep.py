@@ -1,4 +1,4 @@
-"""`sweep`: a grid of training runs, each a process and a folder of its own."""
+"""`sweep`: a grid of training runs, each in a folder of its own."""
 
 import json
 import logging
@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from queue import SimpleQueue
 from typing import Any
 
 import torch
@@ -19,6 +20,7 @@ from .run_folder import SETTINGS_FILE, write_json
 
 logger = logging.getLogger(__name__)
 
+SWEPT = ("objective", "alpha", "mi_weight", "seed")
 RECORDS = "logs"  # for each run: its output, and a record of its place in the grid
 
 
@@ -36,6 +38,39 @@ class Point:
     settings: Mapping[str, Any]  # as the run will record them
 
 
+class Worker:
+    """Keeps one process for the runs of one recipe, so that it imports, reads and prepares only once.
+
+    Another recipe gets a new process, since settings such as the precision outlive a run.
+    """
+
+    def __init__(self, threads: int) -> None:
+        self.environment = {"OMP_NUM_THREADS": str(threads), **os.environ}
+        self.process: Any = None
+        self.recipe: Mapping[str, Any] = {}
+
+    def train(self, arguments: Sequence[str], settings: Mapping[str, Any], log: Path) -> int:
+        """The run's exit status."""
+        recipe = {name: value for name, value in settings.items() if name not in SWEPT}
+        if self.process is None or recipe != self.recipe or self.process.poll() is not None:
+            self.stop()
+            command, pipe = [sys.executable, "-m", "hf_disentangle.cli.sweep_worker"], subprocess.PIPE
+            with log.open("ab") as stream:
+                self.process = subprocess.Popen(
+                    command, 0, stdin=pipe, stdout=pipe, stderr=stream, env=self.environment
+                )
+            self.recipe = recipe
+        self.process.stdin.write(json.dumps([str(log), arguments]).encode() + b"\n")
+        return 0 if self.process.stdout.readline() else self.stop()
+
+    def stop(self) -> int:
+        process, self.process = self.process, None
+        if process is None:
+            return 0
+        process.communicate()
+        return process.returncode
+
+
 def is_finished(folder: Path) -> bool:
     return (folder / CARD_FILE).is_file()  # the last file that a run writes
 
@@ -48,16 +83,20 @@ def run_sweep(command: str, points: Sequence[Point], folder: Path, jobs: int) ->
             raise UsageError(f"{recorded.parent} was trained with other settings. Give another --name or --output_dir.")
     waiting = [point for point in points if not is_finished(folder / point.run)]
     logger.info(f"{len(waiting)} of {len(points)} runs are still to do. Their output goes to {folder / RECORDS}.")
-    environment = {"OMP_NUM_THREADS": str(max(1, torch.get_num_threads() // jobs)), **os.environ}
+    idle = SimpleQueue[Worker]()
+    for _ in range(jobs):
+        idle.put(Worker(max(1, torch.get_num_threads() // jobs)))
 
     def train(point: Point) -> None:
         log, record = folder / RECORDS / f"{point.run}.log", folder / RECORDS / f"{point.run}.json"
         place = {name: value for name, value in asdict(point).items() if name not in ("flags", "settings")}
         write_json(record, place)
         flags = [*point.flags, "--output_dir", str(folder / point.run), "--resume_from_checkpoint", "true"]
-        with log.open("ab") as stream:
-            arguments = [sys.executable, "-m", "hf_disentangle", command, *flags, "--disable_tqdm", "true"]
-            status = subprocess.run(arguments, stdout=stream, stderr=stream, env=environment, check=False).returncode
+        worker = idle.get()
+        try:
+            status = worker.train([command, *flags, "--disable_tqdm", "true"], point.settings, log)
+        finally:
+            idle.put(worker)
         if is_finished(folder / point.run):
             logger.info(f"{point.run} is done.")
         elif status != 130:
@@ -70,6 +109,8 @@ def run_sweep(command: str, points: Sequence[Point], folder: Path, jobs: int) ->
         list(pool.map(train, waiting))
     finally:
         pool.shutdown(cancel_futures=True)  # Ctrl-C reaches the running ones too, and they save
+        while not idle.empty():
+            idle.get().stop()
 
 
 def gather_results(folder: Path) -> list[dict[str, Any]]:

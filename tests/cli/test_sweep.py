@@ -51,6 +51,16 @@ def test_shards_fill_one_table_past_a_failed_run_and_are_not_redone(sweep, cli, 
     assert len(pd.read_csv(tmp_path / "study" / "study.csv")) == 2
 
 
+def test_runs_that_share_a_process_end_as_they_would_alone(sweep, cli, reviews_csv, tmp_path):
+    assert sweep("--objectives", "kl", "--mi_weights", 5, 2, "--seeds", 0, 1, "--no_final_scores").status == 0
+    flags = ["--dataset", reviews_csv, "--attribute_column", "sentiment", *TINY, "--max_steps", 30, "--no_final_scores"]
+    cli("train-style", *flags, "--objective", "kl", "--mi_weight", 2, "--seed", 1, "--output_dir", tmp_path / "alone")
+    assert same_weights(weights_of(tmp_path / "alone"), weights_of(tmp_path / "sweep" / "kl-weight-2-seed-1"))
+    logs = [log.read_text() for log in (tmp_path / "sweep" / "logs").glob("*.log")]
+    assert [log.count("Saved the model") for log in logs] == [1] * 4
+    assert sum("Set aside" in log for log in logs) == 2  # the corpus is split once for each seed
+
+
 @pytest.mark.slow
 def test_the_papers_dial_config_sweeps_on_its_file_layout(cli, tmp_path):
     (tmp_path / "dial").mkdir()
