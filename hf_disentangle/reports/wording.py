@@ -76,7 +76,9 @@ def fair_rows(results: Mapping[str, Any], quoted: Callable[[str], str] = str) ->
         parts = [model["attributes"][name] for model in models.values()]
         chance = f" (chance {own['chance']:.1f})" if "chance" in own else ""
         rows.append([f"{quoted(name)}: leakage, weighted{chance}", *(cell(part, "leakage") for part in parts)])
-        rows.append([f"{quoted(name)}: leakage, unweighted", *(cell(part["unweighted"], "leakage") for part in parts)])
+        if "leakage" in own["unweighted"]:
+            cells = [cell(part["unweighted"], "leakage") for part in parts]
+            rows.append([f"{quoted(name)}: leakage, unweighted", *cells])
         for kind in own["gaps"]:
             rows.append([f"{quoted(name)}: {GAPS[kind].lower()}", *(cell(part["gaps"][kind], "gap") for part in parts)])
     return rows

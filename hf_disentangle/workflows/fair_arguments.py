@@ -32,6 +32,7 @@ class FairArguments(RunArguments):
     feature_dropout: float = option(0.3, "Dropout on the backbone's features, for the task.")
     penalty_dropout: float = option(0.0, "The same for the penalty, which helps when an attribute has few rows.")
     compare_without_penalty: bool = option(True, "Also train the model without the penalty, for the final scores.")
+    brief_scores: bool = option(False, "Leave the audit's report, the gaps and the unweighted leakage out of those.")
     bins: int = option(DEFAULT_BINS, "Quantiles for a numeric attribute, or 0 to take its numbers as classes.")
 
     objective: str = option("kl", "kl, renyi, adversarial, vclub, none, or your own as module:Class.")

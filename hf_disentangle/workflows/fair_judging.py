@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..audit.leakage import measure_leakage, paper_attacker_accuracy
-from ..audit.sample import Column, Evidence, TooFewRows, draw_sample
+from ..audit.sample import Column, Evidence, Sample, TooFewRows, draw_sample
 from ..audit.weights import independent_weights
 from ..data.labelled import Attribute, LabelledRows
 from .fair_fitting import Fitted
@@ -73,14 +73,23 @@ class Judge:
         readings = [self.attack(z, attribute, fit, weighted) for fit in fit_sets]
         return max(readings, key=lambda figures: figures["leakage"] - figures["chance"] if figures else -np.inf)
 
-    def attack(self, z: np.ndarray, attribute: Attribute, fit: np.ndarray, weighted: bool) -> dict[str, Any]:
-        """Without rows to fit on, it cross-fits on the scored rows."""
-        data, is_test = self.data, np.isin(np.arange(len(z)), self.scored)
-        evidence = Evidence(texts=data.texts, is_test=is_test if len(fit) else None)
+    def by_paper_attacker(self, z: np.ndarray, attribute: Attribute) -> dict[str, float]:
+        sample = self.sample(z, attribute, np.concatenate([self.trained, self.held_out]))
+        return {} if sample is None else {"paper_attacker_accuracy": paper_attacker_accuracy(z, sample, self.seed)}
+
+    def sample(self, z: np.ndarray, attribute: Attribute, fit: np.ndarray) -> Sample | None:
+        """Without rows to fit on, attackers cross-fit on the scored rows."""
+        is_test = np.isin(np.arange(len(z)), self.scored)
+        evidence = Evidence(texts=self.data.texts, is_test=is_test if len(fit) else None)
         column = Column(attribute.name, attribute.ids, attribute.values)
         try:
-            sample = draw_sample(z, column, evidence, self.seed, np.concatenate([fit, self.scored]))
+            return draw_sample(z, column, evidence, self.seed, np.concatenate([fit, self.scored]))
         except TooFewRows:
+            return None
+
+    def attack(self, z: np.ndarray, attribute: Attribute, fit: np.ndarray, weighted: bool) -> dict[str, Any]:
+        data, sample = self.data, self.sample(z, attribute, fit)
+        if sample is None:
             return {}
         weights = np.ones(len(sample.rows))
         for rows in data.splits.values() if weighted else ():

@@ -1,6 +1,7 @@
 """The figures that end a fair run: its audit beside the same model without the penalty, and what to change."""
 
 import logging
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -25,14 +26,15 @@ FEW_ROWS_OF_A_VALUE = 500
 
 def final_scores(args: FairArguments, judge: Judge, model: Fitted, twin: Fitted | None) -> dict[str, Any]:
     data, fits = judge.data, {MODEL: model} | ({TWIN: twin} if twin else {})
-    audited = audit_both(args, judge, fits)
+    audited = {} if args.brief_scores else audit_both(args, judge, fits)
+    unweighted = judge.by_paper_attacker if args.brief_scores else partial(judge.leakage, weighted=False)
     scores = {}
     for name, fitted in fits.items():
         reading, right = judge(fitted), fitted.logits.argmax(1) == data.labels.ids
         attributes = {
             column.name: {
                 **reading.leakage[column.name],
-                "unweighted": judge.leakage(fitted.z, column, weighted=False),
+                "unweighted": unweighted(fitted.z, column),
                 "gaps": audited.get((name, column.name), {}).get("gaps", {}),
             }
             for column in data.attributes

@@ -15,7 +15,8 @@ SETTINGS_FILE = "run_settings.json"
 FREE_PREFIXES = (
     "resume_", "output_dir", "hub_", "push_", "log", "report_", "run_name", "disable_tqdm", "save_", "eval_",
     "per_device_eval", "max_eval", "final_scores", "dataloader_pin", "local_rank", "do_",
-    "max_steps", "num_train_epochs", "dataset", "num_beams", "compare_", "conditional_scores",
+    "max_steps", "num_train_epochs", "dataset", "num_beams", "compare_", "conditional_scores", "brief_scores",
+    "max_fluency_rows",
 )  # fmt: skip
 FREE_NAME = "language_model"  # as a prefix, it would free a loss term's weight too
 PRIVATE = ("hub_token", "resume_from_checkpoint", "output_dir", "local_rank", "push_to_hub", "hub_model_id")

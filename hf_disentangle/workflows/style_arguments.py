@@ -41,6 +41,7 @@ class StyleArguments(SoftArguments, RunArguments):
 
     max_eval_rows: int = by_model("max_eval_rows", "The most rows to rewrite for the final scores.")
     language_model: str = option("none", "A model such as openai-community/gpt2, to score fluency at the end.")
+    max_fluency_rows: int | None = option(None, "The most rewrites for that model to read, since it is slow.")
     conditional_scores: bool = option(False, "Also score conditional generation: each row written in its own style.")
     min_bleu: float | None = option(None, "Keep the checkpoint with the best style accuracy, of those with this BLEU.")
     min_style_accuracy: float | None = option(None, "Keep the one with the best BLEU, of those with this accuracy.")
@@ -67,6 +68,8 @@ class StyleArguments(SoftArguments, RunArguments):
         require_at_least(self, 1, "style_size", "num_beams", "max_eval_rows")
         require_at_least(self, 0, "latent_noise")
         require_share(self, "word_swap")
+        if self.max_fluency_rows is not None:
+            require_at_least(self, 1, "max_fluency_rows")
         if self.selects_checkpoint:
             self.settle_selection()
         if self.streaming and self.max_steps <= 0:

@@ -1,6 +1,7 @@
 """Scores rewrites, from one of our runs or from anyone's file."""
 
 import logging
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -35,6 +36,7 @@ class Judges:
     vectors: dict[str, np.ndarray]
     attribute_words: set[str]
     language_model: LanguageModel | None
+    max_fluency_rows: int | None = None
 
     def score(
         self, rewrites: Sequence[str], sources: Sequence[str], targets: Sequence[str], references: Any = None
@@ -45,12 +47,13 @@ class Judges:
             scores["reference_bleu"], scores["reference_bleu_signature"] = content.content_bleu(rewrites, references)
         scores["content_cosine"] = content.content_cosine(rewrites, sources, self.vectors, self.attribute_words)
         if self.language_model is not None:
-            scores["log_perplexity"] = self.language_model.log_perplexity(rewrites)
+            stride = math.ceil(len(rewrites) / self.max_fluency_rows) if self.max_fluency_rows else 1
+            scores["log_perplexity"] = self.language_model.log_perplexity(rewrites[::stride])
         same = [words(rewritten) == words(source) for rewritten, source in zip(rewrites, sources, strict=True)]
         return scores | {"unchanged": 100 * float(np.mean(same))}
 
 
-def judges_of(corpus: Corpus, language_model: str, seed: int) -> Judges:
+def judges_of(corpus: Corpus, language_model: str, max_fluency_rows: int | None, seed: int) -> Judges:
     texts, ids = sample_of(corpus.train, MOST_JUDGE_ROWS, seed)
     labels = [corpus.values[index] for index in ids]
     return Judges(
@@ -58,6 +61,7 @@ def judges_of(corpus: Corpus, language_model: str, seed: int) -> Judges:
         content.learn_vectors(texts, seed),
         content.learn_attribute_words(texts, labels),
         None if language_model == "none" else LanguageModel(language_model),
+        max_fluency_rows,
     )
 
 
@@ -71,7 +75,7 @@ def score_model(model: Any, tokenizer: Any, corpus: Corpus, args: Any) -> tuple[
     rewrites = list(rewrite(model, tokenizer, map(Request, sources, target_ids, y.tolist())))
     shown = np.linspace(0, len(sources) - 1, min(SAMPLES, len(sources)), dtype=int)
 
-    judging = (corpus, args.language_model, args.seed)
+    judging = (corpus, args.language_model, args.max_fluency_rows, args.seed)
     judges = reused(lambda: judges_of(*judging), "judges", judging)
     scores = judges.score(rewrites, sources, targets)
     if args.conditional_scores:

@@ -105,6 +105,21 @@ def test_a_trained_encoder_reloads_with_its_accuracy_and_resumes(train, backbone
     assert same_weights(weights_of(tmp_path / "run"), weights_of(tmp_path / "again"))
 
 
+def test_brief_scores_give_the_same_leakage(train, fair_model, skewed, backbone, tmp_path):
+    result = train("--dataset", skewed, "--backbone", backbone, "--brief_scores", "--compare_without_penalty", "false")
+    brief, full = (results_in(folder)["attributes"]["topic"] for folder in (tmp_path / "run", fair_model))
+    assert brief["leakage"] == full["leakage"] and brief["unweighted"]["paper_attacker_accuracy"] > 65
+    assert "unweighted" not in result.out and not list((tmp_path / "run").glob("*.html"))
+
+
+def test_a_gru_starts_from_an_autoencoders_encoder(train, style_model, tmp_path):
+    flags = ["--start_from", style_model, "--max_steps", 1, "--learning_rate", 0, "--no_final_scores"]
+    assert train(*flags).status == 0
+    taken, source = AutoModel.from_pretrained(tmp_path / "run").backbone, AutoModel.from_pretrained(style_model).encoder
+    assert same_weights(taken.gru.state_dict(), source.gru.state_dict())
+    assert torch.equal(taken.embed_tokens.weight, source.embed_tokens.weight)
+
+
 @pytest.mark.slow
 def test_a_budget_that_can_be_met_is(train, skewed, backbone, tmp_path):
     result = train("--dataset", skewed, "--backbone", backbone, "--leakage_budget", 12, "--latent_size", 4)
@@ -149,6 +164,7 @@ def test_several_attributes_with_blanks_and_a_rare_class(train, backbone, review
         (["--leakage_budget", "-1"], "must be 0 or more"),
         (["--leakage_budget", "5", "--objective", "none"], "needs a penalty"),
         (["--backbone", "./missing"], "no model folder"),
+        (["--backbone", "./one", "--start_from", "./another"], "Leave one out"),
     ],
 )
 def test_a_mistake_stops_before_the_first_step_with_one_message(train, tmp_path, flags, message):
