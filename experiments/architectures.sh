@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # The runs behind docs/second_paper.md. Finished runs are skipped.
-# Usage: experiments/architectures.sh YELP OUTPUT [PART ...], with any of: texar shifted tian shen penalty study
+# Usage: experiments/architectures.sh YELP OUTPUT [PART ...], with any of: texar shifted tian shen choose study penalty
 set -euo pipefail
-yelp=$1 output=$2 parts=("${@:3}")
+yelp=$(realpath "$1") output=$2 parts=("${@:3}")
 here=$(dirname "$0")
 configs=$here/../recipes/configs/architectures
 
@@ -26,5 +26,13 @@ shen() {
     --latent_size 48 --style_size 80 --filters 16
 }
 
-[[ ${#parts[@]} -gt 0 ]] || parts=(texar shifted tian shen penalty study)
+# The result's name, the sweep, and flags. It runs inside OUTPUT, so that the result holds no path.
+measure() {
+  (cd "$output" && hf-disentangle study "${@:2}" --dataset "$yelp" --attribute_column sentiment --output_dir "studies/$1")
+  cp "$output/studies/$1/study.csv" "${RESULTS:-$here/results}/$1.csv"
+}
+choose() { measure architectures_validation runs --split validation --max_rows 1000; }
+study() { measure architectures runs --references_column references; }
+
+[[ ${#parts[@]} -gt 0 ]] || parts=(texar shifted tian shen choose study penalty)
 for part in "${parts[@]}"; do "$part"; done

@@ -29,7 +29,7 @@ def run(arguments: Sequence[str]) -> None:
     models = pd.DataFrame(rows)
     write_table(rows, args.output_dir / "study.csv")
     plot_study(models, args.output_dir)
-    shown = [INFORMATION, *(key for key in COMPARED if key in models)]
+    shown = [key for key in (INFORMATION, "leakage", "style_accuracy", *COMPARED) if key in models]
     print(models.groupby("architecture", sort=False)[shown].agg(["mean", "std"]).round(3).to_string(na_rep="-"))
     for key, value in r_squared(models).items():
         print(f"R² of {key} on {INFORMATION}: {value:.2f}")

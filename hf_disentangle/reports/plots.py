@@ -54,14 +54,18 @@ def curves(runs: pd.DataFrame, *measures: str) -> Iterator[tuple[dict[str, Any],
         yield {"label": name, "marker": marker, "capsize": 3, "elinewidth": 0.8}, mean, spread
 
 
-def plot_against_weight(runs: pd.DataFrame, measure: str, path: Path) -> None:
+def draw_against_weight(axes: Any, runs: pd.DataFrame, measure: str) -> None:
     weights = sorted(set(runs["mi_weight"]))
+    for look, mean, spread in curves(runs, measure):
+        axes.errorbar(list(map(weights.index, mean.index)), mean[measure], spread[measure], **look)
+    if measure in AGAINST_CHANCE:
+        axes.axhline(runs["chance"].mean(), color="grey", linestyle=":", label="chance")
+    axes.set_xticks(range(len(weights)), [f"{weight:g}" for weight in weights])
+
+
+def plot_against_weight(runs: pd.DataFrame, measure: str, path: Path) -> None:
     with plotting(path, "λ (bars span the seeds)", TITLES[measure]) as axes:
-        for look, mean, spread in curves(runs, measure):
-            axes.errorbar(list(map(weights.index, mean.index)), mean[measure], spread[measure], **look)
-        if measure in AGAINST_CHANCE:
-            axes.axhline(runs["chance"].mean(), color="grey", linestyle=":", label="chance")
-        axes.set_xticks(range(len(weights)), [f"{weight:g}" for weight in weights])
+        draw_against_weight(axes, runs, measure)
 
 
 def frontier(points: Sequence[tuple[float, float]], more_is_better: bool) -> list[tuple[float, float]]:
