@@ -7,7 +7,7 @@ here=$(dirname "$0")
 configs=$here/../recipes/configs/architectures
 
 sweep() {
-  hf-disentangle sweep train-style --dataset "$yelp" --attribute_column sentiment --output_dir "$output/runs" \
+  hf-disentangle sweep train-style --dataset "$yelp" --attribute_column sentiment --output_dir "$output/${folder:-runs}" \
     --seeds 0 1 2 --jobs "${JOBS:-1}" --no_final_scores --vocab_size 2000 --max_length 24 \
     --embedding_size 64 --latent_size 96 --style_size 32 --filters 32 --train_sampling_strategy group_by_length \
     --encoder_dropout 0.1 --decoder_dropout 0.1 --output_dropout 0 --save_steps 400 --save_total_limit 1 "$@"
@@ -33,6 +33,12 @@ measure() {
 }
 choose() { measure architectures_validation runs --split validation --max_rows 1000; }
 study() { measure architectures runs --references_column references; }
+
+# On the best in validation. Its task loss is summed over tokens, so λ = 12 is about λ = 1 elsewhere.
+penalty() {
+  folder=penalty sweep "${attentive[@]}" --configs "$configs/tian_without_lm.yaml" --objectives renyi --mi_weights 3 30
+  measure penalty penalty --references_column references
+}
 
 [[ ${#parts[@]} -gt 0 ]] || parts=(texar shifted tian shen choose study penalty)
 for part in "${parts[@]}"; do "$part"; done
