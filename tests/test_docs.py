@@ -3,6 +3,7 @@ from importlib import import_module
 
 import pytest
 
+from experiments import draw
 from hf_disentangle.objectives.registry import OBJECTIVES
 
 from .helpers import ROOT, tiny_bert, tiny_gpt2
@@ -55,3 +56,10 @@ def test_the_reference_lists_exactly_the_exported_names():
 def test_links_lead_to_files():
     links = [(page, link) for page in PAGES for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text())]
     assert links and [link for page, link in links if not (page.parent / link).exists()] == []
+
+
+@pytest.mark.parametrize("name", draw.PAGES)
+def test_a_papers_tables_are_those_of_the_committed_results(name):
+    page = (ROOT / "docs" / name).read_text("utf-8")
+    emptied = draw.TABLE.sub(r"\1\3", page)
+    assert emptied != page and draw.redrawn(emptied) == page

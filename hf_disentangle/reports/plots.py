@@ -60,6 +60,7 @@ def draw_against_weight(axes: Any, runs: pd.DataFrame, measure: str) -> None:
         axes.errorbar(list(map(weights.index, mean.index)), mean[measure], spread[measure], **look)
     if measure in AGAINST_CHANCE:
         axes.axhline(runs["chance"].mean(), color="grey", linestyle=":", label="chance")
+        axes.autoscale(axis="y")  # or the line can hide under the frame
     axes.set_xticks(range(len(weights)), [f"{weight:g}" for weight in weights])
 
 

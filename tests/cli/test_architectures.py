@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from hf_disentangle.cli import main
+from hf_disentangle.data.synthetic import OPINIONS
 from hf_disentangle.reports.study_plots import r_squared
 
 from ..helpers import ROOT, TINY, WITHOUT_PACKAGE, python, results_in, same_weights, weights_of, write_rows
@@ -79,10 +80,16 @@ def test_an_encoder_that_reads_the_style_is_given_it(cli, shen, reviews, tmp_pat
     assert json.loads((tmp_path / "audit" / "audit.json").read_text())["rows"] == 60
 
 
+def flipped(text):
+    negative, positive = OPINIONS.values()
+    opposites = dict(zip(negative + positive, positive + negative, strict=True))
+    return " ".join(opposites.get(word, word) for word in text.split())
+
+
 def test_the_study_compares_any_saved_models(cli, baseline, shen, style_model, reviews, tmp_path):
     (tmp_path / "data").mkdir()
     write_rows(tmp_path / "data" / "train.jsonl", reviews[80:])
-    write_rows(tmp_path / "data" / "test.jsonl", [{**row, "human": [f"so {row['text']}"]} for row in reviews[:80]])
+    write_rows(tmp_path / "data" / "test.jsonl", [{**row, "human": [flipped(row["text"])]} for row in reviews[:80]])
     flags = ["--dataset", tmp_path / "data", "--attribute_column", "sentiment", "--references_column", "human"]
     result = cli("study", baseline, shen, style_model, *flags, "--output_dir", tmp_path)
     models = pd.read_csv(tmp_path / "study.csv")
