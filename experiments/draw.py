@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -84,16 +85,18 @@ def redrawn(page: str) -> str:
 
 
 def plot_panels(runs: pd.DataFrame, columns: Columns, path: Path) -> None:
-    rows, across = (1, 3) if len(columns) == 3 else (3, 3)
+    legend: dict[str, Any]
+    if columns == FAIR:
+        rows, places, legend = 1, [1, 2, 3], {"loc": "outside right center"}
+    else:  # leakage, transfer and own style get a row each, and the legend takes the third place
+        rows, places, legend = 3, [1, 2, *range(4, 10)], {"loc": "center", "bbox_to_anchor": (0.83, 0.84)}
     figure = Figure(figsize=(12, 3.1 * rows + 0.5), layout="constrained")
-    places = [0, 1, 2] if rows == 1 else [0, 1, *range(3, 9)]  # leakage, transfer and own style get a row each
     for place, measure in zip(places, columns, strict=True):
-        axes = figure.add_subplot(rows, across, place + 1, xlabel="λ")
+        axes = figure.add_subplot(rows, 3, place, xlabel="λ")
         axes.set_title(TITLES[measure], fontsize=10)
         axes.grid(alpha=0.25)
         draw_against_weight(axes, runs, measure)
-    where = {"loc": "outside right center"} if rows == 1 else {"loc": "center", "bbox_to_anchor": (0.83, 0.84)}
-    figure.legend(*figure.axes[0].get_legend_handles_labels(), frameon=False, **where)
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), frameon=False, **legend)
     figure.savefig(path, dpi=80)
 
 

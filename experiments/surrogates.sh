@@ -44,7 +44,7 @@ fair_recipe=(--config "$configs/dial_sentiment.yaml" --latent_size 32 --balance_
   --critic_learning_rate 0.003)
 classify() {
   paper=("${fair_recipe[@]}" --max_steps 300)
-  # λ = 0 shows what the default's narrow z does alone.
+  # λ = 0 shows what the default's narrow z and rebalancing do alone.
   default=(--per_device_train_batch_size 64 --max_steps 600 --mi_weights 0 "${weights[@]}")
   curves train-fair --seeds 0 1 2 --brief_scores "$@"
 }
