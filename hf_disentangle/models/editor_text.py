@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 Span = tuple[int, int]  # of words
 
@@ -13,6 +14,7 @@ NEEDLESS_SPACE = re.compile(rf" (?={CLITIC}|[.,!?;:%)])|(?<=[($]) ", re.IGNORECA
 # A short capitalised word before a stop, as in "Dr. Lee", ends no sentence.
 SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\b[A-Z][a-z])(?<!\b[A-Z][a-z]s)[.!?…。]+[\"'”’)]*\s+|[\n\r]\s*")
 MOST_WORDS = 48
+CONJUNCTIONS = ("and", "but")
 HOLE = "\0"
 
 
@@ -24,6 +26,16 @@ def plain(text: str, lowercase: bool) -> str:
 
 def words_of(text: str) -> list[str]:
     return [word.replace(" ", "").replace("’", "'").lower() for word in WORD.findall(text)]
+
+
+def runs_of(inside: Sequence[bool]) -> list[Span]:
+    runs = [list(run) for chosen, run in groupby(range(len(inside)), inside.__getitem__) if chosen]
+    return [(run[0], run[-1] + 1) for run in runs]
+
+
+def clauses_of(words: Sequence[str]) -> list[Span]:
+    """Roughly: the stretches between punctuation and conjunctions."""
+    return runs_of([word[0].isalnum() and word not in CONJUNCTIONS for word in words])
 
 
 def sentences_of(text: str) -> Iterator[str]:

@@ -1,24 +1,24 @@
 """Rewrites text with an editor: proposes fills for several masks of each sentence, and ranks the results."""
 
 import math
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import torch
 
-from .editor_fills import search_fills
-from .editor_spans import MASKS, Mask, SpanFinder, labels_of, marks_of
-from .editor_text import Sentence, Span, plain, sentences_of, words_of
+from .editor_fills import Leanings, search_fills
+from .editor_ranking import Candidate, Reading, candidate_of, log_odds
+from .editor_spans import MASKS, Mask, Peaks, SpanFinder, labels_of, marks_of
+from .editor_text import Sentence, Span, clauses_of, plain, sentences_of
 
 ROWS_PER_CALL = 96
 
 
 @dataclass(frozen=True)
 class Effort:
-    """For each sentence and round: masks, beams for each, candidates judged for style, and of those for fluency."""
+    """For each sentence and round: masks, beams for each, candidates judged for style, and finalists among those."""
 
     rounds: int
     masks: int
@@ -26,39 +26,22 @@ class Effort:
     judged: int
     finalists: int
     choice_of_masks: Sequence[Mask] = MASKS
-    boldness: float = 1.0  # times the strength; with one mask, a costly edit is the only edit
+    boldness: float = 1.0  # times the strength; with few masks, a costly edit may be the only edit
+    thrifty: bool = False  # a second round only for a sentence that is not flipped at all
 
 
-THOROUGH, FAST = Effort(2, 3, 5, 7, 4), Effort(1, 1, 5, 3, 0, [(0.25, 0, 0)], 20.0)
-
-# The ranking's weights, chosen on validation data. The unit is a nat of the sentence's likelihood.
-STYLE, FILL, EDIT, LOST, LEFTOVER, KINSHIP = 28.0, 0.5, 16.0, 2.0, 4.0, 6.0
-CLUMSIER, SMOOTHER = 1.0, 0.8  # a cliché always reads smoothly, so a gain counts for less than a loss
-MARGIN = 1.5  # of log-odds, so that a lukewarm word does not pass for the opposite style
-SURE_LOG_ODDS, FAINT_EVIDENCE = 1.0, 0.15
+NARROW_FIRST = (
+    Peaks(0.3), (0.4, 0, 0), (0.4, 1, 0), (0.4, 0, 1), (0.2, 0, 0), (1.0, 0, 0), Peaks(0.1), Peaks(0.3, 1, 1),
+    (0.2, 1, 0), (0.4, 2, 0), (0.2, 1, 1), (0.2, 2, 2),
+)  # fmt: skip
+THOROUGH = Effort(2, 4, 4, 6, 4, NARROW_FIRST)
+FAST = Effort(2, 1, 4, 2, 0, (Peaks(0.3), (0.25, 1, 0)), 2.0, thrifty=True)
+SURE_LOG_ODDS = 1.0
 
 
 class Rewrite(NamedTuple):
     text: str
     score: float  # higher is better, among one text's rewrites
-
-
-@dataclass
-class Candidate:
-    text: str
-    log_odds: float  # of the target style: by the phrases at first, and by the backbone once judged
-    fill: float = 0.0  # its log-probability
-    edits: float = 0.0  # about the number of words replaced
-    lost: float = 0.0  # words taken out that told nothing of the style, and new words that repeat
-    leftover: float = 0.0  # evidence for the old style that is still there
-    kinship: float = 0.0  # between the words taken out and those put in; opposites are close kin
-    fluency: float = 0.0
-
-    def score(self, strength: float) -> float:
-        miss = math.log1p(math.exp(min(30.0, MARGIN - self.log_odds)))
-        change = FILL * self.fill + KINSHIP * self.kinship - EDIT * self.edits - LOST * self.lost
-        fluency = self.fluency * (SMOOTHER if self.fluency > 0 else CLUMSIER)
-        return change + fluency - strength * (STYLE * math.log1p(miss) + LEFTOVER * self.leftover)
 
 
 @dataclass
@@ -68,7 +51,7 @@ class Job:
     target: int
     ranked: list[Candidate] = field(default_factory=list)
     tried: set[str] = field(default_factory=set)
-    usual_loss: float = 0.0  # per token, of the sentence as it came
+    reading: Reading | None = None  # of the sentence as it came
 
 
 def by_length(work: Callable[[list[Any]], Sequence[Any]], items: Sequence[Any], length: Callable[[Any], int]) -> list:
@@ -87,6 +70,10 @@ class Editor:
         self.strength = strength * self.effort.boldness
         self.finder, self.marks = SpanFinder(model.phrases, tokenizer), marks_of(tokenizer)
         self.lowercase = model.config.lowercase
+
+    @cached_property
+    def leanings(self) -> Leanings:
+        return Leanings(self.model, self.tokenizer, self.finder)
 
     @torch.inference_mode()
     def __call__(self, texts: Sequence[str], targets: Sequence[int], count: int = 1) -> list[list[Rewrite]]:
@@ -118,13 +105,19 @@ class Editor:
             jobs.append(job)
         unfinished = [job for job in jobs if job.source != job.target and self.strength]
         if self.effort.finalists:
-            losses = self.mean_losses([(job.sentence.text, job.source) for job in unfinished])
-            for job, (loss, _) in zip(unfinished, losses, strict=True):
-                job.usual_loss = loss
+            readings = self.readings([(job.sentence.text, job.source) for job in unfinished])
+            for job, reading in zip(unfinished, readings, strict=True):
+                job.reading = reading
+            self.judge_clauses([(job, job.ranked[0]) for job in unfinished])
         for round_number in range(self.effort.rounds):
             self.improve(unfinished, round_number)
-            unfinished = [job for job in unfinished if job.ranked[0].log_odds < SURE_LOG_ODDS or job.ranked[0].leftover]
+            unfinished = [job for job in unfinished if not self.is_done(job.ranked[0])]
         return [[Rewrite(c.text, c.score(self.strength)) for c in job.ranked] for job in jobs]
+
+    def is_done(self, best: Candidate) -> bool:
+        if self.effort.thrifty:
+            return best.log_odds > 0
+        return best.log_odds >= SURE_LOG_ODDS and min(best.clause_log_odds, default=0) >= 0 and not best.leftover
 
     def improve(self, jobs: list[Job], round_number: int) -> None:
         def best(candidates: list[Candidate]) -> list[Candidate]:
@@ -136,7 +129,9 @@ class Editor:
             candidate.log_odds = log_odds(logits, job.target)
         if self.effort.finalists:
             fresh = [best(own)[: self.effort.finalists] for own in fresh]
-            self.judge_fluency([(job, candidate) for job, own in zip(jobs, fresh, strict=True) for candidate in own])
+            pairs = [(job, candidate) for job, own in zip(jobs, fresh, strict=True) for candidate in own]
+            self.judge_fluency(pairs)
+            self.judge_clauses(pairs)
         for job, own in zip(jobs, fresh, strict=True):
             job.ranked = best(job.ranked + own)
 
@@ -146,15 +141,18 @@ class Editor:
             proposals = self.finder.proposals(job.sentence, job.source, job.target, self.effort.choice_of_masks)
             untried = proposals[round_number * self.effort.masks :]
             masks += [(index, job.sentence, spans) for spans in untried[: self.effort.masks]]
-            if job.ranked[0].text != job.sentence.text:  # it may have flipped one clause of two
+            if job.ranked[0].text != job.sentence.text and not self.effort.thrifty:  # one clause of two may be left
                 edited = Sentence.of(job.ranked[0].text)
-                masks += [(index, edited, spans) for spans in self.finder.proposals(edited, job.source, job.target)[:1]]
+                again = self.finder.proposals(edited, job.source, job.target, [Peaks(0.5), Peaks(0.5, 1)])
+                masks += [(index, edited, spans) for spans in again]
 
         def fill(chunk: list[tuple[int, Sentence, tuple[Span, ...]]]) -> list[Any]:
             templates = [sentence.template(spans, self.marks, self.lowercase) for _, sentence, spans in chunk]
             style_ids = torch.tensor([jobs[index].target for index, *_ in chunk], device=self.model.device)
             counts = [len(spans) for *_, spans in chunk]
-            return search_fills(self.model, self.tokenizer, templates, counts, style_ids, self.effort.beams)
+            masked = [(s.words[a:b], jobs[i].source, jobs[i].target) for i, s, spans in chunk for a, b in spans]
+            leanings = self.leanings(masked)
+            return search_fills(self.model, self.tokenizer, templates, counts, style_ids, self.effort.beams, leanings)
 
         candidates: list[list[Candidate]] = [[] for _ in jobs]
         for (index, sentence, spans), found in zip(
@@ -170,30 +168,12 @@ class Editor:
         return candidates
 
     def candidate(self, job: Job, text: str, fill: float = 0.0) -> Candidate:
-        old, new = job.sentence.words, words_of(text)
-        changes = [c for c in SequenceMatcher(None, old, new, autojunk=False).get_opcodes() if c[0] != "equal"]
-        removed = [word for _, start, end, _, _ in changes for word in old[start:end]]
-        added = [word for *_, start, end in changes for word in new[start:end]]
-        evidence = self.finder.against(new, job.source, job.target)
-        telling = self.finder.against(old, job.source, job.target) / (FAINT_EVIDENCE * self.finder.strongest)
-        lost = sum(float((1 - telling[start:end]).clip(0, 1).sum()) for _, start, end, _, _ in changes)
-        return Candidate(
-            text,
-            log_odds=-float(evidence.sum()),
-            fill=fill,
-            edits=overlap_lost(old, new),
-            lost=lost + max(0, repeats(added) - repeats(removed)),
-            leftover=float((evidence / self.finder.strongest - FAINT_EVIDENCE).clip(0).sum()),
-            kinship=self.kinship(removed, added),
-        )
+        candidate = candidate_of(job.sentence.words, text, (job.source, job.target), self.finder, self.kinship)
+        candidate.fill = fill
+        return candidate
 
     def kinship(self, removed: list[str], added: list[str]) -> float:
-        ids = [[piece for word in words for piece in self.finder.tokens(word)] for words in (removed, added)]
-        if not all(ids):
-            return 0.0
-        table = self.model.backbone.get_input_embeddings().weight
-        old, new = (table[own].float().mean(0) for own in ids)
-        return float(torch.cosine_similarity(old, new, dim=0))
+        return float(self.leanings.direction(removed) @ self.leanings.direction(added))
 
     def style_logits(self, texts: list[str]) -> list[torch.Tensor]:
         def judge(chunk: list[str]) -> Any:
@@ -202,37 +182,33 @@ class Editor:
 
         return by_length(judge, [plain(text, self.lowercase) for text in texts], len)
 
-    def mean_losses(self, rows: list[tuple[str, int]]) -> list[tuple[float, int]]:
-        """Each sentence's loss per token in a style, and its number of tokens."""
+    def readings(self, rows: list[tuple[str, int]]) -> list[Reading]:
+        """Of each sentence in a style."""
 
-        def judge(chunk: list[tuple[str, int]]) -> list[tuple[float, int]]:
-            fills = [[plain(text, self.lowercase)] for text, _ in chunk]
-            labels = labels_of(self.tokenizer, fills).to(self.model.device)
-            losses = self.model.sentence_losses(labels, labels.new_tensor([style for _, style in chunk]))
-            counts = (labels[:, 1:] >= 0).sum(1)
-            return list(zip((losses.sum(1) / counts).tolist(), counts.tolist(), strict=True))
+        def judge(chunk: list[tuple[str, int]]) -> list[Reading]:
+            labels = labels_of(self.tokenizer, [[plain(text, self.lowercase)] for text, _ in chunk])
+            style_ids = torch.tensor([style for _, style in chunk], device=self.model.device)
+            losses = self.model.sentence_losses(labels.to(self.model.device), style_ids).cpu()
+            pairs = zip(labels[:, 1:], losses, strict=True)
+            return [Reading(ids[ids >= 0].tolist(), own[ids >= 0].numpy()) for ids, own in pairs]
 
         return by_length(judge, rows, lambda row: len(row[0]))
 
     def judge_fluency(self, pairs: list[tuple[Job, Candidate]]) -> None:
-        """Against the loss per token of the sentence as it came. By total loss, the shortest would always win."""
-        losses = self.mean_losses([(candidate.text, job.target) for job, candidate in pairs])
-        for (job, candidate), (loss, count) in zip(pairs, losses, strict=True):
-            candidate.fluency = count * (job.usual_loss - loss)
+        readings = self.readings([(candidate.text, job.target) for job, candidate in pairs])
+        for (job, candidate), reading in zip(pairs, readings, strict=True):
+            assert job.reading is not None
+            candidate.fluency = reading.fluency_over(job.reading)
+            candidate.jarring = reading.jarring_against(job.reading)
 
-
-def repeats(words: list[str]) -> int:
-    return len(words) - len(set(words))
-
-
-def overlap_lost(old: list[str], new: list[str]) -> float:
-    """The phrases of up to four words that only one side has. One word amid a sentence is in ten, on each side."""
-    before, after = (
-        Counter(tuple(words[start : start + size]) for size in range(1, 5) for start in range(len(words) - size + 1))
-        for words in (old, new)
-    )
-    return ((before - after).total() + (after - before).total()) / 20
-
-
-def log_odds(logits: torch.Tensor, target: int) -> float:
-    return float(logits[target] - torch.cat([logits[:target], logits[target + 1 :]]).logsumexp(0))
+    def judge_clauses(self, pairs: list[tuple[Job, Candidate]]) -> None:
+        """One strong word carries a whole sentence's verdict, so each clause is also judged alone."""
+        sentences = [Sentence.of(candidate.text) for _, candidate in pairs]
+        clauses = [[f"{sentence.typed(span)}." for span in clauses_of(sentence.words)] for sentence in sentences]
+        distinct = list(dict.fromkeys(clause for own in clauses if len(own) > 1 for clause in own))
+        logits = dict(zip(distinct, self.style_logits(distinct), strict=True))
+        for (job, candidate), own in zip(pairs, clauses, strict=True):
+            several = len(own) > 1
+            candidate.clause_log_odds = (
+                [log_odds(logits[c], job.target) for c in own] if several else [candidate.log_odds]
+            )

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -12,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from .editor_text import Sentence, Span
+from .editor_text import Sentence, Span, clauses_of, runs_of
 from .generation_style import IGNORED_LABEL
 
 LONGEST_PHRASE, MOST_SPANS, LONGEST_WORD = 3, 6, 40
@@ -23,6 +22,14 @@ MASKS = (  # in order of promise
     (0.4, 1, 1), (0.2, 1, 0), (0.4, 2, 0), (0.2, 1, 1), (0.2, 2, 2),
 )  # fmt: skip
 PLAINLY_TELLING = 0.25  # of the most telling word's weight; more than a name earns
+
+
+class Peaks(NamedTuple):
+    """A mask that starts from one word of a clause at most."""
+
+    share: float
+    left: int = 0
+    right: int = 0
 
 
 def phrases_of(words: Sequence[str]) -> Iterator[tuple[int, int, int]]:
@@ -55,11 +62,17 @@ class SpanFinder:
         """By word and style. A phrase's weight is shared among its words."""
         evidence = np.zeros((len(words), self.weights.shape[1]))
         phrases = np.array(list(phrases_of(words)), dtype=np.int64).reshape(-1, 3)
-        rows = np.searchsorted(self.hashes, phrases[:, 2]).clip(max=len(self.hashes) - 1)
-        known = self.hashes[rows] == phrases[:, 2]
-        for (start, end, _), weights in zip(phrases[known], self.weights[rows[known]], strict=True):
+        for (start, end, _), weights in zip(phrases.tolist(), self.weights_of(phrases[:, 2]), strict=True):
             evidence[start:end] += weights / (end - start)
         return evidence
+
+    def alone(self, words: Sequence[str]) -> np.ndarray:
+        """By word and style, each word out of context."""
+        return self.weights_of(np.array([next(phrases_of([word]))[2] for word in words], dtype=np.int64))
+
+    def weights_of(self, hashes: np.ndarray) -> np.ndarray:
+        rows = np.searchsorted(self.hashes, hashes).clip(max=len(self.hashes) - 1)
+        return self.weights[rows] * (self.hashes[rows] == hashes)[:, None]
 
     def editable(self, sentence: Sentence) -> np.ndarray:
         """Not punctuation, numbers, names, addresses, or words that the backbone cannot spell."""
@@ -99,7 +112,17 @@ class SpanFinder:
         evidence = self.against(sentence.words, source, target) * editable
         if not len(evidence) or evidence.max() <= 0:
             return []
-        return list(dict.fromkeys(spans_of(evidence, editable, *mask) for mask in masks))
+        found = (
+            spans_of(peaks_of(evidence, sentence.words) if isinstance(mask, Peaks) else evidence, editable, *mask)
+            for mask in masks
+        )
+        return list(dict.fromkeys(found))
+
+
+def peaks_of(evidence: np.ndarray, words: Sequence[str]) -> np.ndarray:
+    """The evidence of each clause's strongest word alone, and of the sentence's, which may be a conjunction."""
+    peaks = [evidence.argmax(), *(start + evidence[start:end].argmax() for start, end in clauses_of(words))]
+    return evidence * np.isin(np.arange(len(evidence)), peaks)
 
 
 def spans_of(evidence: np.ndarray, editable: np.ndarray, share: float, left: int, right: int) -> tuple[Span, ...]:
@@ -108,9 +131,7 @@ def spans_of(evidence: np.ndarray, editable: np.ndarray, share: float, left: int
         masked[:-1] |= masked[1:] & editable[:-1]
     for _ in range(right):
         masked[1:] |= masked[:-1] & editable[1:]
-    runs = [list(run) for inside, run in groupby(range(len(masked)), masked.__getitem__) if inside]
-    strongest = sorted(runs, key=lambda run: -evidence[run].max())[:MOST_SPANS]
-    return tuple(sorted((run[0], run[-1] + 1) for run in strongest))
+    return tuple(sorted(sorted(runs_of(masked.tolist()), key=lambda run: -evidence[slice(*run)].max())[:MOST_SPANS]))
 
 
 def marks_of(tokenizer: Any) -> list[str]:
