@@ -6,7 +6,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from transformers import pipeline
+import torch
+from transformers import AutoModel, AutoTokenizer, pipeline
+
+from hf_disentangle.data.synthetic import OPINIONS
+from hf_disentangle.models.editor_fills import search_fills
 
 STORED = Path(__file__).with_name("stored") / "v1"
 FLAGS = [
@@ -31,6 +35,12 @@ def test_a_stored_checkpoint_resumes_to_its_recorded_loss(tmp_path, cli):
     assert resumed["eval_loss"] == pytest.approx(recorded["eval_loss"], abs=1e-4)
 
 
+def likeliest_fills(folder, text):
+    model, tokenizer = AutoModel.from_pretrained(folder), AutoTokenizer.from_pretrained(folder)
+    templates, style = model.editor(tokenizer).first_templates(text), torch.tensor([model.config.style_id("positive")])
+    return [fill for _, (fill,) in search_fills(model, tokenizer, templates, [1], style, beams=4)[0]]
+
+
 @pytest.mark.parametrize("kind", ["editor", "fair", "soft_autoencoder"])
 def test_each_other_kind_gives_its_recorded_outputs(kind, cli, monkeypatch, tmp_path):
     monkeypatch.chdir(STORED.parent)  # their configs name the backbones beside them
@@ -38,6 +48,11 @@ def test_each_other_kind_gives_its_recorded_outputs(kind, cli, monkeypatch, tmp_
     expected = json.loads(Path(folder, "expected.json").read_text())
     (tmp_path / "in.txt").write_text(expected["text"])
     command, *flags = ["predict"] if kind == "fair" else ["rewrite", "--to", "positive"]
-    assert cli(command, folder, tmp_path / "in.txt", *flags).out.strip() == expected["output"]
+    output = cli(command, folder, tmp_path / "in.txt", *flags).out.strip()
+    if kind == "editor":  # the stored weights propose the fills, and the package chooses among them
+        assert expected["output"].split()[3] in likeliest_fills(folder, expected["text"])
+        assert output in [f"the soup was {word} today ." for word in OPINIONS["positive"]]
+    else:
+        assert output == expected["output"]
     cli("embed", folder, tmp_path / "in.txt", "--output", tmp_path / "z.npy")
     np.testing.assert_allclose(np.load(tmp_path / "z.npy")[0], expected["vector"], atol=1e-3)

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hf_disentangle.models.editor_text import MOST_WORDS, Sentence, sentences_of, words_of
+from hf_disentangle.models.editor_text import MOST_WORDS, Sentence, clauses_of, sentences_of, words_of
 from hf_disentangle.reports.diff import word_diff
 
 
@@ -43,3 +43,8 @@ def test_users_text_cannot_pass_for_a_mark():
 
 def test_the_diff_marks_changed_words():
     assert word_diff("it was not good", "it was good indeed") == "it was [-not-] good {+indeed+}"
+
+
+def test_clauses_lie_between_punctuation_and_conjunctions():
+    assert clauses_of(words_of("Cold soup, rude staff but 2 good teas!")) == [(0, 2), (3, 5), (6, 9)]
+    assert clauses_of(words_of("...")) == []
