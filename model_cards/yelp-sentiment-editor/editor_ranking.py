@@ -14,7 +14,7 @@ from .editor_spans import SpanFinder
 from .editor_text import clauses_of, words_of
 
 # The weights were chosen on validation data. The unit is a nat of the fill's likelihood.
-STYLE, PHRASES, CLAUSES = 7.0, 7.0, 7.0
+STYLE, PHRASES, CLAUSES = 7.75, 7.0, 7.0
 KINSHIP, EDIT, LOST, ADDED, DROPPED, REPEATED = 13.5, 11.2, 3.0, 2.5, 2.0, 4.5
 FLUENCY, JARRING = 0.65, 0.45
 MARGIN = 1.5  # of log-odds, so that a lukewarm word does not pass for the opposite style
