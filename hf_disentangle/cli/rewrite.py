@@ -37,7 +37,7 @@ def build_parser() -> Parser:
     switch: dict[str, Any] = {"action": "store_true", "default": None}
     add = parser.add_argument_group("for an editor").add_argument
     add("--strength", type=float, help="higher changes more words to reach the style, and 0 none (default: 1)")
-    add("--fast", help="try one mask for each sentence, and judge its fills by their phrases alone", **switch)
+    add("--fast", help="try one mask at a time, with no judge of fluency", **switch)
     add("--candidates", type=positive_integer, metavar="N", help="write JSON Lines, with up to N rewrites and scores")
     add("--bf16", help="run in bfloat16: faster on processors that have it, and far slower on others", **switch)
     add = parser.add_argument_group("for a GRU").add_argument
