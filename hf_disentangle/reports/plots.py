@@ -88,6 +88,7 @@ def plot_trade_off(runs: pd.DataFrame, across: str, up: str, more_is_better: boo
                 axes.annotate(f"{weight:g}", point, (4, 4), textcoords="offset points", color=colour, fontsize=8)
         if across in AGAINST_CHANCE:
             axes.axvline(runs["chance"].mean(), color="grey", linestyle=":", label="chance")
+            axes.autoscale(axis="x")
 
 
 def plot_sweep(rows: Sequence[Mapping[str, Any]], folder: Path) -> None:

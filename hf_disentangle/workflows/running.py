@@ -1,5 +1,6 @@
 """The steps that every training run takes, from its checks to its card."""
 
+import json
 import shutil
 import sys
 from collections.abc import Callable
@@ -33,7 +34,12 @@ def begin_run(args: RunArguments) -> None:
 
 def train_quietly(trainer: DisentangleTrainer, resume: str | bool) -> dict[str, Any]:
     with redirect_stdout(sys.stderr):  # the trainer prints its log
-        return dict(trainer.train(resume).metrics) | trainer.evaluate() | {"steps": trainer.state.global_step}
+        results = dict(trainer.train(resume).metrics) | trainer.evaluate() | {"steps": trainer.state.global_step}
+    earlier = Path(trainer.args.output_dir, RESULTS_FILE)
+    if not results["train_loss"] and earlier.is_file():  # resumed only to be scored, so it took no step
+        stored = json.loads(earlier.read_text("utf-8"))
+        results |= {name: value for name, value in stored.items() if name.startswith("train_")}
+    return results
 
 
 def penalty_of(args: Any) -> str | None:

@@ -124,6 +124,11 @@ def starting_model(args: StyleArguments, corpus: Corpus) -> tuple[Any, Any]:
         raise UsageError(f"{source} has another --architecture. Give the config that it was trained with.")
     if isinstance(model, GruStyleModel):
         model.config.latent_noise = args.latent_noise
+        if args.schedule == "alternating" and model.config.tie_word_embeddings:
+            logger.warning(
+                f"{source} shares its embeddings, so the alternating schedule cannot train encoder and decoder "
+                "wholly apart. For that, start from a model made with --no_tie_word_embeddings."
+            )
     return model, tokenizer
 
 

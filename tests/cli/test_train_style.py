@@ -67,6 +67,20 @@ def test_a_run_can_start_from_a_saved_model_in_mixed_precision(train, style_mode
     )
 
 
+def test_alternating_from_a_model_with_shared_embeddings_warns(train, style_model):
+    flags = ["--schedule", "alternating", "--no_tie_word_embeddings", "--no_final_scores"]
+    assert "shares its embeddings" in train("--start_from", style_model, *flags).err
+
+
+def test_scoring_a_finished_run_keeps_its_training_figures(train, tmp_path):
+    train("--no_final_scores")
+    trained = results_in(tmp_path / "run")
+    train("--resume_from_checkpoint", "true")
+    scored = results_in(tmp_path / "run")
+    assert "style_accuracy" in scored and scored["train_loss"] == trained["train_loss"] > 0
+    assert scored["train_runtime"] == trained["train_runtime"]
+
+
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
