@@ -14,6 +14,7 @@ from datasets import Dataset
 from transformers import (
     AutoModelForSequenceClassification,
     AutoTokenizer,
+    PreTrainedModel,
     PrinterCallback,
     Trainer,
     TrainingArguments,
@@ -60,7 +61,7 @@ def main() -> None:
         extra, whole, our_step = [], [], ours.training_step
 
         # Each batch goes through both in turn, so that a change in the machine's load falls on both alike.
-        def paired_step(model: Any, batch: Any, items: Any = None) -> Any:
+        def paired_step(model: PreTrainedModel, batch: Any, items: Any = None) -> Any:
             start = now()
             stock.training_step(stock.model, {key: batch[key] for key in batch if key != "attribute"})
             after_backward = now()

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from hf_disentangle.attribute import Attribute
 from hf_disentangle.audit.attackers import ATTACKERS, Attacker
 from hf_disentangle.audit.leakage import measure_leakage
-from hf_disentangle.audit.sample import Column, Evidence, draw_sample
+from hf_disentangle.audit.sample import Evidence, draw_sample
 
 ROWS, DIMENSIONS = 400, 16
 #: The smaller class's share, and how often each row appears.
@@ -19,7 +20,7 @@ def coverage(kind: str, seeds: int, attackers: Mapping[str, Attacker] = ATTACKER
         rng = np.random.default_rng(seed)
         z = rng.normal(size=(ROWS // repeats, DIMENSIONS)).repeat(repeats, axis=0)
         y = (np.arange(ROWS // repeats) < share * ROWS / repeats).astype(int).repeat(repeats)
-        leakage = measure_leakage(z, draw_sample(z, Column("y", y, "ab"), Evidence(), seed), seed, attackers)
+        leakage = measure_leakage(z, draw_sample(z, Attribute.of("y", y), Evidence(), seed), seed, attackers).leakage
         covered += leakage.strongest.low <= leakage.chance <= leakage.strongest.high
     return covered
 

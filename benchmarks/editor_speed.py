@@ -15,7 +15,8 @@ from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer
 
 from hf_disentangle.data.sources import open_dataset
 from hf_disentangle.inference.loading import load_rewriter
-from hf_disentangle.inference.rewriting import Request, next_style, rewrite
+from hf_disentangle.inference.rewriting import next_style, rewrite
+from hf_disentangle.models.style_model import Request
 
 BATCH_SIZE = 32
 

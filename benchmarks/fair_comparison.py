@@ -19,9 +19,9 @@ from hf_disentangle.audit.fairness import gaps, rates
 from hf_disentangle.audit.weights import independent_weights
 from hf_disentangle.data.labelled import load_labelled
 from hf_disentangle.data.sources import open_dataset
-from hf_disentangle.workflows.fair_fitting import FairFitter, Fitted
-from hf_disentangle.workflows.fair_judging import Judge
-from hf_disentangle.workflows.running import train_quietly
+from hf_disentangle.workflows.fair.fitting import FairFitter, Fitted
+from hf_disentangle.workflows.fair.judging import FairnessJudge
+from hf_disentangle.workflows.runs.steps import train_quietly
 
 PENALTIES = {"Adversary": "adversarial", "vCLUB-S": "vclub", "KL": "kl", "Rényi": "renyi"}
 SEEDS, ERASER_ROWS = (0, 1, 2), 50_000
@@ -36,7 +36,7 @@ def erased(fitter: FairFitter, seed: int) -> torch.Tensor:
     return LeaceEraser.fit(features[rows], concept.double())(features).float()
 
 
-def methods(fitter: FairFitter, judge: Judge, seed: int) -> Iterator[tuple[str, Fitted]]:
+def methods(fitter: FairFitter, judge: FairnessJudge, seed: int) -> Iterator[tuple[str, Fitted]]:
     def fit(**changes: Any) -> Fitted:
         trainer = fitter.trainer(Path(fitter.args.output_dir), seed=seed, data_seed=seed, **changes)
         train_quietly(trainer, False)
@@ -64,13 +64,15 @@ def main() -> None:
         )
         fitter, (attribute,) = FairFitter(args, data), data.attributes
         for seed in SEEDS:
-            judge = Judge(data, "test", seed)
+            judge = FairnessJudge(data, "test", seed)
             rows = judge.scored[attribute.ids[judge.scored] >= 0]
             for name, fitted in methods(fitter, judge, seed):
                 reading = judge(fitted)
+                leakage = reading.leakage[attribute.name]
+                assert leakage is not None, "Too few rows to attack."
                 predicted = fitted.logits[rows].argmax(1)
                 _, gap, _ = gaps(rates(predicted, data.labels.ids[rows], attribute.ids[rows], np.ones(len(rows))))
-                figures[name].append((reading.accuracy, gap, reading.leakage[attribute.name]["leakage"]))
+                figures[name].append((reading.accuracy, gap, leakage.strongest.value))
     print("| Method | Accuracy | True-positive-rate gap | Leakage |\n| --- | --- | --- | --- |")
     for name, seeds in figures.items():
         cells = (f"{own.mean():.1f} ± {own.std(ddof=1):.1f}" for own in np.array(seeds).T)

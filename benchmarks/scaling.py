@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from datasets import disable_progress_bars
-from transformers import TrainerCallback
+from transformers import TrainerCallback, TrainerControl, TrainerState, TrainingArguments
 
 from hf_disentangle import StyleArguments, train_style
 from hf_disentangle.data.sources import open_dataset
@@ -24,7 +24,7 @@ SIZES = (16_000, 160_000, 1_600_000)
 
 
 class FirstStep(TrainerCallback):
-    def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+    def on_step_end(self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: object) -> None:
         if state.global_step == 1:
             self.time = time.perf_counter()
 

@@ -13,13 +13,20 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence
-from transformers import PrinterCallback, TrainerCallback
+from transformers import (
+    PreTrainedModel,
+    PrinterCallback,
+    TrainerCallback,
+    TrainerControl,
+    TrainerState,
+    TrainingArguments,
+)
 
 from hf_disentangle import StyleArguments
 from hf_disentangle.data.corpus import load_corpus
 from hf_disentangle.data.sources import open_dataset
 from hf_disentangle.training.collators import AutoencoderCollator
-from hf_disentangle.workflows.style import build_trainer
+from hf_disentangle.workflows.style.train import build_trainer
 
 BATCH, WIDTH, ROUNDS, ROUND_STEPS = 128, 128, 8, 15
 
@@ -73,7 +80,7 @@ class Baseline:
         return now() - start
 
     @torch.no_grad()
-    def validation_loss(self, model: Any) -> float:
+    def validation_loss(self, model: PreTrainedModel) -> float:
         outputs = [model(batch) for batch in self.batches(self.trainer.eval_dataset, 0, 8)]
         return float(torch.stack(outputs).mean())
 
@@ -91,10 +98,10 @@ class Rounds(TrainerCallback):
         self.between = between
         self.seconds: list[float] = []
 
-    def on_train_begin(self, *_: Any, **__: Any) -> None:
+    def on_train_begin(self, *_: object, **__: object) -> None:
         self.start = now()
 
-    def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+    def on_step_end(self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: object) -> None:
         if state.global_step % ROUND_STEPS == 0:
             self.seconds.append(now() - self.start)
             control.should_training_stop |= self.between()

@@ -1,13 +1,14 @@
 """Take an attribute out of a text representation, and show how much is left.
 
-Importing the package registers its models with the Auto classes, and the `style-transfer` pipeline.
+Importing the package registers its models with the Auto classes, and the `style-transfer` pipeline. It does so as soon
+as transformers is imported, before or after it, so that a program without transformers does not wait for it.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from . import models  # noqa: F401
 from .errors import RunStopped, UsageError
+from .import_hooks import when_imported
 from .metrics import metric_path
 from .version import __version__
 
@@ -16,10 +17,10 @@ if TYPE_CHECKING:
     from .training.health_check import HealthCheckCallback
     from .training.trainer import DisentangleTrainer
     from .workflows.audit import audit_models, audit_vectors
-    from .workflows.fair import train_fair
-    from .workflows.fair_arguments import FairArguments
-    from .workflows.style import train_style
-    from .workflows.style_arguments import StyleArguments
+    from .workflows.fair.arguments import FairArguments
+    from .workflows.fair.train import train_fair
+    from .workflows.style.arguments import StyleArguments
+    from .workflows.style.train import train_style
 
 __all__ = [
     "DisentangleArguments",
@@ -40,9 +41,9 @@ __all__ = [
 _LOADED_WHEN_USED = {
     "DisentangleArguments": "training.arguments",
     "DisentangleTrainer": "training.trainer",
-    "FairArguments": "workflows.fair_arguments",
+    "FairArguments": "workflows.fair.arguments",
     "HealthCheckCallback": "training.health_check",
-    "StyleArguments": "workflows.style_arguments",
+    "StyleArguments": "workflows.style.arguments",
     "audit_models": "workflows.audit",
     "audit_vectors": "workflows.audit",
     "train_fair": "workflows.fair",
@@ -51,6 +52,11 @@ _LOADED_WHEN_USED = {
 
 
 def __getattr__(name: str) -> Any:
+    if name == "models":
+        return import_module(".models", __name__)
     if name not in _LOADED_WHEN_USED:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f".{_LOADED_WHEN_USED[name]}", __name__), name)
+
+
+when_imported("transformers", lambda: import_module(".models", __name__))

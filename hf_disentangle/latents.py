@@ -6,15 +6,17 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from transformers import PreTrainedModel
+from transformers.utils import ModelOutput
 
 from .errors import UsageError
 
 
-def without_adapter_wrapper(model: Any) -> Any:
+def without_adapter_wrapper(model: PreTrainedModel) -> PreTrainedModel:
     return model.get_base_model() if hasattr(model, "get_base_model") else model
 
 
-def head_parameters(model: Any) -> list[nn.Parameter]:
+def head_parameters(model: PreTrainedModel) -> list[nn.Parameter]:
     """The trained parameters that play no part in making the latent."""
     model = without_adapter_wrapper(model)
     if hasattr(model, "head_parameters"):
@@ -43,7 +45,7 @@ def watching_head(model: nn.Module) -> Iterator[list[Tensor]]:
             hook.remove()
 
 
-def latent_of(outputs: Any, head_inputs: list[Tensor], batch: Mapping[str, Any]) -> Tensor:
+def latent_of(outputs: ModelOutput, head_inputs: list[Tensor], batch: Mapping[str, Any]) -> Tensor:
     """The output's `latent`, or else what the head read first, which is before its dropout."""
     latent = outputs.get("latent") if isinstance(outputs, Mapping) else None
     if latent is not None:
@@ -61,7 +63,7 @@ def latent_of(outputs: Any, head_inputs: list[Tensor], batch: Mapping[str, Any])
     )
 
 
-def represent(model: Any, batch: Mapping[str, Tensor]) -> tuple[Tensor, Tensor | None]:
+def represent(model: PreTrainedModel, batch: Mapping[str, Tensor]) -> tuple[Tensor, Tensor | None]:
     """A vector per text and, from a classifier, its logits. Other stock models give their mean token state."""
     model = without_adapter_wrapper(model)
     if "ForSequenceClassification" in type(model).__name__:

@@ -1,23 +1,67 @@
 import csv
+import json
 import os
+from functools import cache
 from types import SimpleNamespace
 
 # Before the libraries load: workers run side by side, and a tiny model gains nothing from threads.
 os.environ.update(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false")
 
 import pytest
+from filelock import FileLock
+from huggingface_hub import get_hf_file_metadata, hf_hub_url
 from transformers import AutoTokenizer
 
 from hf_disentangle.cli import main
 from hf_disentangle.data.synthetic import synthetic_rows
+from hf_disentangle.errors import first_line
 
-from .helpers import TINY, save_tiny_t5, tiny_bert
+from .helpers import ROOT, TINY, save_tiny_t5, tiny_bert
+
+
+@cache
+def why_no_backbones():
+    try:
+        for config in ROOT.glob("model_cards/*/config.json"):
+            if backbone := json.loads(config.read_text()).get("backbone"):
+                get_hf_file_metadata(hf_hub_url(backbone, "config.json"))
+    except Exception as error:  # the Hub's client and its transport share no base class
+        return first_line(error)
 
 
 @pytest.fixture(autouse=True)
 def no_hub(request, monkeypatch):
     if not request.node.get_closest_marker("hub"):
         monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    elif reason := why_no_backbones():
+        pytest.skip(f"the released models' backbones cannot be downloaded: {reason}")
+
+
+@pytest.fixture(scope="session")
+def made_once(tmp_path_factory):
+    """Gives a folder that `make` has filled. The workers of one test run share it."""
+    root = tmp_path_factory.getbasetemp()
+    root = root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
+
+    def get(name, make):
+        with FileLock(root / f"{name}.lock"):
+            if not (root / f"{name}.done").exists():
+                make(root / name)
+                (root / f"{name}.done").touch()
+        return root / name
+
+    return get
+
+
+@pytest.fixture(scope="session")
+def trained_once(made_once):
+    def get(name, *command):
+        def train(folder):
+            assert main([*map(str, command), "--output_dir", str(folder)]) == 0
+
+        return made_once(name, train)
+
+    return get
 
 
 @pytest.fixture
@@ -46,12 +90,10 @@ def reviews_csv(tmp_path_factory, reviews):
 
 
 @pytest.fixture(scope="session")
-def style_model(tmp_path_factory, reviews_csv):
+def style_model(trained_once, reviews_csv):
     """The folder of a short run without a penalty."""
-    folder = tmp_path_factory.mktemp("runs") / "plain"
-    flags = ["--dataset", reviews_csv, "--attribute_column", "sentiment", "--output_dir", folder, *TINY]
-    assert main(["train-style", *map(str, flags), "--objective", "none", "--max_steps", "200"]) == 0
-    return folder
+    flags = ["--dataset", reviews_csv, "--attribute_column", "sentiment", *TINY]
+    return trained_once("plain", "train-style", *flags, "--objective", "none", "--max_steps", 200)
 
 
 @pytest.fixture(scope="session")
@@ -68,14 +110,11 @@ def bert_folder(tmp_path_factory, tokenizer):
 
 
 @pytest.fixture(scope="session")
-def t5_folder(tmp_path_factory):
-    return save_tiny_t5(tmp_path_factory.mktemp("t5"))
+def t5_folder(made_once):
+    return made_once("t5", save_tiny_t5)
 
 
 @pytest.fixture(scope="session")
-def editor_model(tmp_path_factory, reviews_csv, t5_folder):
-    folder = tmp_path_factory.mktemp("runs") / "editor"
-    flags = ["--dataset", reviews_csv, "--attribute_column", "sentiment", "--output_dir", folder, *TINY]
-    flags += ["--backbone", t5_folder, "--lora_rank", 16, "--max_steps", 300]
-    assert main(["train-style", *map(str, flags)]) == 0
-    return folder
+def editor_model(trained_once, reviews_csv, t5_folder):
+    flags = ["--dataset", reviews_csv, "--attribute_column", "sentiment", *TINY, "--backbone", t5_folder]
+    return trained_once("editor", "train-style", *flags, "--lora_rank", 16, "--max_steps", 300)

@@ -1,18 +1,23 @@
-"""`stored/v1` was written by format version 1, with the flags below, and so were `stored/v1_*`. None is regenerated."""
+"""`stored/v1` was written by format version 1, with the flags below, and so were `stored/v1_*`. None is regenerated.
+
+`stored/v1_code.zip` has the `.py` files that each was saved with.
+"""
 
 import json
+import pickle
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
-import torch
-from transformers import AutoModel, AutoTokenizer, pipeline
+from transformers import pipeline
 
-from hf_disentangle.data.synthetic import OPINIONS
-from hf_disentangle.models.editor_fills import search_fills
+import hf_disentangle
+
+from .helpers import WITHOUT_PACKAGE, python
 
 STORED = Path(__file__).with_name("stored") / "v1"
+EDITED_BY_THE_PACKAGE = "the soup was perfect today ."
 FLAGS = [
     *("--dataset", "synthetic", "--attribute_column", "sentiment", "--vocab_size", 400, "--hidden_size", 12),
     *("--latent_size", 6, "--num_layers", 1, "--critic_hidden_size", 4, "--critic_buffer_size", 32, "--use_cpu"),
@@ -35,12 +40,6 @@ def test_a_stored_checkpoint_resumes_to_its_recorded_loss(tmp_path, cli):
     assert resumed["eval_loss"] == pytest.approx(recorded["eval_loss"], abs=1e-4)
 
 
-def likeliest_fills(folder, text):
-    model, tokenizer = AutoModel.from_pretrained(folder), AutoTokenizer.from_pretrained(folder)
-    templates, style = model.editor(tokenizer).first_templates(text), torch.tensor([model.config.style_id("positive")])
-    return [fill for _, (fill,) in search_fills(model, tokenizer, templates, [1], style, beams=4)[0]]
-
-
 @pytest.mark.parametrize("kind", ["editor", "fair", "soft_autoencoder"])
 def test_each_other_kind_gives_its_recorded_outputs(kind, cli, monkeypatch, tmp_path):
     monkeypatch.chdir(STORED.parent)  # their configs name the backbones beside them
@@ -49,10 +48,35 @@ def test_each_other_kind_gives_its_recorded_outputs(kind, cli, monkeypatch, tmp_
     (tmp_path / "in.txt").write_text(expected["text"])
     command, *flags = ["predict"] if kind == "fair" else ["rewrite", "--to", "positive"]
     output = cli(command, folder, tmp_path / "in.txt", *flags).out.strip()
-    if kind == "editor":  # the stored weights propose the fills, and the package chooses among them
-        assert expected["output"].split()[3] in likeliest_fills(folder, expected["text"])
-        assert output in [f"the soup was {word} today ." for word in OPINIONS["positive"]]
-    else:
-        assert output == expected["output"]
+    # The package ranks an editor's fills by newer rules than the code that this one was saved with.
+    assert output == (EDITED_BY_THE_PACKAGE if kind == "editor" else expected["output"])
     cli("embed", folder, tmp_path / "in.txt", "--output", tmp_path / "z.npy")
     np.testing.assert_allclose(np.load(tmp_path / "z.npy")[0], expected["vector"], atol=1e-3)
+
+
+WITH_ITS_OWN_CODE = f"""{WITHOUT_PACKAGE}
+import json, pathlib
+from transformers import pipeline
+for folder in sys.argv[1:]:
+    text = json.loads(pathlib.Path(folder, "expected.json").read_text())["text"]
+    task, settings = ("text-classification", dict()) if "fair" in folder else ("style-transfer", dict(to="positive"))
+    print(next(iter(pipeline(task, folder, trust_remote_code=True)(text, **settings)[0].values())))
+"""
+
+
+def test_each_kind_gives_its_recorded_output_exactly_with_its_own_code(tmp_path, monkeypatch):
+    shutil.copytree(STORED.parent, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    shutil.unpack_archive("v1_code.zip")
+    folders = ["v1", "v1_editor", "v1_fair", "v1_soft_autoencoder"]
+    recorded = [json.loads(Path(folder, "expected.json").read_text()) for folder in folders]
+    printed = python("-c", WITH_ITS_OWN_CODE, *folders, HF_HOME=tmp_path / "home").stdout.splitlines()
+    assert printed == [own.get("output") or own["rewrite"] for own in recorded]
+    with_package = [pipeline("style-transfer", "v1")(recorded[0]["text"], to="positive")[0]["generated_text"]]
+    assert with_package == printed[:1]  # the package also loads a folder that carries older code
+
+
+@pytest.mark.parametrize(("module", "name"), [("style", "StyleArguments"), ("fair", "FairArguments")])
+def test_a_stored_checkpoints_pickled_arguments_still_find_their_class(module, name):
+    cited = f"chf_disentangle.workflows.{module}_arguments\n{name}\n.".encode()
+    assert pickle.loads(cited) is getattr(hf_disentangle, name)

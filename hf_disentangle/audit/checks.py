@@ -1,17 +1,19 @@
-from typing import Any
-
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..errors import UsageError
 
+#: A row for each text, in an array, a tensor or nested lists.
+Vectors = ArrayLike
 
-def as_vectors(z: Any, rows: int) -> np.ndarray:
-    """`z` as a matrix with one finite row per label. An array of floats is not copied."""
-    if hasattr(z, "detach"):
-        z = z.detach().cpu()
-        z = z.float() if z.element_size() < 4 else z  # numpy has no bfloat16
+
+def as_vectors(vectors: Vectors, rows: int) -> np.ndarray:
+    """As a matrix with one finite row per label. An array of floats is not copied."""
+    if hasattr(vectors, "detach"):
+        tensor = vectors.detach().cpu()
+        vectors = tensor.float() if tensor.element_size() < 4 else tensor  # numpy has no bfloat16
     try:
-        z = np.asarray(z)
+        z = np.asarray(vectors)
     except ValueError as error:
         raise UsageError("The vectors differ in length. Give one vector of the same length per row.") from error
     z = z[:, None] if z.ndim == 1 else z

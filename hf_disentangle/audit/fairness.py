@@ -1,5 +1,6 @@
 """How a task's predictions differ between the attribute's groups. Gaps are in points, with bootstrap intervals."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,25 @@ import numpy as np
 from .intervals import Estimate, mean_of_classes, recalls
 
 RESAMPLES = 400
+
+
+@dataclass(frozen=True)
+class Fairness:
+    accuracy: Estimate
+    per_group: dict[str, Estimate]
+    gaps: dict[str, Estimate]
+
+    @property
+    def worst_group(self) -> str:
+        return min(self.per_group, key=lambda name: self.per_group[name].value)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            **self.accuracy.to_json("accuracy"),
+            "per_group": {name: accuracy.to_json("accuracy") for name, accuracy in self.per_group.items()},
+            "worst_group": {"name": self.worst_group, **self.per_group[self.worst_group].to_json("accuracy")},
+            "gaps": {kind: gap.to_json("gap") for kind, gap in self.gaps.items()},
+        }
 
 
 def rates(predicted: np.ndarray, labels: np.ndarray, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -30,9 +50,9 @@ def gaps(by_group: np.ndarray) -> np.ndarray:
     return 100 * np.array([selection.max(), root_mean_square, max(true_positive.max(), false_positive.max())])
 
 
-def fairness(
+def measure_fairness(
     predicted: np.ndarray, labels: np.ndarray, y: np.ndarray, groups: np.ndarray, names: list[str], seed: int
-) -> dict[str, Any]:
+) -> Fairness:
     rng, groups, right = np.random.default_rng(seed), np.unique(groups, return_inverse=True)[1], predicted == labels
     observed = rates(predicted, labels, y, np.ones(len(y)))
     # A gap is off by at most the gap of the rates' errors. Unlike percentiles of the gap itself, this can reach zero.
@@ -41,14 +61,9 @@ def fairness(
         for _ in range(RESAMPLES)
     ]
     kinds = ("demographic_parity", "true_positive_rate", "equalized_odds")
-    by_group = dict(zip((names[i] for i in np.unique(y)), recalls(right, y, groups, False), strict=True))
-    worst = min(by_group, key=lambda name: by_group[name].value)
-    return {
-        **mean_of_classes(right, np.zeros_like(y), groups, False).to_json("accuracy"),
-        "per_group": {name: accuracy.to_json("accuracy") for name, accuracy in by_group.items()},
-        "worst_group": {"name": worst, **by_group[worst].to_json("accuracy")},
-        "gaps": {
-            kind: Estimate(float(gap), float(margin)).to_json("gap")
-            for kind, gap, margin in zip(kinds, gaps(observed), np.quantile(errors, 0.95, axis=0), strict=True)
-        },
-    }
+    margins = np.quantile(errors, 0.95, axis=0)
+    return Fairness(
+        mean_of_classes(right, np.zeros_like(y), groups, False),
+        dict(zip((names[i] for i in np.unique(y)), recalls(right, y, groups, False), strict=True)),
+        dict(zip(kinds, map(Estimate, gaps(observed).tolist(), margins.tolist()), strict=True)),
+    )

@@ -1,6 +1,7 @@
 """Accuracies with 95% intervals, where the rows of one group are not independent."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -24,7 +25,7 @@ class Estimate:
     def high(self) -> float:
         return min(100.0, self.value + self.margin)
 
-    def to_json(self, name: str) -> dict[str, object]:
+    def to_json(self, name: str) -> dict[str, Any]:
         return {name: self.value, "interval": [self.low, self.high]}
 
 

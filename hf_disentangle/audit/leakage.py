@@ -21,17 +21,16 @@ WIDEST_CONCLUSIVE_MARGIN = 7.5  # points
 
 @dataclass(frozen=True)
 class Leakage:
-    """Balanced accuracies in percent. `log_probabilities` are held-out, for the sample's rows in `scored`."""
+    """The strongest attacker's balanced accuracy, in percent, on `rows` held-out rows."""
 
     strongest: Estimate
     chance: float
-    chosen: list[str]
-    attackers: dict[str, Estimate]
-    per_class: list[Estimate]
-    information_lower_bound: float
+    rows: int
     fit_rows: int
-    scored: np.ndarray
-    log_probabilities: np.ndarray
+
+    @property
+    def above_chance(self) -> float:
+        return self.strongest.value - self.chance
 
     @property
     def verdict(self) -> str:
@@ -39,21 +38,39 @@ class Leakage:
             return "leak_found"
         return "too_few_rows" if self.strongest.margin > WIDEST_CONCLUSIVE_MARGIN else "none_found"
 
-    def to_json(self, sample: Sample) -> dict[str, Any]:
-        sizes = np.bincount(sample.y[self.scored])
+    def to_json(self) -> dict[str, Any]:
+        counts = {"chance": self.chance, "rows": self.rows, "fit_rows": self.fit_rows}
+        return {"verdict": self.verdict, **self.strongest.to_json("leakage"), **counts}
+
+
+@dataclass(frozen=True)
+class Attack:
+    """All that the attackers found. `log_probabilities` are held-out, for the sample's rows in `scored`."""
+
+    leakage: Leakage
+    chosen: list[str]
+    attackers: dict[str, Estimate]
+    recalls: dict[str, Estimate]
+    class_rows: dict[str, int]
+    information_lower_bound: float
+    scored: np.ndarray
+    log_probabilities: np.ndarray
+    notes: list[str]
+
+    @property
+    def strongest_attacker(self) -> str:
+        return max(self.chosen, key=self.chosen.count)
+
+    def to_json(self) -> dict[str, Any]:
         return {
-            "verdict": self.verdict,
-            **self.strongest.to_json("leakage"),
-            "chance": self.chance,
-            "rows": len(self.scored),
-            "fit_rows": self.fit_rows,
-            "strongest_attacker": max(self.chosen, key=self.chosen.count),
+            **self.leakage.to_json(),
+            "strongest_attacker": self.strongest_attacker,
             "attackers": {name: estimate.to_json("leakage") for name, estimate in self.attackers.items()},
             "per_class": {
-                name: {**recall.to_json("recall"), "rows": int(size)}
-                for name, recall, size in zip(sample.classes, self.per_class, sizes, strict=True)
+                name: {**recall.to_json("recall"), "rows": self.class_rows[name]}
+                for name, recall in self.recalls.items()
             },
-            "notes": sample.notes,
+            "notes": self.notes,
         }
 
 
@@ -63,7 +80,7 @@ def measure_leakage(
     seed: int = 0,
     attackers: Mapping[str, Attacker] = ATTACKERS,
     row_weights: np.ndarray | None = None,
-) -> Leakage:
+) -> Attack:
     """Cross-fits over the sample's rows or, if it has test rows, fits on the rest and scores those.
 
     `row_weights`, one for each of the sample's rows, apply to the fits and to the attackers' accuracies.
@@ -95,19 +112,25 @@ def measure_leakage(
     truth, crossed = y[rows], is_test is None
     counted = None if row_weights is None else row_weights[rows]
     under_prior = log_softmax(best[rows] + np.log(np.bincount(truth)), axis=1)
-    return Leakage(
-        strongest=balanced_accuracy(best[rows].argmax(1), truth, groups[rows], crossed, counted),
-        chance=100 / (int(y.max()) + 1),
+    guesses = best[rows].argmax(1)
+    return Attack(
+        Leakage(
+            strongest=balanced_accuracy(guesses, truth, groups[rows], crossed, counted),
+            chance=100 / (int(y.max()) + 1),
+            rows=len(rows),
+            fit_rows=round(np.mean([len(split.fit) for split in reported])),
+        ),
         chosen=chosen,
         attackers={
             name: balanced_accuracy(candidate[rows].argmax(1), truth, groups[rows], crossed, counted)
             for name, candidate in zip(names, candidates, strict=True)
         },
-        per_class=recalls(best[rows].argmax(1) == truth, truth, groups[rows], crossed),
+        recalls=dict(zip(sample.classes, recalls(guesses == truth, truth, groups[rows], crossed), strict=True)),
+        class_rows=dict(zip(sample.classes, np.bincount(truth).tolist(), strict=True)),
         information_lower_bound=max(0.0, entropy(truth) + float(under_prior[np.arange(len(rows)), truth].mean())),
-        fit_rows=round(np.mean([len(split.fit) for split in reported])),
         scored=rows,
         log_probabilities=best[rows],
+        notes=sample.notes,
     )
 
 

@@ -1,19 +1,20 @@
 """Ross's (2014) nearest-neighbour estimate of the mutual information between vectors and classes."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from hashlib import blake2b
-from typing import Any
 
 import numpy as np
 from scipy.special import digamma
 
 from ..errors import UsageError
-from .checks import as_vectors
+from .checks import Vectors, as_vectors
 
 BLOCK_CELLS = 2**23
 TIE_DRAWS = 32
 
 
-def knn_mutual_information(z: Any, y: Any, k: int = 3) -> float:
+def knn_mutual_information(z: Vectors, y: Sequence[object] | np.ndarray, k: int = 3) -> float:
     """`ψ(N) − mean ψ(N_y) + ψ(k) − mean ψ(m)` in nats, clipped at zero. Distances are Euclidean, on `z` as given.
 
     `m` counts the other rows up to and including a row's `k`-th neighbour within its class. A class of `k` rows or
@@ -97,12 +98,17 @@ def entropy(y: np.ndarray) -> float:
     return float(-(shares * np.log(shares)).sum())
 
 
-def health_check(z: np.ndarray, y: np.ndarray, seed: int = 0, k: int = 3) -> dict[str, float]:
-    """The estimate in nats and as a share of `H(Y)`, beside what it reads when the labels are shuffled."""
-    estimate, rng = knn_mutual_information(z, y, k), np.random.default_rng(seed)
-    return {
-        "mutual_information": estimate,
-        "mutual_information_share": estimate / entropy(y) if entropy(y) else 0.0,
-        "mutual_information_shuffled": knn_mutual_information(z, rng.permutation(y), k),
-        "entropy": entropy(y),
-    }
+@dataclass(frozen=True)
+class HealthCheck:
+    """The estimate in nats and as a share of the entropy `H(Y)`, beside what it reads when the labels are shuffled."""
+
+    mutual_information: float
+    mutual_information_share: float
+    mutual_information_shuffled: float
+    entropy: float
+
+    @classmethod
+    def of(cls, z: np.ndarray, y: np.ndarray, seed: int = 0, k: int = 3) -> "HealthCheck":
+        estimate, most = knn_mutual_information(z, y, k), entropy(y)
+        shuffled = knn_mutual_information(z, np.random.default_rng(seed).permutation(y), k)
+        return cls(estimate, estimate / most if most else 0.0, shuffled, most)

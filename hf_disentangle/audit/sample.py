@@ -5,19 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..attribute import Attribute
 from ..errors import UsageError, listed
 from .splitting import FOLDS, groups_of, repeats_of, subsample
 
 DEFAULT_MAX_ROWS = 15_000
-
-
-@dataclass(frozen=True)
-class Column:
-    """A class id per row, negative where blank."""
-
-    name: str
-    ids: np.ndarray
-    classes: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -27,7 +19,7 @@ class Evidence:
     texts: Sequence[str] | None = None
     authors: Sequence[str] | None = None
     is_test: np.ndarray | None = None
-    task: Column | None = None
+    task: Attribute | None = None
     predictions: np.ndarray | None = None
 
 
@@ -48,31 +40,33 @@ class TooFewRows(UsageError):
 
 
 def rows_within_limit(
-    column: Column, among: np.ndarray, is_test: np.ndarray | None, max_rows: int, seed: int
+    attribute: Attribute, among: np.ndarray, is_test: np.ndarray | None, max_rows: int, seed: int
 ) -> tuple[np.ndarray, list[str]]:
     """The row numbers that are not blank, subsampled if there are too many, and notes on the rest."""
     rng, notes = np.random.default_rng(seed), []
-    rows = among[column.ids[among] >= 0]
+    rows = among[attribute.known[among]]
     if blank := len(among) - len(rows):
-        notes.append(f"Left out {blank:,} rows whose {column.name} is blank.")
+        notes.append(f"Left out {blank:,} rows whose {attribute.name} is blank.")
     sides = [(rows, max_rows)]
     if is_test is not None:
         sides = [(rows[~is_test[rows]], max_rows * (FOLDS - 1) // FOLDS), (rows[is_test[rows]], max_rows // 2)]
-    kept = np.concatenate([side[subsample(column.ids[side], most, rng)] for side, most in sides])
+    kept = np.concatenate([side[subsample(attribute.ids[side], most, rng)] for side, most in sides])
     if len(kept) < len(rows):
         notes.append(
-            f"Subsampled {len(kept):,} of {len(rows):,} rows, thinning the largest classes of {column.name}. "
+            f"Subsampled {len(kept):,} of {len(rows):,} rows, thinning the largest classes of {attribute.name}. "
             "Attackers grow stronger with more rows: raise --max_rows to give them more."
         )
     return kept, notes
 
 
-def draw_sample(z: np.ndarray, column: Column, evidence: Evidence, seed: int, rows: np.ndarray | None = None) -> Sample:
+def draw_sample(
+    z: np.ndarray, attribute: Attribute, evidence: Evidence, seed: int, rows: np.ndarray | None = None
+) -> Sample:
     """From the given row numbers or, by default, from all rows up to the default limit."""
     among, limit = (np.arange(len(z)), DEFAULT_MAX_ROWS) if rows is None else (rows, 2 * len(z))
-    rows, notes = rows_within_limit(column, among, evidence.is_test, limit, seed)
+    rows, notes = rows_within_limit(attribute, among, evidence.is_test, limit, seed)
     if not len(rows):
-        raise TooFewRows(f"No row has a value for {column.name!r}.")
+        raise TooFewRows(f"No row has a value for {attribute.name!r}.")
     test = np.zeros(len(z), dtype=bool) if evidence.is_test is None else evidence.is_test
     repeats = repeats_of(z[rows], None if evidence.texts is None else [evidence.texts[row] for row in rows])
     groups = repeats if evidence.authors is None else groups_of(repeats, [evidence.authors[row] for row in rows])
@@ -82,7 +76,7 @@ def draw_sample(z: np.ndarray, column: Column, evidence: Evidence, seed: int, ro
     if not usable.all():
         notes.append(f"Left out {np.sum(~usable):,} fit rows that repeat a test row or share its group.")
 
-    ids, present = column.ids[rows], np.unique(column.ids[rows])
+    ids, present = attribute.ids[rows], np.unique(attribute.ids[rows])
     enough = [
         value
         for value in present
@@ -90,13 +84,13 @@ def draw_sample(z: np.ndarray, column: Column, evidence: Evidence, seed: int, ro
         and (evidence.is_test is None or (test[rows] & (ids == value)).any())
     ]
     if len(enough) < max(2, len(present)):
-        rare = [column.classes[value] for value in present if value not in enough]
+        rare = [attribute.values[value] for value in present if value not in enough]
         need = f"{FOLDS} distinct rows (or groups) to fit on" + ("" if evidence.is_test is None else " and one to test")
         if len(enough) < 2:
             cause = f"{listed(rare)} has too few" if rare else "there is only one class"
             by_vector = " Equal vectors count as one row unless you give their texts." if evidence.texts is None else ""
             raise TooFewRows(
-                f"Too few rows to tell: auditing {column.name!r} takes two classes with {need}, and {cause}. "
+                f"Too few rows to tell: auditing {attribute.name!r} takes two classes with {need}, and {cause}. "
                 f"Add rows.{by_vector if repeated else ''}"
             )
         usable &= np.isin(ids, enough)
@@ -104,7 +98,7 @@ def draw_sample(z: np.ndarray, column: Column, evidence: Evidence, seed: int, ro
     return Sample(
         rows[usable],
         np.searchsorted(enough, ids[usable]),
-        [column.classes[value] for value in enough],
+        [attribute.values[value] for value in enough],
         groups[usable],
         None if evidence.is_test is None else test[rows][usable],
         notes,

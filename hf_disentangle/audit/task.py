@@ -1,27 +1,56 @@
 """The part of an audit that needs a task label."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from ..attribute import Attribute
 from .attackers import ATTACKERS
-from .fairness import fairness
-from .intervals import balanced_accuracy
-from .leakage import measure_leakage, plan_splits
-from .sample import Column, Evidence, Sample, TooFewRows, draw_sample
+from .fairness import Fairness, measure_fairness
+from .intervals import Estimate, balanced_accuracy
+from .leakage import Attack, measure_leakage, plan_splits
+from .sample import Evidence, Sample, TooFewRows, draw_sample
 
 
-def audit_task(z: np.ndarray, attribute: Column, evidence: Evidence, sample: Sample, seed: int) -> dict[str, Any]:
+@dataclass(frozen=True)
+class TaskAudit:
+    """`within_label` has no attack for a label with too few rows. `label_rows` counts every label's."""
+
+    label: str
+    within_label: dict[str, Attack | None]
+    label_rows: dict[str, int]
+    label_alone: Estimate
+    by_linear_probe: bool
+    rows: int
+    fairness: Fairness
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "label": self.label,
+            "within_label": {
+                name: attack.to_json() if attack else {"verdict": "too_few_rows", "rows": self.label_rows[name]}
+                for name, attack in self.within_label.items()
+            },
+            "label_alone": self.label_alone.to_json("leakage"),
+            "predictions": "linear_probe" if self.by_linear_probe else "given",
+            "rows": self.rows,
+            **self.fairness.to_json(),
+        }
+
+
+def audit_task(z: np.ndarray, attribute: Attribute, evidence: Evidence, sample: Sample, seed: int) -> TaskAudit:
     task = evidence.task
     assert task is not None
     labels = task.ids[sample.rows]
-    within: dict[str, Any] = {}
+    within, label_rows = dict[str, Attack | None](), {}
     for value in np.unique(labels[labels >= 0]):
+        label_rows[task.values[value]] = int(np.sum(labels == value))
         try:
             part = draw_sample(z, attribute, evidence, seed, sample.rows[labels == value])
-            within[task.classes[value]] = measure_leakage(z, part, seed).to_json(part)
+            within[task.values[value]] = measure_leakage(z, part, seed)
         except TooFewRows:
-            within[task.classes[value]] = {"verdict": "too_few_rows", "rows": int(np.sum(labels == value))}
+            within[task.values[value]] = None
 
     if evidence.predictions is None:
         probed = draw_sample(z, task, evidence, seed, sample.rows)
@@ -30,30 +59,19 @@ def audit_task(z: np.ndarray, attribute: Column, evidence: Evidence, sample: Sam
         winners = (probe.log_probabilities + np.log(np.bincount(probed.y))).argmax(1)
         predictions = np.full(len(z), -1)
         predictions[probed.rows[probe.scored]] = np.unique(task.ids[probed.rows])[winners]
-        source = "linear_probe"
     else:
-        predictions, source = evidence.predictions, "given"
+        predictions = evidence.predictions
     judged = (predictions[sample.rows] >= 0) & (labels >= 0) & (True if sample.is_test is None else sample.is_test)
     if not judged.any():
         raise TooFewRows(f"No scored row has both a {task.name} and a prediction. Fill those columns.")
-    return {
-        "label": task.name,
-        "within_label": within,
-        "label_alone": label_alone(labels, sample, seed),
-        "predictions": source,
-        "rows": int(judged.sum()),
-        **fairness(
-            predictions[sample.rows][judged],
-            labels[judged],
-            sample.y[judged],
-            sample.groups[judged],
-            sample.classes,
-            seed,
-        ),
-    }
+    fairness = measure_fairness(
+        predictions[sample.rows][judged], labels[judged], sample.y[judged], sample.groups[judged], sample.classes, seed
+    )
+    alone, probed_here = label_alone(labels, sample, seed), evidence.predictions is None
+    return TaskAudit(task.name, within, label_rows, alone, probed_here, int(judged.sum()), fairness)
 
 
-def label_alone(labels: np.ndarray, sample: Sample, seed: int) -> dict[str, object]:
+def label_alone(labels: np.ndarray, sample: Sample, seed: int) -> Estimate:
     """The leakage of a representation that holds the task's label and nothing else."""
     y, labels, crossed = sample.y, labels + 1, sample.is_test is None
     predicted = np.full(len(y), -1)
@@ -62,4 +80,4 @@ def label_alone(labels: np.ndarray, sample: Sample, seed: int) -> dict[str, obje
         np.add.at(table, (labels[split.fit], y[split.fit]), 1)
         predicted[split.scored] = (table / table.sum(0)).argmax(1)[labels[split.scored]]
     scored = predicted >= 0
-    return balanced_accuracy(predicted[scored], y[scored], sample.groups[scored], crossed).to_json("leakage")
+    return balanced_accuracy(predicted[scored], y[scored], sample.groups[scored], crossed)

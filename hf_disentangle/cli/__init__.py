@@ -5,10 +5,12 @@ import io
 import logging
 import os
 import sys
+import time
 from collections.abc import Sequence
 from importlib import import_module
 
 from ..errors import RunStopped, UsageError, suggestion
+from ..import_hooks import when_imported
 from ..version import __version__
 
 COMMANDS = {
@@ -56,6 +58,7 @@ def leave_process_group() -> None:
     """A group's threads that still run while Python exits abort the process, and the launcher then kills the others."""
     distributed = sys.modules.get("torch.distributed")
     if distributed and distributed.is_available() and distributed.is_initialized():
+        time.sleep(0.2)  # a thread may need the GIL to free its last tensor, and is joined with the GIL held
         distributed.destroy_process_group()
         gc.collect()  # the threads end with the last reference, which a finished trainer holds
 
@@ -68,13 +71,10 @@ class StandardError(logging.Handler):
 
 
 def set_up_logging() -> None:
-    import datasets
-    import transformers
-
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for terminals that lack a character
-    datasets.disable_progress_bars()
-    transformers.logging.disable_progress_bar()
+    when_imported("datasets", lambda: import_module("datasets").disable_progress_bars())
+    when_imported("transformers", lambda: import_module("transformers.utils.logging").disable_progress_bar())
     logger = logging.getLogger("hf_disentangle")
     logger.handlers = [StandardError()]
     logger.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)

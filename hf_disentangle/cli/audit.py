@@ -1,5 +1,6 @@
 import math
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -7,17 +8,19 @@ from typing import Any
 
 import numpy as np
 
+from ..attribute import DEFAULT_BINS
 from ..audit.checks import as_vectors
 from ..audit.sample import DEFAULT_MAX_ROWS
 from ..data.files import is_table
 from ..errors import UsageError
 from ..reports.terminal import audit_summary, printable
-from ..workflows.audit import model_sources, run_audit, saved_vectors
-from ..workflows.audit_rows import DEFAULT_BINS, AuditRows, load_array, read_label_files, read_rows
+from ..results.audit import AuditReport
+from ..workflows.audit.rows import AuditRows, load_array, read_label_files, read_rows
+from ..workflows.audit.run import VectorSource, run_audit, saved_vectors
 from .parsing import Parser
 
 
-def build_parser() -> Parser:
+def audit_parser() -> Parser:
     parser = Parser("audit")
     add = parser.add_argument
     several: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
@@ -45,7 +48,7 @@ def build_parser() -> Parser:
 
 
 def run(arguments: Sequence[str]) -> int:
-    args = build_parser().parse(arguments)
+    args = audit_parser().parse(arguments)
     if not (args.models or args.vectors) or (args.dataset is None) == (args.labels is None):
         raise UsageError("Give MODEL with --dataset, or --vectors with either --labels or --dataset.")
     if args.test_vectors and (
@@ -56,7 +59,11 @@ def run(arguments: Sequence[str]) -> int:
         raise UsageError(f"--max_leakage is in points above chance, such as 5, not {args.max_leakage}.")
 
     rows = rows_for(args)
-    sources = model_sources(args.models, rows, args.device, args.trust_remote_code)
+    sources: dict[str, VectorSource] = {}
+    if args.models:
+        from ..workflows.audit.model_vectors import model_sources  # here, since saved vectors need no transformers
+
+        sources |= model_sources(args.models, rows, args.device, args.trust_remote_code)
     for index, path in enumerate(args.vectors):
         z = joined_vectors(path, args.test_vectors[index], rows) if args.test_vectors else load_array(path)
         sources[str(path)] = saved_vectors(as_vectors(z, len(rows)))
@@ -65,7 +72,7 @@ def run(arguments: Sequence[str]) -> int:
     return 0 if args.max_leakage is None else gate(report, args.max_leakage)
 
 
-def rows_for(args: Any) -> AuditRows:
+def rows_for(args: Namespace) -> AuditRows:
     if args.labels is not None and not is_table(args.labels):
         if args.models or args.label_column or args.group_column or args.predictions_column:
             raise UsageError(f"{args.labels} has one label per row and no columns. Give a table instead.")
@@ -101,11 +108,11 @@ def joined_vectors(fit_path: Path, test_path: Path, rows: AuditRows) -> np.ndarr
     return np.concatenate([fit, test])
 
 
-def gate(report: dict[str, Any], limit: float) -> int:
-    excess = report["leakage"] - report["chance"]
-    subject = printable(f"{report['attribute']} in {report['model']}")
+def gate(report: AuditReport, limit: float) -> int:
+    excess = report.worst.leakage.above_chance
+    subject = printable(f"{report.worst.attribute} in {report.worst.model}")
     outcome = "FAILED" if excess > limit else "Passed"
     print(f"{outcome}: {subject} is {excess:+.1f} points from chance, and the limit is {limit:g}.")
-    if excess <= limit < max(result["interval"][1] - result["chance"] for result in report["results"]):
+    if excess <= limit < max(found.leakage.strongest.high - found.leakage.chance for found in report.findings):
         print("The interval reaches past the limit, so this pass is not certain. Audit more rows.", file=sys.stderr)
     return int(excess > limit)

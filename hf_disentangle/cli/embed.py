@@ -5,10 +5,10 @@ from pathlib import Path
 from tqdm.auto import tqdm
 
 from ..data.files import read_column
-from ..data.labels import LabelSet, text_of
 from ..errors import UsageError
 from ..inference.embedding import load_embedder
 from ..inference.writing import write_vectors
+from ..labels import LabelSet, text_of
 from .parsing import Parser, check_input_and_output
 from .styles import add_own_style, style_named, texts_with_styles
 

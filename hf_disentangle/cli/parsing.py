@@ -1,11 +1,14 @@
 import argparse
 from collections.abc import Sequence
+from inspect import signature
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn, TypeVar
 
 from ..data.files import is_table
 from ..errors import UsageError, suggestion
 from . import COMMANDS
+
+Filled = TypeVar("Filled")
 
 
 class Parser(argparse.ArgumentParser):
@@ -17,7 +20,7 @@ class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message[0].upper()}{message[1:]}. See {self.prog} --help.")
 
-    def parse(self, arguments: Sequence[str]) -> Any:
+    def parse(self, arguments: Sequence[str]) -> argparse.Namespace:
         flags = self._option_string_actions
         for flag in (argument.partition("=")[0] for argument in arguments if argument.startswith("--")):
             if flag not in flags and flag != "--" and " " not in flag:
@@ -75,3 +78,8 @@ def check_input_and_output(source: Path, output: Path | None) -> None:
         raise UsageError(f"There is no file {source}. Give a table, a text file, or - for standard input.")
     if output is not None and output.resolve() == source.resolve():
         raise UsageError(f"--output would overwrite the input, {source}. Name another file.")
+
+
+def settings_from(args: argparse.Namespace, settings: type[Filled]) -> Filled:
+    """A dataclass, filled from the flags that have its fields' names."""
+    return settings(**{name: value for name, value in vars(args).items() if name in signature(settings).parameters})

@@ -5,10 +5,10 @@ from pathlib import Path
 from tqdm.auto import tqdm
 
 from ..data.files import read_column
-from ..data.labels import text_of
 from ..inference.embedding import load_classifier
 from ..inference.rewriting import one_line
 from ..inference.writing import write_lines
+from ..labels import text_of
 from .parsing import Parser, check_input_and_output, require_text_output
 
 

@@ -1,9 +1,10 @@
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 
+from ..reports.json_file import write_json
 from ..reports.terminal import joined, table
-from ..workflows.rating import MEASURES, read_ratings
-from ..workflows.run_folder import write_json
+from ..workflows.experiments.rating import MEASURES, read_ratings
 from .parsing import Parser, check_input_and_output
 
 
@@ -18,8 +19,8 @@ def run(arguments: Sequence[str]) -> None:
         check_input_and_output(path, args.output)
 
     report = read_ratings(args.sheets, args.key, args.encoding)
-    named = [*report["means"].items(), ("Krippendorff's alpha", report["krippendorff_alpha"])]
+    named = [*report.means.items(), ("Krippendorff's alpha", report.krippendorff_alpha)]
     rows = [[name, *("-" if value is None else f"{value:.2f}" for value in own.values())] for name, own in named]
     print(joined(table([["", *MEASURES], *rows])))
     if args.output:
-        write_json(args.output, report)
+        write_json(args.output, asdict(report))

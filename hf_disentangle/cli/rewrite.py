@@ -1,6 +1,7 @@
 import json
 import math
 import sys
+from argparse import Namespace
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import tee
 from pathlib import Path
@@ -9,20 +10,28 @@ from typing import Any
 from tqdm.auto import tqdm
 from transformers import set_seed
 
-from ..data.labels import LabelSet
 from ..errors import UsageError
 from ..inference.loading import load_rewriter
-from ..inference.rewriting import Request, edit, next_style, one_line, rewrite
+from ..inference.rewriting import find_rewrites, next_style, one_line, rewrite
 from ..inference.writing import write_lines
-from ..models import EditorModel
+from ..labels import LabelSet
+from ..models.style_model import Request, StyleModel
 from ..reports.diff import word_diff
 from .parsing import Parser, check_input_and_output, positive_integer, require_text_output
 from .styles import add_own_style, style_named, texts_with_styles
 
-EDITOR_FLAGS, GRU_FLAGS = ("strength", "fast", "candidates", "bf16"), ("num_beams", "sample")
+#: The flags that only some kinds of model take, and the option of `rewriter` that each sets.
+MODEL_FLAGS = {
+    "num_beams": "num_beams",
+    "sample": "do_sample",
+    "strength": "strength",
+    "fast": "fast",
+    "candidates": "num_return_sequences",
+    "bf16": None,
+}
 
 
-def build_parser() -> Parser:
+def rewrite_parser() -> Parser:
     parser = Parser("rewrite")
     parser.add_model_and_input(batch_size=128)
     target = parser.add_mutually_exclusive_group(required=True)
@@ -48,7 +57,7 @@ def build_parser() -> Parser:
 
 
 def run(arguments: Sequence[str]) -> None:
-    args = build_parser().parse(arguments)
+    args = rewrite_parser().parse(arguments)
     check_input_and_output(args.input, args.output)
     if not (args.candidates and args.output and args.output.suffix == ".jsonl"):
         require_text_output(args.output)
@@ -57,7 +66,7 @@ def run(arguments: Sequence[str]) -> None:
 
     model, tokenizer = load_rewriter(args.model, args.device, bool(args.bf16))
     set_seed(args.seed)
-    settings = settings_for(args, isinstance(model, EditorModel))
+    options = options_for(args, model)
     rows, echoed = tee(requests(args, LabelSet(model.config.style_names)))
     coloured = sys.stdout.isatty() and not (args.output or args.candidates)
 
@@ -66,28 +75,35 @@ def run(arguments: Sequence[str]) -> None:
 
     lines: Iterable[str]
     if args.candidates:
-        found = zip(edit(model, tokenizer, rows, args.batch_size, args.candidates, **settings), echoed, strict=True)
+        found = zip(find_rewrites(model, tokenizer, rows, args.batch_size, **options), echoed, strict=True)
         lines = (
-            json.dumps({"candidates": [{"text": shown(source, text), "score": round(score, 2)} for text, score in own]})
+            json.dumps(
+                {
+                    "candidates": [
+                        {"text": shown(source, text), "score": score and round(score, 2)} for text, score in own
+                    ]
+                }
+            )
             for own, (source, *_) in found
         )
     else:
-        rewritten = zip(rewrite(model, tokenizer, rows, args.batch_size, **settings), echoed, strict=True)
+        rewritten = zip(rewrite(model, tokenizer, rows, args.batch_size, **options), echoed, strict=True)
         lines = (shown(source, text) for text, (source, *_) in rewritten)
     write_lines(tqdm(lines, "Rewriting", unit=" rows", leave=False, delay=1), args.output)
 
 
-def settings_for(args: Any, is_editor: bool) -> dict[str, Any]:
-    for flag in GRU_FLAGS if is_editor else EDITOR_FLAGS:
-        if getattr(args, flag) is not None:
-            raise UsageError(f"{args.model} is {'an editor' if is_editor else 'a GRU'}. Leave out --{flag}.")
-    if is_editor:
-        return {"strength": 1.0 if args.strength is None else args.strength, "fast": bool(args.fast)}
-    beams = {"num_beams": args.num_beams or 1} if args.num_beams or args.sample else {}
-    return {"do_sample": bool(args.sample), **beams}
+def options_for(args: Namespace, model: StyleModel) -> dict[str, Any]:
+    options: dict[str, Any] = {"do_sample": False} if "sample" in model.rewrite_flags else {}
+    options |= {"num_beams": 1} if args.sample else {}
+    for flag, option in MODEL_FLAGS.items():
+        if (value := getattr(args, flag)) is not None:
+            if flag not in model.rewrite_flags:
+                raise UsageError(f"{args.model} is {model.described_as}. Leave out --{flag}.")
+            options |= {option: value} if option else {}
+    return options
 
 
-def requests(args: Any, styles: LabelSet) -> Iterator[Request]:
+def requests(args: Namespace, styles: LabelSet) -> Iterator[Request]:
     columns = [args.to_column, args.away_from or args.attribute_column]
     fixed = [style_named(args.to, "--to", styles), style_named(args.source, "--from", styles)]
     for text, (target, source) in texts_with_styles(args, columns, fixed, styles):

@@ -2,10 +2,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..metrics.fluency import DEFAULT_LANGUAGE_MODEL
+from ..reports.json_file import write_json
 from ..reports.terminal import score_table
-from ..workflows.run_folder import write_json
-from ..workflows.style_scores import score_files
-from .parsing import Parser, check_input_and_output, positive_integer
+from ..workflows.style.score_files import ScoreSettings, score_files
+from .parsing import Parser, check_input_and_output, positive_integer, settings_from
 
 
 def run(arguments: Sequence[str]) -> None:
@@ -23,7 +23,7 @@ def run(arguments: Sequence[str]) -> None:
     for path in args.rewrites:
         check_input_and_output(path, args.output)
 
-    scores = score_files(args)
+    scores = score_files(settings_from(args, ScoreSettings))
     print(score_table(scores))
     if args.output:
-        write_json(args.output, scores)
+        write_json(args.output, {name: own.to_json() for name, own in scores.items()})

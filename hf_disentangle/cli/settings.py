@@ -6,20 +6,22 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import yaml
 from transformers import HfArgumentParser, TrainingArguments
 
 from ..data.files import open_text
 from ..errors import UsageError, first_line, suggestion
+from ..workflows.runs.arguments import RunArguments
 from .parsing import Parser
 
+Arguments = TypeVar("Arguments", bound=RunArguments)
 LARGEST_CONFIG = 100_000  # characters
 
 
-class SettingsParser(Parser):
-    def __init__(self, command: str, settings: Any) -> None:
+class SettingsParser(Parser, Generic[Arguments]):
+    def __init__(self, command: str, settings: type[Arguments]) -> None:
         super().__init__(command)
         self.settings = settings
         label = "--label_column L " if "label_column" in settings.__dataclass_fields__ else ""
@@ -50,7 +52,7 @@ class SettingsParser(Parser):
             " ".join(dict.fromkeys(inherited)), 110, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False
         )
 
-    def parse_settings(self, arguments: Sequence[str]) -> Any:
+    def parse_settings(self, arguments: Sequence[str]) -> Arguments:
         values = vars(self.parse(arguments))
         if config := values.pop("config"):
             values = vars(self.parse(self.flags_in(config))) | values

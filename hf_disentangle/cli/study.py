@@ -5,8 +5,8 @@ import pandas as pd
 
 from ..reports.study_plots import COMPARED, INFORMATION, plot_study, r_squared
 from ..reports.tables import write_table
-from ..workflows.study import study
-from .parsing import Parser, natural_number, positive_integer
+from ..workflows.experiments.study import StudySettings, study
+from .parsing import Parser, natural_number, positive_integer, settings_from
 
 
 def run(arguments: Sequence[str]) -> None:
@@ -25,7 +25,7 @@ def run(arguments: Sequence[str]) -> None:
     args = parser.parse(arguments)
     args.output_dir.mkdir(parents=True, exist_ok=True)
 
-    rows = study(args)
+    rows = [model.to_json() for model in study(settings_from(args, StudySettings))]
     models = pd.DataFrame(rows)
     write_table(rows, args.output_dir / "study.csv")
     plot_study(models, args.output_dir)

@@ -1,11 +1,12 @@
 """Reads the input's texts with styles that are named by a flag or held in a column."""
 
+from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..data.files import is_table, read_column, read_table
-from ..data.labels import LabelSet, text_of
 from ..errors import UsageError, listed
+from ..labels import LabelSet, text_of
 from .parsing import Parser
 
 
@@ -25,7 +26,7 @@ def style_named(label: str | None, flag: str, styles: LabelSet) -> int | None:
 
 
 def texts_with_styles(
-    args: Any, columns: Sequence[str | None], fixed: Sequence[int | None], styles: LabelSet
+    args: Namespace, columns: Sequence[str | None], fixed: Sequence[int | None], styles: LabelSet
 ) -> Iterator[tuple[str, list[Any]]]:
     """Each text with a style for each place in `columns`: from that column, or else from `fixed`."""
     named = list(dict.fromkeys(column for column in columns if column))

@@ -1,22 +1,23 @@
 import re
+from argparse import Namespace
 from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from ..errors import UsageError, suggestion
 from ..reports.plots import plot_sweep
 from ..reports.tables import write_table
-from ..workflows.fair_arguments import FairArguments
-from ..workflows.run_folder import chosen_settings
-from ..workflows.style_arguments import StyleArguments
-from ..workflows.sweep import RECORDS, Point, gather_results, run_sweep
+from ..workflows.experiments.sweep import RECORDS, Point, gather_results, run_sweep
+from ..workflows.fair.arguments import FairArguments
+from ..workflows.runs.arguments import RunArguments
+from ..workflows.runs.folder import chosen_settings
+from ..workflows.style.arguments import StyleArguments
 from .parsing import Parser, positive_integer
 from .settings import SettingsParser
 
-SETTINGS = {"train-style": StyleArguments, "train-fair": FairArguments}
+SETTINGS: dict[str, type[RunArguments]] = {"train-style": StyleArguments, "train-fair": FairArguments}
 GRID = {
     "configs": "--config",
     "objectives": "--objective",
@@ -28,7 +29,7 @@ MOST_RUNS = 10_000
 SHOWN = ("accuracy", "style_accuracy", "content_bleu", "leakage", "paper_attacker_accuracy")
 
 
-def build_parser() -> Parser:
+def sweep_parser() -> Parser:
     parser = Parser("sweep")
     parser.usage = "%(prog)s train-style|train-fair [that command's flags] --output_dir O [options]"
     add = parser.add_argument
@@ -46,7 +47,7 @@ def build_parser() -> Parser:
     return parser
 
 
-def grid(args: Any, shared: list[str]) -> list[Point]:
+def grid(args: Namespace, shared: list[str]) -> list[Point]:
     """Each run's settings are checked here, so that a mistake stops the sweep before its first run."""
     parser, points = SettingsParser(args.command, SETTINGS[args.command]), dict[str, Point]()
     if args.command == "train-fair":  # λ = 0 is a sweep's comparison
@@ -66,7 +67,7 @@ def grid(args: Any, shared: list[str]) -> list[Point]:
 
 
 def run(arguments: Sequence[str]) -> int:
-    parser = build_parser()
+    parser = sweep_parser()
     args, shared = parser.parse_known_args(arguments)
     known = {*SettingsParser(args.command, SETTINGS[args.command])._option_string_actions}
     for flag in {argument.partition("=")[0] for argument in shared if argument.startswith("--")} - known:

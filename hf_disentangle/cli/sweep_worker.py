@@ -9,7 +9,7 @@ import os
 import sys
 from pathlib import Path
 
-from ..workflows.reuse import keep_between_runs
+from ..workflows.runs.reuse import keep_between_runs
 from . import main
 
 

@@ -16,13 +16,14 @@ from datasets import Dataset, Features, IterableDataset, Value
 from datasets.exceptions import DatasetGenerationError
 
 from ..errors import UsageError
-from .labels import LabelSet, label_name, text_of
+from ..labels import LabelSet, label_name, text_of
 from .sources import Reader, choose_split
 
 logger = logging.getLogger(__name__)
 
 HELD_OUT_SHARE, MOST_HELD_OUT_ROWS = 0.1, 5000
 STREAM_HEAD_ROWS = 100_000
+MOST_COUNTED_ROWS = 100_000  # for a tokenizer or a table of words
 FEWEST_ROWS = 10
 
 
@@ -38,6 +39,10 @@ class Corpus:
     validation: Dataset
     test: Dataset | None
     stream: IterableDataset | None = None
+
+    @property
+    def training_rows(self) -> Dataset | IterableDataset:
+        return self.train if self.stream is None else self.stream
 
 
 def load_corpus(
@@ -58,7 +63,7 @@ def load_corpus(
     if len(train) < FEWEST_ROWS:
         raise UsageError(f"The training set has only {len(train)} rows. Give at least {FEWEST_ROWS}; thousands help.")
 
-    def with_ids(rows: Any, split: str) -> Any:
+    def with_ids(rows: Dataset, split: str) -> Dataset:
         place = f"the column {attribute_column!r} of the {split} split"
         encode = partial(encode_attributes, values=values, place=place)
         return rows.map(encode, batched=True, features=Features(text=Value("string"), attribute=Value("int64")))

@@ -7,18 +7,21 @@ import json
 import logging
 import sys
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 from zipfile import BadZipFile
 
 from ..errors import UsageError, first_line, listed, suggestion
 
+if TYPE_CHECKING:
+    from openpyxl.worksheet._read_only import ReadOnlyWorksheet
+
 logger = logging.getLogger(__name__)
 
-Row = tuple[Any, ...]
+Cells = tuple[Any, ...]
 DELIMITED, JSON = (".csv", ".tsv"), (".json", ".jsonl", ".ndjson")
 TABLE_SUFFIXES = (*DELIMITED, *JSON, ".parquet", ".xlsx")
 HEADER_SEARCH_ROWS = 20
@@ -101,7 +104,7 @@ def read_column(path: Path, column: str, encoding: str = "utf-8") -> Iterator[An
     return (cell for (cell,) in read_table(path, [column], encoding)) if is_table(path) else read_lines(path, encoding)
 
 
-def read_table(path: Path, columns: Sequence[str], encoding: str = "utf-8") -> Iterator[Row]:
+def read_table(path: Path, columns: Sequence[str], encoding: str = "utf-8") -> Iterator[Cells]:
     """The wanted cells of each row. Only a row with no cell filled is skipped."""
     if not path.is_file():
         raise UsageError(f"There is no file {path}. Check the path.")
@@ -123,7 +126,7 @@ def header_fit(row: Sequence[object], columns: Sequence[str]) -> tuple[int, int]
     return sum(folded(column) in names for column in columns), len(names)
 
 
-def below_header(rows: Iterator[tuple[int, Sequence[Any]]], columns: Sequence[str], path: Path) -> Iterator[Row]:
+def below_header(rows: Iterator[tuple[int, Sequence[Any]]], columns: Sequence[str], path: Path) -> Iterator[Cells]:
     rows = (numbered for numbered in rows if not all(map(is_blank, numbered[1])))
     top = list(islice(rows, HEADER_SEARCH_ROWS))
     if not top:
@@ -144,7 +147,7 @@ def below_header(rows: Iterator[tuple[int, Sequence[Any]]], columns: Sequence[st
         yield tuple(row[place] if place < len(row) else None for place in places)
 
 
-def read_delimited(path: Path, columns: Sequence[str], encoding: str) -> Iterator[Row]:
+def read_delimited(path: Path, columns: Sequence[str], encoding: str) -> Iterator[Cells]:
     csv.field_size_limit(LONGEST_CELL)
     with open_text(path, encoding, newline="") as stream:
         lines = checked_lines(stream, path)
@@ -174,7 +177,7 @@ def read_delimited(path: Path, columns: Sequence[str], encoding: str) -> Iterato
         yield from below_header(numbered(), columns, path)
 
 
-def read_workbook(path: Path, columns: Sequence[str]) -> Iterator[Row]:
+def read_workbook(path: Path, columns: Sequence[str]) -> Iterator[Cells]:
     try:
         from openpyxl import load_workbook
     except ImportError as error:
@@ -184,7 +187,7 @@ def read_workbook(path: Path, columns: Sequence[str]) -> Iterator[Row]:
     except (BadZipFile, KeyError, OSError) as error:
         raise UsageError(f"{path} is not an Excel workbook ({first_line(error)}). Save it again.") from error
 
-    def best_fit(sheet: Any) -> int:
+    def best_fit(sheet: "ReadOnlyWorksheet") -> int:
         sheet.reset_dimensions()  # some programs record the wrong size, which would cut rows off
         rows = islice(sheet.iter_rows(values_only=True), 2 * HEADER_SEARCH_ROWS)
         return max((header_fit(row, columns)[0] for row in rows), default=0)
@@ -198,9 +201,8 @@ def read_workbook(path: Path, columns: Sequence[str]) -> Iterator[Row]:
         workbook.close()
 
 
-def read_parquet(path: Path, columns: Sequence[str]) -> Iterator[Row]:
+def read_parquet(path: Path, columns: Sequence[str]) -> Iterator[Cells]:
     import pyarrow.parquet
-    from datasets import Features
 
     try:
         table = pyarrow.parquet.ParquetFile(path)
@@ -208,12 +210,18 @@ def read_parquet(path: Path, columns: Sequence[str]) -> Iterator[Row]:
         raise UsageError(f"{path} is not a Parquet file ({first_line(error)}). Save it again.") from error
     header = table.schema_arrow.names
     names = [header[place] for place in find_columns(header, columns, path)]
-    features = Features.from_arrow_schema(table.schema_arrow)
+    features = None
+    if b"huggingface" in (table.schema_arrow.metadata or {}):  # where `datasets` keeps its class names
+        from datasets import Features
+
+        features = Features.from_arrow_schema(table.schema_arrow)
     for batch in table.iter_batches(2000, columns=list(set(names))):
         yield from named_rows(batch.to_pydict(), names, features)
 
 
-def named_rows(batch: dict[str, list[Any]], names: Sequence[str], features: Any) -> Iterator[Row]:
+def named_rows(
+    batch: dict[str, list[Any]], names: Sequence[str], features: Mapping[str, object] | None
+) -> Iterator[Cells]:
     """A batch's rows, with the ids of a `ClassLabel` column as their names."""
 
     def cells(name: str) -> list[Any]:
@@ -223,7 +231,7 @@ def named_rows(batch: dict[str, list[Any]], names: Sequence[str], features: Any)
     return zip(*map(cells, names), strict=True)
 
 
-def read_json(path: Path, columns: Sequence[str], encoding: str) -> Iterator[Row]:
+def read_json(path: Path, columns: Sequence[str], encoding: str) -> Iterator[Cells]:
     keys_for: dict[tuple[str, ...], list[str | None]] = {}
     records = json_records(path, encoding)
     top = list(islice(records, 1000))  # a record may leave a blank key out
@@ -253,10 +261,10 @@ def json_records(path: Path, encoding: str) -> Iterator[dict[Any, Any]]:
                 raise UsageError(f"Line {skipped + error.lineno} of {path} is not JSON: {error.msg}.") from error
 
 
-def records_in(value: Any, path: Path) -> list[dict[Any, Any]]:
+def records_in(value: object, path: Path) -> list[dict[Any, Any]]:
     if isinstance(value, dict) and len(value) == 1 and isinstance(inner := next(iter(value.values())), list):
         value = inner if inner and isinstance(inner[0], dict) else value  # as in {"data": [...]}
-    records = value if isinstance(value, list) else [value]
+    records: list[Any] = value if isinstance(value, list) else [value]
     if not all(isinstance(record, dict) for record in records):
         raise UsageError(f'{path} must hold one object per row, such as {{"text": "..."}}.')
     return records

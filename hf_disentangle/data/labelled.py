@@ -6,23 +6,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..attribute import Attribute
 from ..errors import UsageError, listed
+from ..labels import LabelSet, label_name, text_of
 from .corpus import FEWEST_ROWS, stratified_parts
 from .files import folded
-from .labels import LabelSet, label_name, quantile_bins, text_of
 from .sources import Reader, choose_split
 
 logger = logging.getLogger(__name__)
 
 SPLITS = ("train", "validation", "test")
-HELD_OUT_SHARE = 0.15  # more than a style run's, since attackers are fitted on these rows
-
-
-@dataclass
-class Attribute:
-    name: str
-    values: LabelSet
-    ids: np.ndarray  # negative where blank
+ATTACKED_SHARE = 0.15  # more than a style run's, since attackers are fitted on these rows
 
 
 @dataclass(eq=False)
@@ -62,12 +56,16 @@ def load_labelled(
     texts, label_cells, *attribute_cells = zip(*rows, strict=True)
     names = LabelSet.of(label_cells[: len(splits["train"])], label_column)
     labels = Attribute(label_column, names, np.array(names.ids(label_cells, f"the column {label_column!r}")))
-    attributes = [attribute_of(*column, bins) for column in zip(attribute_columns, attribute_cells, strict=True)]
+    attributes = [Attribute.of(*column, bins) for column in zip(attribute_columns, attribute_cells, strict=True)]
+    for attribute in attributes:
+        if attribute.is_numeric:
+            ranges = ", ".join(attribute.values)
+            logger.warning(f"{attribute.name} is numeric, so it was binned: {ranges}. For class codes, pass --bins 0.")
 
     if missing := [name for name in SPLITS if name not in splits]:
         train = splits["train"]
         strata = np.unique([column.ids[train] for column in (labels, *attributes)], axis=1, return_inverse=True)[1]
-        parts = stratified_parts(strata, len(missing), seed, HELD_OUT_SHARE)
+        parts = stratified_parts(strata, len(missing), seed, ATTACKED_SHARE)
         if not len(parts[0]):
             raise UsageError("Too few rows share a label and attributes to set any aside. Add rows, or give splits.")
         splits |= dict(zip(missing, parts, strict=True)) | {"train": np.delete(train, np.concatenate(parts))}
@@ -76,11 +74,3 @@ def load_labelled(
         if len(set(attribute.ids[splits["train"]].tolist()) - {-1}) < 2:
             raise UsageError(f"The training rows have fewer than two values of {attribute.name!r}. Fill in more.")
     return LabelledRows(list(map(text_of, texts)), labels, attributes, splits)
-
-
-def attribute_of(name: str, cells: Sequence[object], bins: int) -> Attribute:
-    if binned := quantile_bins(cells, bins):
-        logger.warning(f"{name} is numeric, so it was binned: {', '.join(binned[0])}. For class codes, pass --bins 0.")
-        return Attribute(name, binned[0], np.array(binned[1]))
-    values = LabelSet.of(cells, name)
-    return Attribute(name, values, np.array(values.ids(cells, name)))

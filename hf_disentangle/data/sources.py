@@ -5,15 +5,20 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, TypeAlias
 
 from ..errors import UsageError, first_line, listed
-from .corpora import CORPORA, DIAL_FILES, dial_rows
-from .files import Row, find_columns, folded, is_table, named_rows, open_text, read_table
+from .by_name import CORPORA, DIAL_FILES, dial_rows
+from .files import Cells, find_columns, folded, is_table, named_rows, open_text, read_table
 from .hub_access import offline_if_unreachable
 
+if TYPE_CHECKING:
+    from datasets import Dataset, DatasetDict
+
+#: What `--dataset` takes, or a loaded data set.
+Source: TypeAlias = "str | Path | Dataset | DatasetDict"
 #: Given column names, yields those cells of each row.
-Reader = Callable[[Sequence[str]], Iterator[Row]]
+Reader = Callable[[Sequence[str]], Iterator[Cells]]
 
 SPLIT_NAMES = {
     "train": "train",
@@ -27,7 +32,7 @@ SPLIT_NAMES = {
 }
 
 
-def open_dataset(source: Any, encoding: str = "utf-8", streaming: bool = False) -> dict[str, Reader]:
+def open_dataset(source: Source, encoding: str = "utf-8", streaming: bool = False) -> dict[str, Reader]:
     """A reader for each split. A source without splits has only `train`. It may also be a loaded `datasets` object."""
     if not isinstance(source, str | Path):
         return loaded_splits(source)
@@ -50,7 +55,7 @@ def choose_split(splits: dict[str, Reader], name: str) -> Reader:
     return splits[name]
 
 
-def pick(records: Callable[[], Iterator[dict[str, str]]], place: object, columns: Sequence[str]) -> Iterator[Row]:
+def pick(records: Callable[[], Iterator[dict[str, str]]], place: object, columns: Sequence[str]) -> Iterator[Cells]:
     keys = None
     for record in records():
         keys = keys or [list(record)[index] for index in find_columns(list(record), columns, place)]
@@ -71,8 +76,8 @@ def hub_splits(name: str, streaming: bool) -> dict[str, Reader]:
         ) from error
 
 
-def loaded_splits(dataset: Any) -> dict[str, Reader]:
-    def read(split: Any, columns: Sequence[str]) -> Iterator[Row]:
+def loaded_splits(dataset: "Dataset | DatasetDict") -> dict[str, Reader]:
+    def read(split: "Dataset", columns: Sequence[str]) -> Iterator[Cells]:
         header = split.column_names or list(next(iter(split), ()))
         names = [header[place] for place in find_columns(header, columns, "The data set")]
         for batch in split.select_columns(list(dict.fromkeys(names))).with_format(None).iter(1000):
@@ -110,7 +115,7 @@ def visible(folder: Path) -> list[Path]:
     return sorted(path for path in entries if not path.name.startswith((".", "~$", "__")))
 
 
-def read_parts(paths: Sequence[Path], encoding: str, columns: Sequence[str]) -> Iterator[Row]:
+def read_parts(paths: Sequence[Path], encoding: str, columns: Sequence[str]) -> Iterator[Cells]:
     for path in paths:
         if path.is_file():
             yield from read_table(path, columns, encoding)
@@ -120,7 +125,7 @@ def read_parts(paths: Sequence[Path], encoding: str, columns: Sequence[str]) -> 
             yield from read_label_folders(path, encoding, columns)
 
 
-def read_label_folders(folder: Path, encoding: str, columns: Sequence[str]) -> Iterator[Row]:
+def read_label_folders(folder: Path, encoding: str, columns: Sequence[str]) -> Iterator[Cells]:
     """A folder per label, with a .txt file per text. The labels answer to any one column name beside the text's."""
     files = [file for label in visible(folder) for file in visible(label) if file.suffix.lower() == ".txt"]
     if not files:

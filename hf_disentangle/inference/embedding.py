@@ -1,22 +1,31 @@
 """A vector per text, from one of our models, a sequence classifier, or any encoder."""
 
 from collections.abc import Iterable, Iterator
-from itertools import repeat
-from typing import Any, NamedTuple
+from itertools import chain, repeat
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import torch
-from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTokenizer
+from transformers import (
+    AutoConfig,
+    AutoModelForSequenceClassification,
+    AutoTokenizer,
+    PreTrainedConfig,
+    PreTrainedModel,
+    PreTrainedTokenizerBase,
+)
 from transformers.utils import cached_file
 
 from ..errors import UsageError
 from ..latents import represent
-from ..models import EditorModel, SoftAutoencoderModel
-from ..models.adapted_backbone import AdaptedModel, mean_state
+from ..models.adapted_backbone import AdaptedModel
 from ..models.configuration_base import StyleConfig
 from .batching import map_by_length
 from .loading import choose_device, load_rewriter, loading
 from .tokenizing import CountingTokenizer
+
+if TYPE_CHECKING:
+    from sentence_transformers import SentenceTransformer
 
 
 class Embedded(NamedTuple):
@@ -29,9 +38,9 @@ class Embedded(NamedTuple):
 class Embedder:
     """Gives all that a model's head or decoder sees of a text."""
 
-    reads_style = False
+    reads_style = sees_tokens = False
 
-    def __init__(self, model: Any, tokenizer: Any) -> None:
+    def __init__(self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> None:
         self.model = model.eval()
         self.tokenize = CountingTokenizer(tokenizer, model.config)
 
@@ -53,51 +62,40 @@ class Embedder:
         ]
 
 
-class EditorEmbedder(Embedder):
-    """An editor's decoder sees the states of each sentence with its telling words masked."""
+class StyleEmbedder(Embedder):
+    """The mean of all the vectors that a style model's decoder sees of a text."""
 
-    def __init__(self, model: Any, tokenizer: Any) -> None:
+    def __init__(self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> None:
         super().__init__(model, tokenizer)
-        self.editor = model.editor(tokenizer)
-
-    @torch.inference_mode()
-    def embed_batch(self, texts: list[str]) -> list[Embedded]:
-        def encode(templates: list[str]) -> list[torch.Tensor]:
-            inputs = self.tokenize(templates).to(self.model.device)
-            states = self.model.encode(inputs["input_ids"], inputs["attention_mask"]).float()
-            return [own[mask.bool()].cpu() for own, mask in zip(states, inputs["attention_mask"], strict=True)]
-
-        templates = list(map(self.editor.first_templates, texts))
-        states = map_by_length(encode, (template for own in templates for template in own), len, len(texts))
-        joined = [torch.cat([next(states) for _ in own]) for own in templates]
-        return [Embedded(own.mean(0).numpy(), token_peaks=own.amax(0).numpy()) for own in joined]
-
-
-class SoftEmbedder(Embedder):
-    """`z`, and after it the mean of the encoder's states if the decoder attends over them."""
-
-    def __init__(self, model: Any, tokenizer: Any) -> None:
-        super().__init__(model, tokenizer)
-        self.reads_style = model.config.encoder_reads_style
+        self.split, self.reads_style, self.sees_tokens = model.splitter(tokenizer), model.reads_style, model.sees_tokens
 
     def __call__(self, texts: Iterable[str], batch_size: int = 64, style_ids: Iterable[int] = ()) -> Iterator[Embedded]:
         rows = zip(texts, style_ids if self.reads_style else repeat(0), strict=False)
         yield from map_by_length(self.embed_rows, rows, lambda row: len(row[0]), batch_size)
         self.tokenize.report()
 
-    @torch.inference_mode()
     def embed_rows(self, rows: list[tuple[str, int]]) -> list[Embedded]:
-        inputs = self.tokenize([text for text, _ in rows]).to(self.model.device)
-        styles = inputs["input_ids"].new_tensor([style for _, style in rows])
-        encoded = self.model.encoder(**inputs, source_style_ids=styles)
-        pooled = [mean_state(encoded.last_hidden_state, encoded.mask)] if self.model.config.attention else []
-        return list(map(Embedded, torch.cat([encoded.latent.float(), *pooled], 1).cpu().numpy()))
+        pieces = [[(piece, style) for piece in self.split(text)] for text, style in rows]
+        states = map_by_length(self.states_of, chain.from_iterable(pieces), lambda row: len(row[0]), len(rows))
+        joined = [torch.cat([next(states) for _ in own]) for own in pieces]
+        return [
+            Embedded(own.mean(0).numpy(), token_peaks=own.amax(0).numpy() if self.sees_tokens else None)
+            for own in joined
+        ]
+
+    @torch.inference_mode()
+    def states_of(self, pieces: list[tuple[str, int]]) -> list[torch.Tensor]:
+        inputs = self.tokenize([piece for piece, _ in pieces]).to(self.model.device)
+        styles = inputs["input_ids"].new_tensor([style for _, style in pieces])
+        return [
+            own.float().cpu() for own in self.model.states_seen(inputs["input_ids"], inputs["attention_mask"], styles)
+        ]
 
 
 class SentenceEmbedder(Embedder):
     """Pools as the model's sentence-transformers files say. An encoder without them is pooled by the mean."""
 
-    def __init__(self, model: Any) -> None:
+    def __init__(self, model: "SentenceTransformer") -> None:
         self.model = model
         self.tokenize = CountingTokenizer(model.tokenizer, None, model.max_seq_length)
 
@@ -108,12 +106,7 @@ class SentenceEmbedder(Embedder):
         return [Embedded(vector.astype(np.float32)) for vector in vectors]
 
 
-def style_embedder(model: Any, tokenizer: Any) -> Embedder:
-    kinds: dict[type, type[Embedder]] = {EditorModel: EditorEmbedder, SoftAutoencoderModel: SoftEmbedder}
-    return kinds.get(type(model), Embedder)(model, tokenizer)
-
-
-def is_classifier(config: Any) -> bool:
+def is_classifier(config: PreTrainedConfig) -> bool:
     return any(kind.endswith(("ForSequenceClassification", "FairModel")) for kind in config.architectures or ())
 
 
@@ -133,7 +126,7 @@ def load_embedder(name: str, device: str | None = None, trust_remote_code: bool 
         if not cached_file(name, "modules.json", _raise_exceptions_for_missing_entries=False):
             config = AutoConfig.from_pretrained(name, trust_remote_code=trust_remote_code)
             if isinstance(config, StyleConfig):
-                return style_embedder(*load_rewriter(name, device))
+                return StyleEmbedder(*load_rewriter(name, device))
             if is_classifier(config):
                 return load_classifier(name, device, trust_remote_code)
 
@@ -144,7 +137,7 @@ def load_embedder(name: str, device: str | None = None, trust_remote_code: bool 
         return SentenceEmbedder(model)
 
 
-def with_padding(tokenizer: Any) -> Any:
+def with_padding(tokenizer: PreTrainedTokenizerBase) -> PreTrainedTokenizerBase:
     if getattr(tokenizer, "pad_token", "") is None:  # as with GPT-2
         tokenizer.pad_token = tokenizer.eos_token
     return tokenizer

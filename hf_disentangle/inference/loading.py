@@ -1,17 +1,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
 
 import torch
 import transformers
 from safetensors import SafetensorError
-from transformers import AutoConfig, AutoModel, AutoTokenizer
+from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
 
 from .. import models
 from ..data.hub_access import offline_if_unreachable
 from ..errors import UsageError, first_line
-from ..models import EditorModel
 from ..models.configuration_base import StyleConfig
 
 
@@ -36,7 +34,7 @@ def choose_device(name: str | None) -> torch.device:
     return torch.device(name or best)
 
 
-def load_style_model(name: str, device: str | None = None) -> tuple[Any, Any]:
+def load_style_model(name: str, device: str | None = None) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
     with loading(name):
         config = AutoConfig.from_pretrained(name, trust_remote_code=False)
         if not isinstance(config, StyleConfig):
@@ -46,15 +44,15 @@ def load_style_model(name: str, device: str | None = None) -> tuple[Any, Any]:
         return AutoModel.from_pretrained(name).to(choose_device(device)), AutoTokenizer.from_pretrained(name)
 
 
-def load_rewriter(name: str, device: str | None = None, bf16: bool = False) -> tuple[Any, Any]:
+def load_rewriter(
+    name: str, device: str | None = None, bf16: bool = False
+) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
     """A style model that will not be trained further."""
     model, tokenizer = load_style_model(name, device)
-    if isinstance(model, EditorModel):
-        model.for_inference().backbone.to(torch.bfloat16 if bf16 else model.dtype)
-    return model, tokenizer
+    return model.for_inference(bf16), tokenizer
 
 
-def load_saved_run(folder: str) -> list[Any]:
+def load_saved_run(folder: str) -> list[PreTrainedModel | PreTrainedTokenizerBase]:
     """The model in a trainer's output folder, with its head, and the tokenizer if one was saved."""
     with loading(folder):
         config = AutoConfig.from_pretrained(folder, trust_remote_code=False)

@@ -1,60 +1,46 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
-import torch
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
-from ..models import EditorModel
-from ..models.editor_search import Rewrite
+from ..models.style_model import Request, Rewrite
 from .batching import map_by_length
 from .tokenizing import CountingTokenizer
 
 
-class Request(NamedTuple):
-    text: str
-    target: int
-    source: int | None = None  # the text's own style, for an encoder that reads it
+def find_rewrites(
+    model: PreTrainedModel,
+    tokenizer: PreTrainedTokenizerBase,
+    requests: Iterable[Request],
+    batch_size: int = 128,
+    **options: Any,
+) -> Iterator[list[Rewrite]]:
+    """Each request's rewrites, in order. `options` go to the model's `rewriter`."""
+    rewriter, requests = model.eval().rewriter(tokenizer, tidy=True, **options), iter(requests)
+    if not model.cuts_texts:
+        while batch := list(islice(requests, batch_size)):
+            yield from rewriter(batch)
+        return
+    counting = CountingTokenizer(tokenizer, model.config)
+
+    def count_and_rewrite(batch: list[Request]) -> list[list[Rewrite]]:
+        texts = counting.count([row.text for row in batch])
+        return rewriter([row._replace(text=text) for row, text in zip(batch, texts, strict=True)])
+
+    yield from map_by_length(count_and_rewrite, requests, lambda request: len(request.text), batch_size)
+    counting.report()
 
 
 def rewrite(
-    model: Any, tokenizer: Any, requests: Iterable[Request], batch_size: int = 128, **settings: Any
+    model: PreTrainedModel,
+    tokenizer: PreTrainedTokenizerBase,
+    requests: Iterable[Request],
+    batch_size: int = 128,
+    **options: Any,
 ) -> Iterator[str]:
     """One line for each request, in order. A blank text stays blank."""
-    if isinstance(model, EditorModel):
-        return (one_line(found[0].text) for found in edit(model, tokenizer, requests, batch_size, **settings))
-    return generate(model, tokenizer, requests, batch_size, **settings)
-
-
-def edit(
-    model: Any, tokenizer: Any, requests: Iterable[Request], batch_size: int, count: int = 1, **settings: Any
-) -> Iterator[list[Rewrite]]:
-    """Each text's best rewrites. The editor batches their sentences by length itself."""
-    editor, requests = model.editor(tokenizer, **settings), iter(requests)
-    while batch := list(islice(requests, batch_size)):
-        yield from editor([row.text for row in batch], [row.target for row in batch], count)
-
-
-def generate(
-    model: Any, tokenizer: Any, requests: Iterable[Request], batch_size: int, **generation: Any
-) -> Iterator[str]:
-    tokenize = CountingTokenizer(tokenizer, model.config)
-
-    @torch.inference_mode()
-    def rewrite_batch(batch: list[Request]) -> list[str]:
-        inputs = tokenize([row.text for row in batch]).to(model.device)
-        # A limit per row keeps one looping output from slowing its batch, or from depending on it.
-        limits = (2 * inputs["attention_mask"].sum(1) + 8).tolist()
-        inputs["style_ids"] = torch.tensor([row.target for row in batch], device=model.device)
-        if getattr(model.config, "encoder_reads_style", False) and batch[0].source is not None:
-            inputs["source_style_ids"] = torch.tensor([row.source for row in batch], device=model.device)
-        sequences = model.generate(**inputs, max_length=max(limits), **generation)
-        kept = [ids[:limit] for ids, limit in zip(sequences.tolist(), limits, strict=True)]
-        outputs = (" ".join(one_line(text).split()) for text in tokenizer.batch_decode(kept, skip_special_tokens=True))
-        return [output if row.text.strip() else "" for row, output in zip(batch, outputs, strict=True)]
-
-    model.eval()
-    yield from map_by_length(rewrite_batch, requests, lambda request: len(request.text), batch_size)
-    tokenize.report()
+    return (one_line(found[0].text) for found in find_rewrites(model, tokenizer, requests, batch_size, **options))
 
 
 def one_line(text: str) -> str:

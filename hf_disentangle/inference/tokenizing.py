@@ -1,5 +1,6 @@
 import logging
-from typing import Any
+
+from transformers import BatchEncoding, PreTrainedConfig, PreTrainedTokenizerBase
 
 logger = logging.getLogger(__name__)
 
@@ -10,13 +11,15 @@ MOST_CHARACTERS_PER_TOKEN = 64  # so that a huge text is cut before the work of 
 class CountingTokenizer:
     """Tokenises batches, and remembers what the user should hear about afterwards."""
 
-    def __init__(self, tokenizer: Any, config: Any, limit: int | None = None) -> None:
+    def __init__(
+        self, tokenizer: PreTrainedTokenizerBase, config: PreTrainedConfig | None, limit: int | None = None
+    ) -> None:
         positions = getattr(config, "max_position_embeddings", None) or LONGEST_INPUT
         self.tokenizer, self.limit = tokenizer, limit or min(tokenizer.model_max_length, positions)
         self.usual_density = getattr(config, "characters_per_token", None)
         self.cut = self.unfamiliar = self.rows = 0
 
-    def __call__(self, texts: list[str]) -> Any:
+    def __call__(self, texts: list[str]) -> BatchEncoding:
         texts = self.count(texts)
         return self.tokenizer(texts, padding=True, truncation=True, max_length=self.limit, return_tensors="pt")
 

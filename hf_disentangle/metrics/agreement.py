@@ -1,5 +1,6 @@
 from collections.abc import Iterable, Sequence
 
+import krippendorff
 import numpy as np
 
 
@@ -10,8 +11,4 @@ def krippendorff_alpha(units: Iterable[Sequence[int]], ordinal: bool = False) ->
     if len(values) < 2:
         return None
     counts = np.array([[list(unit).count(value) for value in values] for unit in paired])
-    totals = counts.sum(0)
-    ranks = totals.cumsum() - totals / 2
-    distances = np.subtract.outer(ranks, ranks) ** 2 if ordinal else 1 - np.eye(len(values))
-    observed = (((counts @ distances) * counts).sum(1) / (counts.sum(1) - 1)).sum()
-    return float(1 - observed * (totals.sum() - 1) / (totals @ distances @ totals))
+    return float(krippendorff.alpha(value_counts=counts, level_of_measurement="ordinal" if ordinal else "nominal"))

@@ -1,14 +1,16 @@
 """How much of a text's content a rewrite keeps."""
 
-from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import fasttext
 import numpy as np
+from numpy.typing import ArrayLike
 from sacrebleu.metrics import BLEU
+from sklearn.feature_extraction.text import CountVectorizer
 
+from ..data.counting import counts_by_label
 from ..data.files import read_lines
 from ..errors import UsageError
 from .words import fasttext_file, words
@@ -47,19 +49,19 @@ def read_vectors(path: str | Path, texts: Sequence[str]) -> dict[str, np.ndarray
 
 def learn_attribute_words(texts: Sequence[str], labels: Sequence[object], ratio: float = 5.0) -> set[str]:
     """Words that are `ratio` times as frequent under one label as under the others, after smoothing."""
-    counts: dict[object, Counter[str]] = defaultdict(Counter)
-    for text, label in zip(texts, labels, strict=True):
-        counts[label].update(words(text))
-    overall = sum(counts.values(), Counter())
-    telling = set()
-    for own in counts.values():
-        size_of_others = (overall.total() - own.total()) / max(own.total(), 1)
-        telling |= {w for w, n in own.items() if n * size_of_others >= ratio * (overall[w] - n + size_of_others)}
-    return telling if len(counts) > 1 else set()
+    label_ids = {label: index for index, label in enumerate(dict.fromkeys(labels))}
+    if len(label_ids) < 2:
+        return set()
+    vectorizer = CountVectorizer(analyzer=words)
+    own = counts_by_label(vectorizer, texts, np.array([label_ids[label] for label in labels]), len(label_ids))
+    others = own.sum(0) - own
+    size_of_others = others.sum(1, keepdims=True) / own.sum(1, keepdims=True).clip(1)
+    telling = (own > 0) & (own * size_of_others >= ratio * (others + size_of_others))
+    return set(vectorizer.get_feature_names_out()[telling.any(0)])
 
 
 def content_cosine(
-    texts: Sequence[str], sources: Sequence[str], vectors: Mapping[str, Any], attribute_words: Collection[str]
+    texts: Sequence[str], sources: Sequence[str], vectors: Mapping[str, ArrayLike], attribute_words: Collection[str]
 ) -> float:
     """The mean cosine between the min-, max- and mean-pooled word vectors of each pair, attribute words left out."""
 

@@ -12,10 +12,10 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from ..errors import UsageError, first_line
 
 DEFAULT_LANGUAGE_MODEL = "openai-community/gpt2"
-BATCH_SIZE, LONGEST_TEXT = 16, 256
+TEXTS_PER_BATCH, MOST_TOKENS_READ = 16, 256
 
 
-class LanguageModel:
+class FluencyModel:
     def __init__(self, name: str = DEFAULT_LANGUAGE_MODEL) -> None:
         self.device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
         try:
@@ -31,7 +31,7 @@ class LanguageModel:
         """Each text's mean loss per token. The start token lets the first word count too."""
         tokenizer = self.tokenizer
         start = tokenizer.eos_token_id if tokenizer.bos_token_id is None else tokenizer.bos_token_id
-        limit = min(LONGEST_TEXT, tokenizer.model_max_length) - 1
+        limit = min(MOST_TOKENS_READ, tokenizer.model_max_length) - 1
         encoded = tokenizer(list(texts), add_special_tokens=False, truncation=True, max_length=limit)["input_ids"]
         batch = tokenizer.pad({"input_ids": [[start, *ids] for ids in encoded]}, return_tensors="pt").to(self.device)
         mask, logits = batch["attention_mask"][:, 1:], self.model(**batch).logits[:, :-1].float()
@@ -43,7 +43,7 @@ class LanguageModel:
         optimizer = torch.optim.AdamW(self.model.parameters(), lr=5e-5)
         for _ in tqdm(range(steps), desc="Fine-tuning the language model", leave=False):
             optimizer.zero_grad()
-            self.losses([texts[row] for row in rng.integers(len(texts), size=BATCH_SIZE)]).mean().backward()
+            self.losses([texts[row] for row in rng.integers(len(texts), size=TEXTS_PER_BATCH)]).mean().backward()
             torch.nn.utils.clip_grad_norm_(self.model.parameters(), 1.0)
             optimizer.step()
 
@@ -51,6 +51,6 @@ class LanguageModel:
     def log_perplexity(self, texts: Sequence[str]) -> float | None:
         """The mean of the texts' losses per token, in nats. Empty texts have none, and are left out."""
         texts = sorted((text.strip() for text in texts if text.strip()), key=len)
-        starts = tqdm(range(0, len(texts), BATCH_SIZE), desc="Fluency", leave=False)
-        losses = [self.losses(texts[start : start + BATCH_SIZE]) for start in starts]
+        starts = tqdm(range(0, len(texts), TEXTS_PER_BATCH), desc="Fluency", leave=False)
+        losses = [self.losses(texts[start : start + TEXTS_PER_BATCH]) for start in starts]
         return float(torch.cat(losses).mean()) if losses else None

@@ -1,11 +1,9 @@
 """What the `evaluate` scripts share."""
 
-from typing import Any
-
 import evaluate
 from datasets import Features, List, Value
 
-TEXT, TEXTS, VECTOR = Value("string"), List(Value("string")), List(Value("float64"))
+TEXT, TEXT_LIST, VECTOR = Value("string"), List(Value("string")), List(Value("float64"))
 LABELS = (Value("string"), Value("int64"))
 
 CITATIONS = {
@@ -16,7 +14,9 @@ CITATIONS = {
 }
 
 
-def metric_info(metric: Any, predictions: Any, *references: Any, paper: str = "colombo") -> evaluate.MetricInfo:
+def metric_info(
+    metric: evaluate.Metric, predictions: Value | List, *references: Value | List, paper: str = "colombo"
+) -> evaluate.MetricInfo:
     """The info for a metric class, from its docstring. It accepts references of any of the given types."""
     description, _, inputs = metric.__doc__.partition("\n\n")
     features = [Features(predictions=predictions, references=kind) for kind in references]

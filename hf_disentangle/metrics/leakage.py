@@ -1,36 +1,31 @@
 """The audit's two headline figures, for labels as users give them."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
-import numpy as np
-
-from ..audit.checks import as_vectors
+from ..attribute import Attribute
+from ..audit.checks import Vectors, as_vectors
 from ..audit.leakage import measure_leakage
-from ..audit.mutual_information import health_check
-from ..audit.sample import Column, Evidence, draw_sample
-from ..data.labels import LabelSet, label_name
+from ..audit.mutual_information import HealthCheck
+from ..audit.sample import Evidence, draw_sample
 from ..errors import UsageError
-
-
-def attribute_of(labels: Sequence[object]) -> Column:
-    values = LabelSet.of(labels, "references")
-    return Column("attribute", np.array(values.ids(labels, "references")), values)
+from ..labels import label_name
 
 
 def attacker_accuracy(
-    vectors: Any, labels: Sequence[object], groups: Sequence[object] | None = None, seed: int = 0
+    vectors: Vectors, labels: Sequence[object], groups: Sequence[object] | None = None, seed: int = 0
 ) -> dict[str, Any]:
     z = as_vectors(vectors, len(labels))
     if groups is not None and len(groups) != len(z):
         raise UsageError(f"There are {len(z):,} vectors but {len(groups):,} groups. Give one group per vector.")
     evidence = Evidence(authors=None if groups is None else [label_name(group) for group in groups])
-    sample = draw_sample(z, attribute_of(labels), evidence, seed)
-    figures = measure_leakage(z, sample, seed).to_json(sample)
-    kept = ("interval", "chance", "verdict", "rows", "notes")
-    return {"attacker_accuracy": figures["leakage"], **{name: figures[name] for name in kept}}
+    sample = draw_sample(z, Attribute.of("references", labels), evidence, seed)
+    leakage = measure_leakage(z, sample, seed).leakage
+    figures = {"chance": leakage.chance, "verdict": leakage.verdict, "rows": leakage.rows, "notes": sample.notes}
+    return leakage.strongest.to_json("attacker_accuracy") | figures
 
 
-def mutual_information(vectors: Any, labels: Sequence[object], k: int = 3, seed: int = 0) -> dict[str, float]:
-    z, y = as_vectors(vectors, len(labels)), attribute_of(labels).ids
-    return health_check(z[y >= 0], y[y >= 0], seed, k)
+def mutual_information(vectors: Vectors, labels: Sequence[object], k: int = 3, seed: int = 0) -> dict[str, float]:
+    z, y = as_vectors(vectors, len(labels)), Attribute.of("references", labels).ids
+    return asdict(HealthCheck.of(z[y >= 0], y[y >= 0], seed, k))

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import fasttext
 import numpy as np
 
-from ..data.labels import LabelSet
 from ..errors import UsageError, first_line
+from ..labels import LabelSet
 from .words import fasttext_file, words
 
 FEWEST_UPDATES = 100_000  # fastText needs about this many to settle, however small the corpus

@@ -5,12 +5,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 # A run of Chinese or Japanese has no spaces, so each of its characters is a word.
-WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]|\w+(?=n't\b)|n't\b|'\w+|[^\W\u3040-\u30ff\u4e00-\u9fff]+|[^\w\s]")
+WORD_OR_MARK = re.compile(
+    r"[\u3040-\u30ff\u4e00-\u9fff]|\w+(?=n't\b)|n't\b|'\w+|[^\W\u3040-\u30ff\u4e00-\u9fff]+|[^\w\s]"
+)
 
 
 def words(text: str) -> list[str]:
     """Lower-cased words and marks, the same whether or not the text was tokenised before."""
-    return WORD.findall(text.lower().replace("’", "'").replace("__label__", "label"))
+    return WORD_OR_MARK.findall(text.lower().replace("’", "'").replace("__label__", "label"))
 
 
 @contextmanager

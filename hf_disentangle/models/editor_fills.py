@@ -10,11 +10,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn.functional import normalize
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from .editor_spans import SpanFinder, marks_of
 
@@ -33,14 +34,14 @@ class Beam(NamedTuple):
 
 
 @lru_cache(4)
-def word_pieces(tokenizer: Any) -> list[int]:
+def word_pieces(tokenizer: PreTrainedTokenizerBase) -> list[int]:
     """A fill brings in no punctuation and no digits."""
     special, pieces = set(tokenizer.all_special_ids), tokenizer.batch_decode([[i] for i in range(len(tokenizer))])
     return [i for i, piece in enumerate(pieces) if i not in special and re.fullmatch(r" ?(?:[^\W\d_]|['-])*", piece)]
 
 
 @lru_cache(4)
-def words_begun(tokenizer: Any) -> list[str]:
+def words_begun(tokenizer: PreTrainedTokenizerBase) -> list[str]:
     """What each of `word_pieces` spells, or nothing for one that only continues a word."""
     first = tokenizer.encode("a", add_special_tokens=False)
     texts = tokenizer.batch_decode([[*first, piece] for piece in word_pieces(tokenizer)])
@@ -50,7 +51,7 @@ def words_begun(tokenizer: Any) -> list[str]:
 class Leanings:
     """A word's opposites lie close to it in the backbone's embeddings, and speak for another style."""
 
-    def __init__(self, model: Any, tokenizer: Any, finder: SpanFinder) -> None:
+    def __init__(self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, finder: SpanFinder) -> None:
         self.finder, self.embeddings = finder, model.backbone.get_input_embeddings().weight.detach()
         evidence = torch.from_numpy(finder.alone(words_begun(tokenizer))).to(model.device) / finder.strongest
         self.evidence, self.telling = evidence.T, evidence.any(1)
@@ -71,8 +72,8 @@ class Leanings:
 
 
 def search_fills(
-    model: Any,
-    tokenizer: Any,
+    model: PreTrainedModel,
+    tokenizer: PreTrainedTokenizerBase,
     templates: list[str],
     span_counts: Sequence[int],
     style_ids: Tensor,

@@ -83,17 +83,17 @@ def candidate_of(
 
 
 @dataclass
-class Reading:
+class TokenLosses:
     """A sentence's tokens, and the backbone's loss for each."""
 
     tokens: list[int]
     losses: np.ndarray
 
-    def fluency_over(self, source: "Reading") -> float:
+    def fluency_over(self, source: "TokenLosses") -> float:
         """By total loss, the shortest would always win."""
         return float(len(self.losses) * source.losses.mean() - self.losses.sum())
 
-    def jarring_against(self, source: "Reading") -> float:
+    def jarring_against(self, source: "TokenLosses") -> float:
         """A fill that breaks the grammar shows in the words after it."""
         kept = SequenceMatcher(None, source.tokens, self.tokens, autojunk=False).get_matching_blocks()
         return float(sum((self.losses[b : b + n] - source.losses[a : a + n]).clip(0).sum() for a, b, n in kept))

@@ -4,14 +4,16 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from .editor_fills import Leanings, search_fills
-from .editor_ranking import Candidate, Reading, candidate_of, log_odds
+from .editor_ranking import Candidate, TokenLosses, candidate_of, log_odds
 from .editor_spans import MASKS, Mask, Peaks, SpanFinder, labels_of, marks_of
 from .editor_text import Sentence, Span, clauses_of, plain, sentences_of
+from .style_model import Rewrite
 
 ROWS_PER_CALL = 96
 
@@ -39,11 +41,6 @@ FAST = Effort(2, 1, 4, 2, 0, (Peaks(0.3), (0.25, 1, 0)), 2.0, thrifty=True)
 SURE_LOG_ODDS = 1.0
 
 
-class Rewrite(NamedTuple):
-    text: str
-    score: float  # higher is better, among one text's rewrites
-
-
 @dataclass
 class Job:
     sentence: Sentence
@@ -51,7 +48,7 @@ class Job:
     target: int
     ranked: list[Candidate] = field(default_factory=list)
     tried: set[str] = field(default_factory=set)
-    reading: Reading | None = None  # of the sentence as it came
+    reading: TokenLosses | None = None  # of the sentence as it came
 
 
 def by_length(work: Callable[[list[Any]], Sequence[Any]], items: Sequence[Any], length: Callable[[Any], int]) -> list:
@@ -63,7 +60,9 @@ def by_length(work: Callable[[list[Any]], Sequence[Any]], items: Sequence[Any], 
 
 
 class Editor:
-    def __init__(self, model: Any, tokenizer: Any, strength: float = 1.0, fast: bool = False) -> None:
+    def __init__(
+        self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, strength: float = 1.0, fast: bool = False
+    ) -> None:
         if not 0 <= strength < math.inf:
             raise ValueError(f"The strength must be 0 or more, not {strength}.")
         self.model, self.tokenizer, self.effort = model, tokenizer, FAST if fast else THOROUGH
@@ -85,7 +84,7 @@ class Editor:
             options = [next(ranked) for _ in own]
             ranks = range(min(count, max(map(len, options), default=1)))
             chosen = [[each[min(rank, len(each) - 1)] for each in options] for rank in ranks]
-            rewrites.append([Rewrite("".join(c.text for c in row), sum(c.score for c in row)) for row in chosen])
+            rewrites.append([Rewrite("".join(c.text for c in row), sum(c.score or 0 for c in row)) for row in chosen])
         return rewrites
 
     def first_templates(self, text: str) -> list[str]:
@@ -176,21 +175,21 @@ class Editor:
         return float(self.leanings.direction(removed) @ self.leanings.direction(added))
 
     def style_logits(self, texts: list[str]) -> list[torch.Tensor]:
-        def judge(chunk: list[str]) -> Any:
+        def judge(chunk: list[str]) -> list[torch.Tensor]:
             inputs = self.tokenizer(chunk, padding=True, truncation=True, return_tensors="pt").to(self.model.device)
-            return self.model.style_logits(inputs["input_ids"], inputs["attention_mask"]).float().cpu()
+            return list(self.model.style_logits(inputs["input_ids"], inputs["attention_mask"]).float().cpu())
 
         return by_length(judge, [plain(text, self.lowercase) for text in texts], len)
 
-    def readings(self, rows: list[tuple[str, int]]) -> list[Reading]:
+    def readings(self, rows: list[tuple[str, int]]) -> list[TokenLosses]:
         """Of each sentence in a style."""
 
-        def judge(chunk: list[tuple[str, int]]) -> list[Reading]:
+        def judge(chunk: list[tuple[str, int]]) -> list[TokenLosses]:
             labels = labels_of(self.tokenizer, [[plain(text, self.lowercase)] for text, _ in chunk])
             style_ids = torch.tensor([style for _, style in chunk], device=self.model.device)
             losses = self.model.sentence_losses(labels.to(self.model.device), style_ids).cpu()
             pairs = zip(labels[:, 1:], losses, strict=True)
-            return [Reading(ids[ids >= 0].tolist(), own[ids >= 0].numpy()) for ids, own in pairs]
+            return [TokenLosses(ids[ids >= 0].tolist(), own[ids >= 0].numpy()) for ids, own in pairs]
 
         return by_length(judge, rows, lambda row: len(row[0]))
 

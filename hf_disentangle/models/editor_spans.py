@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
+from transformers import PreTrainedTokenizerBase
 
 from .editor_text import Sentence, Span, clauses_of, runs_of
 from .generation_style import IGNORED_LABEL
@@ -52,7 +53,7 @@ class TellingPhrases(nn.Module):
 
 
 class SpanFinder:
-    def __init__(self, phrases: TellingPhrases, tokenizer: Any) -> None:
+    def __init__(self, phrases: TellingPhrases, tokenizer: PreTrainedTokenizerBase) -> None:
         self.hashes, self.weights = phrases.hashes.cpu().numpy(), phrases.weights.float().cpu().numpy()
         self.strongest = float(np.ptp(self.weights, axis=1).max()) or 1.0
         self.unknown_id = tokenizer.unk_token_id
@@ -134,7 +135,7 @@ def spans_of(evidence: np.ndarray, editable: np.ndarray, share: float, left: int
     return tuple(sorted(sorted(runs_of(masked.tolist()), key=lambda run: -evidence[slice(*run)].max())[:MOST_SPANS]))
 
 
-def marks_of(tokenizer: Any) -> list[str]:
+def marks_of(tokenizer: PreTrainedTokenizerBase) -> list[str]:
     """The tokens that stand for masked spans: T5's sentinels, or else the one mask token."""
     sentinels = [f"<extra_id_{index}>" for index in range(MOST_SPANS + 1)]
     if tokenizer.convert_tokens_to_ids(sentinels[-1]) not in (None, tokenizer.unk_token_id):
@@ -144,7 +145,7 @@ def marks_of(tokenizer: Any) -> list[str]:
     return [tokenizer.mask_token] * len(sentinels)
 
 
-def labels_of(tokenizer: Any, fills: Sequence[Sequence[str]]) -> Tensor:
+def labels_of(tokenizer: PreTrainedTokenizerBase, fills: Sequence[Sequence[str]]) -> Tensor:
     """What the decoder writes for each row: every fill after its mark, and then the end."""
     marks = marks_of(tokenizer)
     texts = ["".join(f"{mark} {fill}".strip() for mark, fill in zip(marks, row, strict=False)) for row in fills]

@@ -6,14 +6,15 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, dropout
-from transformers import AutoModel
+from transformers import AutoModel, PreTrainedModel
 from transformers import initialization as init
 from transformers.utils import ModelOutput
 
-from .adapted_backbone import AdaptedModel, mean_state
+from .adapted_backbone import AdaptedModel
 from .configuration_fair import FairConfig
 from .configuration_gru import GruStyleConfig
 from .modeling_gru import GruEncoder
+from .pooling import mean_state
 
 
 @dataclass
@@ -70,12 +71,14 @@ class FairForSequenceClassification(AdaptedModel):
         labels: Tensor | None = None,
         features: Tensor | None = None,
         **kwargs: Any,
-    ) -> Any:
+    ) -> FairClassifierOutput:
         """`features` are a frozen backbone's mean states, computed beforehand, in place of the text."""
         if self.config.gru is not None:
             latent = for_task = self.backbone(input_ids, attention_mask).last_hidden_state[:, 0]
         else:
-            features = features_of(self.backbone, input_ids, attention_mask) if features is None else features
+            if features is None:
+                assert input_ids is not None
+                features = features_of(self.backbone, input_ids, attention_mask)
             features = ((features - self.feature_mean) / self.feature_scale).to(self.feature_mean.dtype)
             latent = for_task = self.to_latent(dropout(features, self.config.penalty_dropout, self.training))
             if self.training:
@@ -88,13 +91,13 @@ class FairForSequenceClassification(AdaptedModel):
 class FairModel(FairForSequenceClassification):
     """The same weights as `AutoModel` loads them, with the outputs that embedding code looks for."""
 
-    def forward(self, input_ids: Tensor, attention_mask: Tensor | None = None, **kwargs: Any) -> Any:  # type: ignore[override]
+    def forward(self, input_ids: Tensor, attention_mask: Tensor | None = None, **kwargs: Any) -> FairEmbeddingOutput:  # type: ignore[override]
         outputs = super().forward(input_ids, attention_mask)
         repeated = outputs.latent[:, None].repeat(1, input_ids.shape[1], 1)
         return FairEmbeddingOutput(repeated, outputs.latent, outputs.latent, outputs.logits)
 
 
-def features_of(backbone: Any, input_ids: Any, attention_mask: Tensor | None) -> Tensor:
+def features_of(backbone: PreTrainedModel, input_ids: Tensor, attention_mask: Tensor | None) -> Tensor:
     mask = torch.ones_like(input_ids) if attention_mask is None else attention_mask
     encoder = backbone.get_encoder() if backbone.config.is_encoder_decoder else backbone
     return mean_state(encoder(input_ids=input_ids, attention_mask=mask).last_hidden_state, mask)

@@ -1,6 +1,6 @@
 """A GRU autoencoder that can also decode softly, so that a loss on its rewrites has a gradient (Hu et al., 2017)."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +14,7 @@ from transformers.utils import ModelOutput
 from .configuration_soft import SoftAutoencoderConfig
 from .generation_style import IGNORED_LABEL, StyleGenerationMixin
 from .pipeline_style import StyleTransferPipeline  # noqa: F401 (a save copies the files imported here)
+from .pooling import mean_state
 
 SHUFFLE_WINDOW = 4  # so a word moves at most three places
 FAINTEST_LOG_RATIO = -20.0  # to the likeliest word: far below float32's precision
@@ -187,6 +188,16 @@ class SoftAutoencoderModel(SoftPreTrainedModel, StyleGenerationMixin):
             words, mask, _ = self.decode_softly(encoded, keys, style_ids, steps, soft_temperature)
             extra["same_latent"] = self.encoder.read(words @ table.weight, mask, style_ids).latent
         return SoftAutoencoderOutput(loss=losses.mean(), logits=logits, latent=encoded.latent, **extra)
+
+    @property
+    def reads_style(self) -> bool:
+        return self.config.encoder_reads_style
+
+    def states_seen(self, input_ids: Tensor, attention_mask: Tensor, source_style_ids: Tensor) -> Sequence[Tensor]:
+        """As one vector: `z`, and after it the mean of the encoder's states if the decoder attends over them."""
+        encoded = self.encoder(input_ids, attention_mask, source_style_ids)
+        pooled = [mean_state(encoded.last_hidden_state, encoded.mask)] if self.config.attention else []
+        return torch.cat([encoded.latent.float(), *pooled], 1).split(1)
 
     def get_input_embeddings(self) -> nn.Embedding:
         return self.encoder.embed_tokens

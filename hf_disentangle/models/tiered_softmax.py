@@ -2,9 +2,7 @@ from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy
-
-from .products import linear
+from torch.nn.functional import cross_entropy, linear
 
 
 class TieredSoftmax(nn.Module):

@@ -44,7 +44,7 @@ class Rows:
         return by_class.gather(1, self.y[:, None])[:, 0]
 
 
-class Critic(nn.Module):
+class CriticNetwork(nn.Module):
     """The paper's three-layer perceptron, with one output per attribute value."""
 
     def __init__(self, config: ObjectiveConfig) -> None:
@@ -72,7 +72,7 @@ class Objective(nn.Module):
     def __init__(self, config: ObjectiveConfig) -> None:
         super().__init__()
         self.config = config
-        self.classifier: nn.Module = Critic(config)
+        self.classifier: nn.Module = CriticNetwork(config)
 
     def forward(
         self, z: Tensor, y: Tensor, labels: Tensor | None = None, weights: Tensor | None = None, gated: bool = False

@@ -2,7 +2,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import softplus
 
-from .base import Critic, Objective, ObjectiveConfig, Rows, classifier_loss
+from .base import CriticNetwork, Objective, ObjectiveConfig, Rows, classifier_loss
 
 
 class KL(Objective):
@@ -16,7 +16,7 @@ class KL(Objective):
 
     def __init__(self, config: ObjectiveConfig) -> None:
         super().__init__(config)
-        self.log_ratio: nn.Module = Critic(config)
+        self.log_ratio: nn.Module = CriticNetwork(config)
 
     def penalty(self, rows: Rows) -> Tensor:
         log_q = self.log_q(rows)

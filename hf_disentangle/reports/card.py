@@ -10,18 +10,20 @@ from typing import Any
 
 from huggingface_hub import EvalResult, ModelCardData
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from transformers import PreTrainedConfig
 
+from ..results.fair import FairResults
+from ..results.style import StyleResults
 from .terminal import printable
-from .wording import SCORES, budget_verdict, fair_rows, information, run_verdict
+from .wording import SCORES, budget_verdict, fair_rows, information, score_cells, style_verdict
 
 
 @dataclass(frozen=True)
-class Run:
+class TrainedRun:
     name: str
-    config: Any
+    config: PreTrainedConfig
     penalty: str | None
     settings: Mapping[str, Any]  # those that differ from their defaults
-    results: Mapping[str, Any]
 
 
 def code(text: str, least_ticks: int = 1) -> str:
@@ -33,8 +35,8 @@ def code(text: str, least_ticks: int = 1) -> str:
     return f"{ticks}{padding}{printable(text)}{padding}{ticks}"
 
 
-def command_line(command: str, run: Run) -> str:
-    def spelled(value: Any) -> str:
+def command_line(command: str, run: TrainedRun) -> str:
+    def spelled(value: object) -> str:
         items = value if isinstance(value, list) else [json.dumps(value) if isinstance(value, dict | bool) else value]
         return shlex.join(map(str, items))
 
@@ -42,7 +44,9 @@ def command_line(command: str, run: Run) -> str:
     return " \\\n  ".join([f"hf-disentangle {command}", *flags, f"--output_dir {shlex.quote(run.name)}"])
 
 
-def render(template: str, run: Run, task: str, tag: str, figures: Mapping[str, tuple[str, Any]], **more: Any) -> str:
+def render(
+    template: str, run: TrainedRun, task: str, tag: str, figures: Mapping[str, tuple[str, float | None]], **more: object
+) -> str:
     """`figures` has a title and a value for each key of the card's index."""
     dataset, backbone = run.settings["dataset"], run.settings.get("backbone")
     metadata = ModelCardData(
@@ -68,8 +72,9 @@ def usage(name: str, task: str, call: str) -> str:
     return f"from transformers import pipeline\n\npipe = {loading}\npipe({call})"
 
 
-def style_card(run: Run) -> str:
-    results = run.results
+def style_card(run: TrainedRun, results: StyleResults, summary: str, limits: str) -> str:
+    """`summary` and `limits` are Markdown, about the kind of model."""
+    stored, scores = results.to_json(), results.scores
     titles = {key: title for key, (title, _) in SCORES.items()}
     titles |= {"attacker_accuracy": "Attacker's balanced accuracy on z", "eval_loss": "Validation loss"}
     return render(
@@ -77,33 +82,38 @@ def style_card(run: Run) -> str:
         run,
         "text-generation",
         "style-transfer",
-        {key: (title, results.get(key)) for key, title in titles.items()},
-        scores=[
-            (title, format(results[key], spec)) for key, (title, spec) in SCORES.items() if results.get(key) is not None
-        ],
-        verdict=run_verdict(results) if "verdict" in results else None,
-        information=information(results) if "mutual_information" in results else None,
+        {key: (title, stored.get(key)) for key, title in titles.items()},
+        training=results.training,
+        scores=scores,
+        summary=summary,
+        limits=limits,
+        score_cells=score_cells,
+        verdict=style_verdict,
+        information=information,
         usage=usage(run.name, "style-transfer", f'"Your text.", to={json.dumps(run.config.style_names[-1])}'),
         command=command_line("train-style", run),
     )
 
 
-def fair_card(run: Run) -> str:
-    results = run.results
+def fair_card(run: TrainedRun, results: FairResults) -> str:
+    scores = results.scores
     figures = {
-        "accuracy": ("Accuracy", results.get("accuracy")),
-        "eval_loss": ("Validation loss", results["eval_loss"]),
+        "accuracy": ("Accuracy", scores.model.accuracy if scores else None),
+        "eval_loss": ("Validation loss", results.training.metrics["eval_loss"]),
     }
-    for number, (name, part) in enumerate(results.get("attributes", {}).items(), 1):
-        figures[f"leakage_{number}"] = f"Attackers' balanced accuracy on {name}", part.get("leakage")
+    for number, (name, leakage) in enumerate(scores.model.weighted.leakage.items() if scores else (), 1):
+        if leakage:
+            figures[f"leakage_{number}"] = f"Attackers' balanced accuracy on {name}", leakage.strongest.value
     return render(
         "fair_card.md.jinja",
         run,
         "text-classification",
         "fairness",
         figures,
-        rows=fair_rows(results, lambda name: code(name).replace("|", "\\|")) if "attributes" in results else None,
-        verdict=budget_verdict(results) if "verdict" in results else None,
+        training=results.training,
+        scores=scores,
+        rows=fair_rows(scores, lambda name: code(name).replace("|", "\\|")) if scores else None,
+        verdict=budget_verdict,
         usage=usage(run.name, "text-classification", '"Your text."'),
         command=command_line("train-fair", run),
     )

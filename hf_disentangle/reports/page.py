@@ -1,13 +1,12 @@
 """The audit's report: one HTML file, with inline SVG and no script."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
-
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ..audit.attribute import Finding
-from .wording import GAPS, information, verdict, with_interval
+from ..audit.finding import Finding
+from ..results.audit import AuditReport
+from ..version import __version__
+from .wording import GAPS, information, leakage_verdict, with_interval
 
 # Okabe and Ito's colours, which stay apart under colour blindness. Further classes share the grey.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000", "#999999")
@@ -27,17 +26,18 @@ def dots(plane: np.ndarray, y: np.ndarray) -> list[tuple[float, float, str]]:
     return [(x, PLOT_SIZE - up, colour(value)) for (x, up), value in zip(places.tolist(), y[rows], strict=True)]
 
 
-def audit_page(report: Mapping[str, Any], findings: Sequence[Finding]) -> str:
+def audit_page(report: AuditReport) -> str:
     templates = Environment(
         loader=PackageLoader(__package__ or ""), undefined=StrictUndefined, autoescape=True, trim_blocks=True
     )
     by_attribute: dict[str, list[Finding]] = {}
-    for finding in findings:
-        by_attribute.setdefault(finding.figures["attribute"], []).append(finding)
+    for finding in report.findings:
+        by_attribute.setdefault(finding.attribute, []).append(finding)
     return templates.get_template("audit.html.jinja").render(
         report=report,
         by_attribute=by_attribute,
-        verdict=verdict,
+        version=__version__,
+        verdict=leakage_verdict,
         information=information,
         with_interval=with_interval,
         gap_titles=GAPS,

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 from matplotlib import rc_context
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from .wording import SCORES
@@ -33,7 +34,7 @@ MARKERS = "osD^vP<>X"
 
 
 @contextmanager
-def plotting(path: Path, across: str, up: str) -> Iterator[Any]:
+def plotting(path: Path, across: str, up: str) -> Iterator[Axes]:
     with rc_context({"text.parse_math": False}):  # names come from users
         figure = Figure(figsize=(7.5, 4.2), layout="constrained")
         axes = figure.subplots()
@@ -54,7 +55,7 @@ def curves(runs: pd.DataFrame, *measures: str) -> Iterator[tuple[dict[str, Any],
         yield {"label": name, "marker": marker, "capsize": 3, "elinewidth": 0.8}, mean, spread
 
 
-def draw_against_weight(axes: Any, runs: pd.DataFrame, measure: str) -> None:
+def draw_against_weight(axes: Axes, runs: pd.DataFrame, measure: str) -> None:
     weights = sorted(set(runs["mi_weight"]))
     for look, mean, spread in curves(runs, measure):
         axes.errorbar(list(map(weights.index, mean.index)), mean[measure], spread[measure], **look)

@@ -8,7 +8,7 @@ from .terminal import printable
 
 COLUMNS = {"item": 8, "original": 55, "rewrite": 55, "fluency": 10, "content": 10, "attribute": 16}  # with widths
 SCALES = {"fluency": (0, 1), "content": (1, 5)}
-LONGEST_CELL = 32_767
+LONGEST_SHEET_CELL = 32_767
 
 
 def write_sheet(items: Sequence[tuple[int, str, str]], styles: Sequence[str], path: Path) -> None:
@@ -18,8 +18,8 @@ def write_sheet(items: Sequence[tuple[int, str, str]], styles: Sequence[str], pa
         from openpyxl.worksheet.datavalidation import DataValidation
     except ImportError as error:
         raise UsageError("Rating sheets need the extra `xlsx`: pip install openpyxl.") from error
-    if any(len(text) > LONGEST_CELL for _, *texts in items for text in texts):
-        raise UsageError(f"A spreadsheet's cell holds {LONGEST_CELL:,} characters. Split the longer texts.")
+    if any(len(text) > LONGEST_SHEET_CELL for _, *texts in items for text in texts):
+        raise UsageError(f"A spreadsheet's cell holds {LONGEST_SHEET_CELL:,} characters. Split the longer texts.")
     workbook = Workbook()
     sheet = workbook.active
     guide = (

@@ -8,7 +8,7 @@ from uuid import uuid4
 import pandas as pd
 
 
-def as_text(cell: Any) -> Any:
+def as_text(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 

@@ -1,8 +1,20 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
-from .wording import GAPS, SCORES, budget_verdict, fair_rows, information, run_verdict, verdict, with_interval
+from ..audit.task import TaskAudit
+from ..results.audit import AuditReport
+from ..results.fair import FairResults
+from ..results.style import RewriteScores, StyleResults
+from .wording import (
+    GAPS,
+    budget_verdict,
+    fair_rows,
+    information,
+    leakage_verdict,
+    score_cells,
+    style_verdict,
+    with_interval,
+)
 
 
 def printable(text: str) -> str:
@@ -19,60 +31,75 @@ def joined(lines: Sequence[str]) -> str:
     return "\n".join(map(printable, lines))
 
 
-def score_table(systems: Mapping[str, Mapping[str, Any]]) -> str:
+def score_table(systems: Mapping[str, RewriteScores]) -> str:
     first = next(iter(systems.values()))
-    keys = [key for key in SCORES if key in first]
-    rows = [
-        [name, *("-" if scores[key] is None else format(scores[key], SCORES[key][1]) for key in keys)]
-        for name, scores in systems.items()
-    ]
-    lines = [*table([["", *(SCORES[key][0] for key in keys)], *rows]), f"BLEU with input: {first['bleu_signature']}"]
-    if "reference_bleu_signature" in first:
-        lines.append(f"BLEU with references: {first['reference_bleu_signature']}")
+    rows = [[name, *score_cells(scores).values()] for name, scores in systems.items()]
+    lines = [*table([["", *score_cells(first)], *rows]), f"BLEU with input: {first.content_bleu.signature}"]
+    if first.reference_bleu:
+        lines.append(f"BLEU with references: {first.reference_bleu.signature}")
     return joined(lines)
 
 
-def style_summary(folder: Path, samples: Sequence[Sequence[str]], results: Mapping[str, Any]) -> str:
-    parts = [joined([f"  {source[:300]}", f"    → {target}: {rewrite[:300]}"]) for source, target, rewrite in samples]
-    if "style_accuracy" in results:
-        parts = ["Sample rewrites:", *parts, ""]
-        tasks = {f"{results['scored_rows']:,} {results['scored_split']} rows": results}
-        tasks |= {"The same, in their own style": results["conditional"]} if "conditional" in results else {}
-        parts += [score_table(tasks), ""]
-        parts += [f"The attribute in z. {run_verdict(results)}"]
-    if "token_attacker_accuracy" in results:
-        parts.append(f"From the maximum of the token states, they read {results['token_attacker_accuracy']:.1f}%.")
-    if "mutual_information" in results:
-        parts.append(information(results))
+def style_summary(folder: Path, results: StyleResults) -> str:
+    parts = []
+    if scores := results.scores:
+        samples = (
+            joined([f"  {source[:300]}", f"    → {target}: {rewrite[:300]}"])
+            for source, target, rewrite in scores.samples
+        )
+        tasks = {f"{scores.rows:,} {scores.split} rows": scores.transfer}
+        tasks |= {"The same, in their own style": scores.conditional} if scores.conditional else {}
+        parts += [
+            "Sample rewrites:",
+            *samples,
+            "",
+            score_table(tasks),
+            "",
+            f"The attribute in z. {style_verdict(scores)}",
+        ]
+        if attack := scores.attack:
+            if attack.token_attacker_accuracy is not None:
+                parts.append(f"From the maximum of the token states, they read {attack.token_attacker_accuracy:.1f}%.")
+            parts.append(information(attack.information_lower_bound, attack.health))
     return "\n".join([*parts, f"Saved the model and its card in {folder}."])
 
 
-def audit_summary(report: Mapping[str, Any]) -> str:
+def audit_summary(report: AuditReport) -> str:
     lines = []
-    for result in report["results"]:
-        attackers = ", ".join(f"{name} {figures['leakage']:.1f}" for name, figures in result["attackers"].items())
-        details = [verdict(result), f"By attacker: {attackers}.", information(result)]
-        if task := result.get("task"):
-            within = (
-                f"{name} {part['leakage']:.1f}" if "leakage" in part else f"{name} (too few rows)"
-                for name, part in task["within_label"].items()
-            )
-            worst = task["worst_group"]
-            probe = " (by a linear probe)" if task["predictions"] == "linear_probe" else ""
-            details += [
-                f"{task['label']} alone gives {task['label_alone']['leakage']:.1f}. Within it: {', '.join(within)}.",
-                f"Task accuracy{probe}: {task['accuracy']:.1f}; worst group, {worst['name']}: {worst['accuracy']:.1f}.",
-                *(f"{GAPS[kind]}: {with_interval(gap['gap'], gap['interval'])}." for kind, gap in task["gaps"].items()),
-            ]
-        lines += [f"{result['attribute']} in {result['model']}", *(f"  {line}" for line in details + result["notes"])]
-    return joined(lines + report["notes"])
+    for finding in report.findings:
+        attack = finding.attack
+        attackers = ", ".join(f"{name} {estimate.value:.1f}" for name, estimate in attack.attackers.items())
+        details = [
+            leakage_verdict(attack.leakage),
+            f"By attacker: {attackers}.",
+            information(attack.information_lower_bound, finding.health),
+            *(task_lines(finding.task) if finding.task else ()),
+            *attack.notes,
+        ]
+        lines += [f"{finding.attribute} in {finding.model}", *(f"  {line}" for line in details)]
+    return joined(lines + report.notes)
 
 
-def fair_summary(folder: Path, results: Mapping[str, Any]) -> str:
-    lines = [f"z has {results['latent_size']} dimensions. Validation accuracy: {results['eval_accuracy']:.1f}."]
-    if "attributes" in results:
-        lines += [f"On {results['scored_rows']:,} {results['scored_split']} rows:", *table(fair_rows(results))]
-        lines += [": ".join(item.values()) for item in results["advice"]]
-    if "verdict" in results:
-        lines.append(budget_verdict(results))
+def task_lines(task: TaskAudit) -> list[str]:
+    within = (
+        f"{name} {attack.leakage.strongest.value:.1f}" if attack else f"{name} (too few rows)"
+        for name, attack in task.within_label.items()
+    )
+    fairness, probe = task.fairness, " (by a linear probe)" if task.by_linear_probe else ""
+    worst = f"{fairness.worst_group}: {fairness.per_group[fairness.worst_group].value:.1f}"
+    return [
+        f"{task.label} alone gives {task.label_alone.value:.1f}. Within it: {', '.join(within)}.",
+        f"Task accuracy{probe}: {fairness.accuracy.value:.1f}; worst group, {worst}.",
+        *(f"{GAPS[kind]}: {with_interval(gap)}." for kind, gap in fairness.gaps.items()),
+    ]
+
+
+def fair_summary(folder: Path, results: FairResults) -> str:
+    accuracy = results.training.metrics["eval_accuracy"]
+    lines = [f"z has {results.setting.latent_size} dimensions. Validation accuracy: {accuracy:.1f}."]
+    if scores := results.scores:
+        lines += [f"On {scores.rows:,} {scores.split} rows:", *table(fair_rows(scores))]
+        lines += [f"{item.attribute}: {item.text}" if item.attribute else item.text for item in scores.advice]
+        if scores.verdict:
+            lines.append(budget_verdict(scores))
     return joined([*lines, f"Saved the model and its card in {folder}."])

@@ -1,7 +1,12 @@
 """The words for figures and verdicts, shared by the terminal, the page and the card."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable
+
+from ..audit.intervals import Estimate
+from ..audit.leakage import Leakage
+from ..audit.mutual_information import HealthCheck
+from ..results.fair import FairScores
+from ..results.style import RewriteScores, StyleScores
 
 SCORES = {
     "style_accuracy": ("Style accuracy", ".1f"),
@@ -18,67 +23,73 @@ GAPS = {
 }
 
 
-def with_interval(value: float, interval: Sequence[float]) -> str:
-    return f"{value:.1f} ({interval[0]:.1f} to {interval[1]:.1f})"
+def with_interval(estimate: Estimate | None) -> str:
+    return "too few rows" if estimate is None else f"{estimate.value:.1f} ({estimate.low:.1f} to {estimate.high:.1f})"
 
 
-def verdict(result: Mapping[str, Any]) -> str:
-    rows = f"{result['rows']:,} rows"
-    if "leakage" not in result:
-        return f"Too few rows to tell: no attacker can be fitted on {rows}."
-    low, high = result["interval"]
+def score_cells(scores: RewriteScores) -> dict[str, str]:
+    """By title. A score that was asked for and could not be given is a dash."""
+    stored = scores.to_json()
+    return {
+        title: "-" if stored[key] is None else format(stored[key], spec)
+        for key, (title, spec) in SCORES.items()
+        if key in stored
+    }
+
+
+def leakage_verdict(leakage: Leakage) -> str:
+    found, rows = leakage.strongest, f"{leakage.rows:,} rows"
     reading = (
-        f"{result['leakage']:.1f}% (95% interval {low:.1f} to {high:.1f}), where chance is {result['chance']:.1f}%"
+        f"{found.value:.1f}% (95% interval {found.low:.1f} to {found.high:.1f}), where chance is {leakage.chance:.1f}%"
     )
     return {
         "leak_found": f"Leak found: on {rows}, fresh attackers read it at {reading}.",
         "none_found": f"No leak shown: none found by these attackers on {rows}. They read {reading}.",
         "too_few_rows": f"Too few rows to tell: on {rows}, the attackers read {reading}.",
-    }[result["verdict"]]
+    }[leakage.verdict]
 
 
-def run_verdict(results: Mapping[str, Any]) -> str:
-    """The verdict from a training run's results."""
-    renamed = {"attacker_accuracy": "leakage", "attacker_interval": "interval", "scored_rows": "rows"}
-    return verdict({renamed.get(key, key): value for key, value in results.items()})
+def style_verdict(scores: StyleScores) -> str:
+    if scores.attack is None:
+        return f"Too few rows to tell: no attacker can be fitted on {scores.rows:,} rows."
+    return leakage_verdict(scores.attack.leakage)
 
 
-def information(result: Mapping[str, Any]) -> str:
+def information(lower_bound: float, health: HealthCheck) -> str:
     return (
-        f"Mutual information: at least {result['mutual_information_lower_bound']:.3f} nats by the attackers, and "
-        f"{result['mutual_information']:.3f} by nearest neighbours ({result['mutual_information_share']:.0%} of the "
-        f"attribute's entropy; {result['mutual_information_shuffled']:.3f} with shuffled labels)."
+        f"Mutual information: at least {lower_bound:.3f} nats by the attackers, and "
+        f"{health.mutual_information:.3f} by nearest neighbours ({health.mutual_information_share:.0%} of the "
+        f"attribute's entropy; {health.mutual_information_shuffled:.3f} with shuffled labels)."
     )
 
 
-def budget_verdict(results: Mapping[str, Any]) -> str:
-    budget, rows = f"budget of {results['leakage_budget']:g} points", f"{results['scored_rows']:,} rows"
+def budget_verdict(scores: FairScores) -> str:
+    assert scores.verdict is not None
+    budget, rows = f"budget of {scores.budget:g} points", f"{scores.rows:,} rows"
     return {
         "met": f"The {budget} was met on {rows} that the search never saw.",
         "missed": f"The {budget} was missed on {rows} that the search never saw. This is the closest model.",
         "too_few_rows": f"Too few rows to tell whether the {budget} was met. This is the closest model.",
-    }[results["verdict"]]
+    }[scores.verdict]
 
 
-def fair_rows(results: Mapping[str, Any], quoted: Callable[[str], str] = str) -> list[list[str]]:
+def fair_rows(scores: FairScores, quoted: Callable[[str], str] = str) -> list[list[str]]:
     """A table, header first, of a classifier beside the same model without the penalty."""
-    models = {"This model": results}
-    if "without_penalty" in results:
-        models["Without the penalty"] = results["without_penalty"]
+    models = [scores.model, *filter(None, [scores.without_penalty])]
 
-    def cell(figures: Mapping[str, Any], key: str) -> str:
-        return with_interval(figures[key], figures["interval"]) if key in figures else "too few rows"
+    def cells(leakages: Iterable[Leakage | None]) -> list[str]:
+        return [with_interval(leakage.strongest if leakage else None) for leakage in leakages]
 
-    rows = [["", *models]]
-    for title, key in (("Accuracy", "accuracy"), ("Accuracy, weighted", "weighted_accuracy")):
-        rows.append([title, *(f"{model[key]:.1f}" for model in models.values())])
-    for name, own in results["attributes"].items():
-        parts = [model["attributes"][name] for model in models.values()]
-        chance = f" (chance {own['chance']:.1f})" if "chance" in own else ""
-        rows.append([f"{quoted(name)}: leakage, weighted{chance}", *(cell(part, "leakage") for part in parts)])
-        if "leakage" in own["unweighted"]:
-            cells = [cell(part["unweighted"], "leakage") for part in parts]
-            rows.append([f"{quoted(name)}: leakage, unweighted", *cells])
-        for kind in own["gaps"]:
-            rows.append([f"{quoted(name)}: {GAPS[kind].lower()}", *(cell(part["gaps"][kind], "gap") for part in parts)])
+    rows = [
+        ["", *["This model", "Without the penalty"][: len(models)]],
+        ["Accuracy", *(f"{model.accuracy:.1f}" for model in models)],
+        ["Accuracy, weighted", *(f"{model.weighted.accuracy:.1f}" for model in models)],
+    ]
+    for name, own in scores.model.weighted.leakage.items():
+        chance = f" (chance {own.chance:.1f})" if own else ""
+        rows.append([f"{quoted(name)}: leakage, weighted{chance}", *cells(m.weighted.leakage[name] for m in models)])
+        if scores.model.unweighted[name].leakage:
+            rows.append([f"{quoted(name)}: leakage, unweighted", *cells(m.unweighted[name].leakage for m in models)])
+        for kind in scores.model.gaps[name]:
+            rows.append([f"{quoted(name)}: {GAPS[kind].lower()}", *(with_interval(m.gaps[name][kind]) for m in models)])
     return rows

@@ -1,12 +1,17 @@
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
+from datasets import Dataset
 from torch.utils.data import DataLoader, Subset
-from transformers import TrainerCallback
+from transformers import TrainerCallback, TrainerControl, TrainerState
 
 from ..errors import UsageError
 from ..latents import head_parameters
+from .arguments import DisentangleArguments
+
+if TYPE_CHECKING:
+    from .trainer import DisentangleTrainer
 
 
 class AlternatingSchedule(TrainerCallback):
@@ -15,7 +20,7 @@ class AlternatingSchedule(TrainerCallback):
     Its batches depend on the step alone, so resuming needs no more state.
     """
 
-    def __init__(self, trainer: Any, second_set: Any) -> None:
+    def __init__(self, trainer: "DisentangleTrainer", second_set: Dataset | None) -> None:
         if not head_parameters(trainer.model):
             raise UsageError("The alternating schedule needs a model with an encoder and a head. Use --schedule joint.")
         if second_set is None:
@@ -26,7 +31,9 @@ class AlternatingSchedule(TrainerCallback):
             trainer.train_dataset, second_set = (Subset(rows, half.tolist()) for half in halves)
         self.trainer, self.second_set = trainer, second_set
 
-    def on_step_begin(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+    def on_step_begin(
+        self, args: DisentangleArguments, state: TrainerState, control: TrainerControl, **kwargs: DisentangleArguments
+    ) -> None:
         trainer, accelerator = self.trainer, self.trainer.accelerator
         model, head = trainer.model_wrapped, head_parameters(trainer.model)
         encoder = set(model.parameters()) - set(head)

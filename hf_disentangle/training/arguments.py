@@ -4,7 +4,9 @@ from typing import Any
 
 from transformers import TrainingArguments
 
+from ..attribute import DEFAULT_BINS, check_bins
 from ..errors import UsageError
+from ..objectives.critics import CriticsConfig
 from ..objectives.registry import find_objective
 from ..objectives.renyi import check_alpha
 
@@ -39,6 +41,11 @@ class DisentangleArguments(TrainingArguments):
     rebalance: bool = option(
         False, "Draw training rows so that a classifier's label and the attribute are independent."
     )
+    bins: int | None = option(
+        None,
+        f"Quantiles for a numeric attribute, or 0 to take its numbers as classes. By default {DEFAULT_BINS}, "
+        "unless the numbers count up from 0 or 1 as class ids do.",
+    )
     gate_penalty: bool = option(True, "Skip the penalty on batches where the critic does no better than chance.")
     whiten: bool = option(True, "Whiten the latents that the critics see.")
     critic_steps: int = option(3, "Critic updates per encoder update.")
@@ -60,6 +67,7 @@ class DisentangleArguments(TrainingArguments):
     def __post_init__(self) -> None:
         find_objective(self.objective)
         check_alpha(self.alpha)
+        check_bins(self.bins or 0)
         require_at_least(self, 0, "mi_weight", "critic_learning_rate")
         require_at_least(self, 1, "critic_steps", "critic_batch_size", "critic_buffer_size", "critic_hidden_size")
         require_at_least(self, 1, "per_device_train_batch_size", "gradient_accumulation_steps")
@@ -77,3 +85,15 @@ class DisentangleArguments(TrainingArguments):
     def attribute_columns(self) -> list[str]:
         """`attribute_column` may be a list of several."""
         return [self.attribute_column] if isinstance(self.attribute_column, str) else list(self.attribute_column)
+
+    @property
+    def critics_config(self) -> CriticsConfig:
+        return CriticsConfig(
+            learning_rate=self.critic_learning_rate,
+            steps=self.critic_steps,
+            batch_size=self.critic_batch_size,
+            buffer_size=self.critic_buffer_size,
+            balanced=self.balance_attribute,
+            whiten=self.whiten,
+            max_grad_norm=self.max_grad_norm if self.schedule == "alternating" else 0.0,
+        )

@@ -1,4 +1,4 @@
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,16 +9,18 @@ from torch import Tensor
 from ..models.generation_style import IGNORED_LABEL
 from .terms import LossTerm
 
+Collator = Callable[[list[dict[str, Any]]], Mapping[str, Any]]
+
 
 @dataclass
 class TermCollator:
     """Batches the terms' columns itself, since stock collators reject label names and blanks."""
 
-    collator: Callable[[list[dict[str, Any]]], Any]
+    collator: Collator
     terms: Sequence[LossTerm]
     hidden: Collection[str]  # from the inner collator
 
-    def __call__(self, rows: list[dict[str, Any]]) -> Any:
+    def __call__(self, rows: list[dict[str, Any]]) -> dict[str, Any]:
         extra = {
             column: term.encode(column, [row.get(column) for row in rows])
             for term in self.terms

@@ -1,15 +1,15 @@
 """What the editor learns from: sentences with their telling spans masked, and no pairs."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 from zlib import crc32
 
 import numpy as np
 import torch
-from scipy.sparse import csr_matrix
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 from torch import Tensor
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from ..models.editor_spans import SpanFinder, labels_of, marks_of, phrases_of
 from ..models.editor_text import Sentence, Span, plain, sentences_of, words_of
@@ -21,14 +21,15 @@ RANDOM_SPAN_SHARE, EMPTY_SPAN_SHARE = 0.12, 0.08
 
 def fit_phrases(texts: Sequence[str], style_ids: np.ndarray, styles: int) -> tuple[Tensor, Tensor]:
     """The commonest phrases' sorted hashes, and their weights for each style."""
-    rows = [{hashed for *_, hashed in phrases_of(words_of(text))} for text in texts]
-    common = Counter(hashed for row in rows for hashed in row).most_common(MOST_WEIGHTS // styles)
-    hashes = sorted([hashed for hashed, uses in common if uses >= FEWEST_USES] or [hashed for hashed, _ in common])
-    column_of = {hashed: column for column, hashed in enumerate(hashes)}
-    columns = [sorted(column_of[hashed] for hashed in row if hashed in column_of) for row in rows]
-    starts = np.cumsum([0, *map(len, columns)])
-    uses = csr_matrix((np.ones(starts[-1]), [c for row in columns for c in row], starts), (len(rows), len(hashes)))
-    fitted = LogisticRegression(class_weight="balanced", max_iter=1000).fit(uses, style_ids)
+    vectorizer = CountVectorizer(
+        analyzer=lambda text: [hashed for *_, hashed in phrases_of(words_of(text))], binary=True
+    )
+    uses = vectorizer.fit_transform(texts)
+    counts = np.asarray(uses.sum(0))[0]
+    common = np.argsort(-counts, kind="stable")[: MOST_WEIGHTS // styles]  # `max_features` breaks ties by processor
+    kept = np.sort(common[counts[common] >= FEWEST_USES] if counts.max() >= FEWEST_USES else common)
+    hashes = vectorizer.get_feature_names_out()[kept].tolist()
+    fitted = LogisticRegression(class_weight="balanced", max_iter=1000).fit(uses[:, kept].astype(float), style_ids)
     weights = np.zeros((len(hashes), styles), dtype=np.float32)
     weights[:, fitted.classes_] = fitted.coef_.T * ([-0.5, 0.5] if len(fitted.classes_) == 2 else 1)
     return torch.tensor(hashes), torch.from_numpy(weights)
@@ -48,7 +49,7 @@ def sentence_rows(batch: dict[str, list[Any]]) -> dict[str, list[Any]]:
 class EditorCollator:
     """Its random choices depend on the batch's texts alone, so they differ by epoch and need no checkpoint."""
 
-    def __init__(self, model: Any, tokenizer: Any, seed: int) -> None:
+    def __init__(self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, seed: int) -> None:
         self.finder, self.marks = SpanFinder(model.phrases, tokenizer), marks_of(tokenizer)
         self.tokenizer, self.lowercase, self.seed = tokenizer, model.config.lowercase, seed
 

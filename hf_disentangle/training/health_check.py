@@ -1,13 +1,23 @@
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 import torch
-from transformers import TrainerCallback
+from transformers import (
+    PreTrainedModel,
+    PreTrainedTokenizerBase,
+    Trainer,
+    TrainerCallback,
+    TrainerControl,
+    TrainerState,
+    TrainingArguments,
+)
 
-from ..audit.mutual_information import health_check
-from ..data.labels import LabelSet, text_of
+from ..attribute import Attribute
+from ..audit.mutual_information import HealthCheck
 from ..errors import UsageError
+from ..labels import text_of
 from ..latents import represent
 
 
@@ -24,37 +34,51 @@ class HealthCheckCallback(TrainerCallback):
     """
 
     def __init__(
-        self, texts: Sequence[str], attributes: Sequence[Any], tokenizer: Any = None, max_rows: int = 1000
+        self,
+        texts: Sequence[str],
+        attributes: Sequence[object],
+        tokenizer: PreTrainedTokenizerBase | None = None,
+        max_rows: int = 1000,
     ) -> None:
         if len(texts) != len(attributes):
             raise UsageError(f"There are {len(texts):,} texts but {len(attributes):,} attributes. Give one per text.")
-        ids = LabelSet.of(attributes, "attributes").ids(attributes, "attributes")
+        ids = Attribute.of("attributes", attributes).ids
         distinct = list({text_of(text): value for text, value in zip(texts, ids, strict=True) if value >= 0}.items())
         chosen = [distinct[row] for row in np.random.default_rng(0).permutation(len(distinct))[:max_rows]]
         chosen.sort(key=lambda row: len(row[0]))
         self.texts, self.y = [text for text, _ in chosen], np.array([value for _, value in chosen])
         self.tokenizer = tokenizer
 
-    def attach(self, trainer: Any) -> None:
+    def attach(self, trainer: Trainer) -> None:
         """Adds the callback ahead of the trainer's own, so that TensorBoard, W&B and the like get its figures too."""
         trainer.callback_handler.callbacks.insert(0, self)
 
-    def on_train_begin(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+    def on_train_begin(
+        self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **kwargs: Any
+    ) -> None:
         if self.tokenizer is None:
             self.tokenizer = kwargs.get("processing_class")
         if self.tokenizer is None:
             raise UsageError("HealthCheckCallback needs tokenizer=, or a trainer with processing_class=.")
 
-    def on_log(self, args: Any, state: Any, control: Any, logs: dict[str, float], **kwargs: Any) -> None:
+    def on_log(
+        self,
+        args: TrainingArguments,
+        state: TrainerState,
+        control: TrainerControl,
+        logs: dict[str, float],
+        **kwargs: Any,
+    ) -> None:
         if "loss" not in logs or not state.is_world_process_zero:
             return
-        figures = health_check(self.embed(kwargs["model"], args.device), self.y)
+        figures = asdict(HealthCheck.of(self.embed(kwargs["model"], args.device), self.y))
         figures = {f"knn_{name}": value for name, value in figures.items() if name != "entropy"}
         logs.update(figures)
         state.log_history[-1].update(figures)
 
     @torch.no_grad()
-    def embed(self, model: Any, device: torch.device) -> np.ndarray:
+    def embed(self, model: PreTrainedModel, device: torch.device) -> np.ndarray:
+        assert self.tokenizer is not None
         was_training, parts = model.training, []
         model.eval()
         for start in range(0, len(self.texts), 64):

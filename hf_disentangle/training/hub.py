@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import HfApi, get_token
+from huggingface_hub import CommitInfo, HfApi, get_token
 
 from ..errors import RunStopped, UsageError, first_line
 from .safe_trainer import SafeTrainer
@@ -36,7 +36,7 @@ def create_repo(name: str, token: str | None, private: bool | None) -> str:
 
 def push_export(
     save: Callable[[str], object], run_dir: str, repo_id: str, token: str | None, revision: str | None, message: str
-) -> Any:
+) -> CommitInfo:
     """Uploads what `save` writes, with the run's card and results."""
     with tempfile.TemporaryDirectory() as export:
         save(export)
@@ -76,7 +76,7 @@ class PublishingTrainer(SafeTrainer):
         revision: str | None = None,
         private: bool | None = None,
         **card_settings: Any,
-    ) -> Any:
+    ) -> CommitInfo | None:
         """Saves, then uploads the model, tokenizer, code, card and results. It always waits for the upload."""
         self.callback_handler.on_push_begin(self.args, self.state, self.control)
         if self.hub_model_id is None:
@@ -86,7 +86,7 @@ class PublishingTrainer(SafeTrainer):
             self.create_model_card(**card_settings)
         return self.upload(commit_message, token, revision)
 
-    def upload(self, message: str, token: str | None = None, revision: str | None = None) -> Any:
+    def upload(self, message: str, token: str | None = None, revision: str | None = None) -> CommitInfo | None:
         if not self.is_world_process_zero():
             return None
         token, revision = token or self.args.hub_token, revision or self.args.hub_revision

@@ -1,19 +1,20 @@
-"""A `Trainer` that loses nothing to a kill, a full disk, Ctrl-C or a diverged loss."""
+"""A `Trainer` that loses nothing to a kill, a full disk or a diverged loss."""
 
 import logging
 import shutil
-import signal
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import torch
-from torch import Tensor
-from transformers import Trainer
+from accelerate.utils import reduce
+from datasets import Dataset
+from torch import Tensor, nn
+from torch.nn.modules.module import _IncompatibleKeys
+from torch.utils.data import Sampler, WeightedRandomSampler
+from transformers import Trainer, TrainingArguments
 from transformers.trainer_pt_utils import LengthGroupedSampler
-from transformers.trainer_utils import rotate_checkpoints
+from transformers.trainer_utils import TrainOutput, rotate_checkpoints
 
 from ..errors import RunStopped, UsageError, first_line
 
@@ -21,7 +22,7 @@ logger = logging.getLogger(__name__)
 
 STATE_FILE = "disentangle_state.pt"
 STAGING_FOLDER = "_saving"
-FORMAT_VERSION = 1
+CHECKPOINT_FORMAT_VERSION = 1
 HOW_TO_RESUME = "run the same command with --resume_from_checkpoint true"
 WRITE_ERRORS = Exception  # torch, safetensors and tokenizers each report a full disk by a class of their own
 
@@ -36,10 +37,10 @@ def last_checkpoint(output_dir: str | Path) -> Path | None:
     return max(whole, key=lambda folder: int(folder.name.removeprefix("checkpoint-")), default=None)
 
 
-class SeededByEpoch(torch.utils.data.Sampler[int]):
+class SeededByEpoch(Sampler[int]):
     """A sampler with a `generator` left unset draws from the global generator, so a resumed epoch would differ."""
 
-    def __init__(self, sampler: Any, trainer: Trainer) -> None:
+    def __init__(self, sampler: LengthGroupedSampler | WeightedRandomSampler, trainer: Trainer) -> None:
         self.sampler, self.trainer = sampler, trainer
 
     def __len__(self) -> int:
@@ -53,7 +54,6 @@ class SeededByEpoch(torch.utils.data.Sampler[int]):
 
 class SafeTrainer(Trainer):
     staging: Path | None = None
-    interrupted = False
     stopped_early = False
 
     def extra_state(self) -> dict[str, Any]:
@@ -63,7 +63,10 @@ class SafeTrainer(Trainer):
     def load_extra_state(self, state: dict[str, Any]) -> None:
         """Restores what `extra_state` gave."""
 
-    def train(self, resume_from_checkpoint: str | bool | None = None, *args: Any, **kwargs: Any) -> Any:
+    def before_resuming(self, state: dict[str, Any]) -> None:
+        """Sees the checkpoint's state before the data loader is built."""
+
+    def train(self, resume_from_checkpoint: str | bool | None = None, *args: Any, **kwargs: Any) -> TrainOutput:
         if resume_from_checkpoint is True:
             found = last_checkpoint(self.args.output_dir)
             if found is None and any(Path(self.args.output_dir).glob("checkpoint-*")):
@@ -75,41 +78,19 @@ class SafeTrainer(Trainer):
             resume_from_checkpoint = str(found) if found else None
         if self.args.should_save:
             shutil.rmtree(Path(self.args.output_dir) / STAGING_FOLDER, ignore_errors=True)  # from a kill mid-save
-        self.interrupted = self.stopped_early = False
-        with self.deferring_interrupts():
-            outcome = super().train(resume_from_checkpoint, *args, **kwargs)
+        if resume_from_checkpoint:
+            self.before_resuming(read_state(resume_from_checkpoint))
+        self.stopped_early = False
+        outcome = super().train(resume_from_checkpoint, *args, **kwargs)
         self.require_finite("weights", *self.model.parameters())
         return outcome
-
-    @contextmanager
-    def deferring_interrupts(self) -> Iterator[None]:
-        """The first Ctrl-C waits for the step to end. A second one stops at once."""
-        if threading.current_thread() is not threading.main_thread():
-            yield
-            return
-
-        def defer(*_: object) -> None:
-            self.interrupted = True
-            if self.args.world_size == 1:  # a launcher passes each Ctrl-C on, so its workers get two
-                signal.signal(signal.SIGINT, before)
-
-        before = signal.signal(signal.SIGINT, defer)
-        try:
-            yield
-        finally:
-            signal.signal(signal.SIGINT, before)
-
-    def on_any_process(self, flag: bool) -> bool:
-        if self.args.world_size == 1:
-            return flag
-        return bool(self.accelerator.reduce(torch.tensor(float(flag), device=self.args.device), "sum"))
 
     def what_is_kept(self) -> str:
         found = last_checkpoint(self.args.output_dir)
         return f"The last good checkpoint, {found}, is whole." if found else "No checkpoint had been saved yet."
 
     def require_finite(self, what: str, *tensors: Tensor) -> None:
-        if self.on_any_process(not all(tensor.isfinite().all() for tensor in tensors)):
+        if on_any_process(not all(tensor.isfinite().all() for tensor in tensors), self.args):
             raise RunStopped(
                 f"The {what} became non-finite after {self.state.global_step} steps. {self.what_is_kept()} "
                 "Lower --learning_rate or --mi_weight."
@@ -120,7 +101,7 @@ class SafeTrainer(Trainer):
         with torch.random.fork_rng(devices=[]):
             return super().evaluate(*args, **kwargs)
 
-    def _get_train_sampler(self, train_dataset: Any = None) -> Any:
+    def _get_train_sampler(self, train_dataset: Dataset | None = None) -> Sampler[int] | None:
         sampler = super()._get_train_sampler(train_dataset)
         return SeededByEpoch(sampler, self) if isinstance(sampler, LengthGroupedSampler) else sampler
 
@@ -129,17 +110,10 @@ class SafeTrainer(Trainer):
         if self.state.global_step < self.state.max_steps and not self.stopped_early:
             super()._run_epoch(*args, **kwargs)
 
-    def _maybe_log_save_evaluate(self, *args: Any, **kwargs: Any) -> None:
-        interrupted = self.on_any_process(self.interrupted)
-        super()._maybe_log_save_evaluate(*args, **kwargs)
-        if interrupted:
-            self._save_checkpoint(self.model_wrapped, None)
-            raise KeyboardInterrupt(f"Stopped and saved at step {self.state.global_step}. To go on, {HOW_TO_RESUME}.")
-
-    def _get_output_dir(self, trial: Any) -> str:
+    def _get_output_dir(self, trial: object) -> str:
         return str(self.staging) if self.staging else super()._get_output_dir(trial)
 
-    def _save_checkpoint(self, model: Any, trial: Any) -> None:
+    def _save_checkpoint(self, model: nn.Module, trial: object) -> None:
         """Writes into a staging folder and renames, so a folder named checkpoint-N is always whole."""
         self.require_finite("weights", *self.model.parameters())
         run_dir = Path(self._get_output_dir(trial))
@@ -171,7 +145,7 @@ class SafeTrainer(Trainer):
         super()._save_optimizer_and_scheduler(output_dir)
         if self.args.should_save:
             state = {
-                "format_version": FORMAT_VERSION,
+                "format_version": CHECKPOINT_FORMAT_VERSION,
                 "threads": torch.get_num_threads(),
                 "precision": self.accelerator.mixed_precision,
                 "stopped_early": self.control.should_training_stop and self.state.global_step < self.state.max_steps,
@@ -186,7 +160,11 @@ class SafeTrainer(Trainer):
                 f"{checkpoint} was trained with mixed precision {state['precision']!r}, and this run has "
                 f"{self.accelerator.mixed_precision!r}. Set --bf16 or --fp16 as they were."
             )
-        torch.set_num_threads(state["threads"])  # sums are split by thread, so their rounding depends on the count
+        if state["threads"] != torch.get_num_threads() and self.args.device.type == "cpu":
+            logger.warning(
+                f"{checkpoint} was trained with {state['threads']} thread(s), and sums round by that count. To end "
+                f"bit for bit as an unbroken run would, first call torch.set_num_threads({state['threads']})."
+            )
         super()._load_optimizer_and_scheduler(checkpoint)
         self.stopped_early = state["stopped_early"]
         self.load_extra_state(state)
@@ -196,24 +174,28 @@ class SafeTrainer(Trainer):
         if not self.args.save_only_model:
             self.load_extra_state(read_state(self.state.best_model_checkpoint))
 
-    def _issue_warnings_after_load(self, load_result: Any) -> None:
+    def _issue_warnings_after_load(self, load_result: _IncompatibleKeys) -> None:
         # Tied weights are saved once, and a frozen backbone's not at all.
         unsaved = {*getattr(self.model, "all_tied_weights_keys", ()), *getattr(self.model, "fetched_keys", ())}
         missing = [key for key in load_result.missing_keys if key not in unsaved]
         super()._issue_warnings_after_load(load_result._replace(missing_keys=missing))
 
 
-def read_state(checkpoint: str) -> dict[str, Any]:
+def read_state(checkpoint: str | Path) -> dict[str, Any]:
     path = Path(checkpoint) / STATE_FILE
     if not path.is_file():
         raise UsageError(f"{checkpoint} has no {STATE_FILE}. Resume from a whole checkpoint of this trainer.")
     state = torch.load(path, map_location="cpu", weights_only=True)
-    if state["format_version"] > FORMAT_VERSION:
+    if state["format_version"] > CHECKPOINT_FORMAT_VERSION:
         raise UsageError(
-            f"{checkpoint} has format version {state['format_version']}, and this code reads up to {FORMAT_VERSION}. "
-            "Upgrade hf-disentangle."
+            f"{checkpoint} has format version {state['format_version']}, and this code reads up to "
+            f"{CHECKPOINT_FORMAT_VERSION}. Upgrade hf-disentangle."
         )
     return state
+
+
+def on_any_process(flag: bool, args: TrainingArguments) -> bool:
+    return flag if args.world_size == 1 else bool(reduce(torch.tensor(float(flag), device=args.device), "sum"))
 
 
 def move_into_place(source: Path, target: Path) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from accelerate import Accelerator
 from torch import Tensor
+from transformers.utils import ModelOutput
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,7 @@ class Step:
     """One forward pass, as a term sees it. `progress` runs from 0 to 1 over the run."""
 
     latent: Tensor
-    outputs: Any
+    outputs: ModelOutput
     batch: Mapping[str, Any]
     progress: float
     accelerator: Accelerator
@@ -50,7 +51,7 @@ class LossTerm:
     def state_dict(self) -> dict[str, Any]:
         return {}
 
-    def load_state_dict(self, state: dict[str, Any], accelerator: Accelerator) -> None:
+    def load_state_dict(self, state: dict[str, Any]) -> None:
         """Restores what `state_dict` gave."""
 
 

@@ -3,7 +3,10 @@ from typing import Any
 
 import numpy as np
 import torch
+from sklearn.feature_extraction.text import CountVectorizer
+from transformers import PreTrainedTokenizerBase
 
+from ..data.counting import counts_by_label
 from .terms import LossTerm
 
 SMOOTHING = 2.0
@@ -20,12 +23,13 @@ class WordSwap(LossTerm):
     How much a token tells is counted from the corpus. The penalty skips these rows, whose style is mixed.
     """
 
-    def __init__(self, share: float, tokenizer: Any, texts: Sequence[str], style_ids: np.ndarray, styles: int) -> None:
-        counts = np.zeros((styles, len(tokenizer)), dtype=np.float32)
-        for start in range(0, len(texts), 2000):
-            encoded = tokenizer(list(texts[start : start + 2000]), truncation=True)["input_ids"]
-            for ids, style in zip(encoded, style_ids[start:], strict=False):
-                counts[style, ids] += 1
+    def __init__(
+        self, share: float, tokenizer: PreTrainedTokenizerBase, texts: Sequence[str], style_ids: np.ndarray, styles: int
+    ) -> None:
+        parts = (list(texts[start : start + 2000]) for start in range(0, len(texts), 2000))
+        encoded = (ids for part in parts for ids in tokenizer(part, truncation=True)["input_ids"])
+        vectorizer = CountVectorizer(analyzer=list, lowercase=False, vocabulary=range(len(tokenizer)), binary=True)
+        counts = counts_by_label(vectorizer, encoded, style_ids, styles).astype(np.float32)
         counts[:, tokenizer.all_special_ids] = 0
         rates = (counts + SMOOTHING) / (counts + SMOOTHING).sum(1, keepdims=True)
         odds = rates / (rates + (rates.sum(0) - rates) / (styles - 1))

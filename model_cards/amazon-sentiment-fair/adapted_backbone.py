@@ -1,14 +1,14 @@
 """A model over a pretrained backbone, which stores only what was trained and fetches the rest."""
 
-from functools import partial
-from typing import Any, ClassVar
+from os import PathLike
+from typing import Any, ClassVar, Self
 
 import torch
 from safetensors.torch import load_file
 from transformers import AutoModel, PreTrainedModel
 from transformers.utils import SAFE_WEIGHTS_NAME, cached_file
 
-from .products import linear
+from .products import use_faster_products
 
 ACCESS_SETTINGS = ("cache_dir", "force_download", "local_files_only", "proxies", "token")
 
@@ -22,7 +22,7 @@ class AdaptedModel(PreTrainedModel):
     backbone_class: ClassVar[Any] = AutoModel
     backbone_attention: ClassVar[str | None] = None
     _keys_to_ignore_on_load_unexpected = [r"^backbone\..*\.lora_"]  # noqa: RUF012
-    backbone: Any
+    backbone: PreTrainedModel
 
     def fetch_backbone(self, **access: Any) -> None:
         backbone = self.backbone_class.from_pretrained(
@@ -38,7 +38,7 @@ class AdaptedModel(PreTrainedModel):
         self.backbone = backbone.to(self.device).eval()
         self.fetched_keys = {f"backbone.{key}" for key in backbone.state_dict() if ".lora_" not in key}
 
-    def train(self, mode: bool = True) -> Any:
+    def train(self, mode: bool = True) -> Self:
         """A fetched backbone runs without dropout, which an adapter hardly needs and a CPU is slow at."""
         super().train(mode)
         if hasattr(self, "fetched_keys"):
@@ -54,15 +54,16 @@ class AdaptedModel(PreTrainedModel):
             if hasattr(layer, "lora_A"):
                 layer.cast_input_dtype_enabled = False
 
-    def for_inference(self) -> Any:
+    def for_inference(self) -> Self:
         """Folds the adapter into the backbone's weights, which runs faster. Do not train afterwards."""
         for layer in self.backbone.modules():
             if hasattr(layer, "lora_A") and not layer.merged:
                 layer.merge()
-        return with_faster_products(self)
+        use_faster_products(self)
+        return self.eval()
 
     @classmethod
-    def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
+    def from_pretrained(cls, pretrained_model_name_or_path: str | PathLike[str], *args: Any, **kwargs: Any) -> Any:
         loaded = super().from_pretrained(pretrained_model_name_or_path, *args, **kwargs)
         model = loaded[0] if isinstance(loaded, tuple) else loaded
         if hasattr(model, "backbone"):
@@ -76,19 +77,13 @@ class AdaptedModel(PreTrainedModel):
                 raise ValueError(f"The saved adapter does not fit the backbone {model.config.backbone}.")
         return loaded
 
-    def save_pretrained(self, save_directory: Any, *args: Any, state_dict: Any = None, **kwargs: Any) -> Any:
+    def save_pretrained(
+        self,
+        save_directory: str | PathLike[str],
+        *args: Any,
+        state_dict: dict[str, torch.Tensor] | None = None,
+        **kwargs: Any,
+    ) -> None:
         fetched = getattr(self, "fetched_keys", ())
         trained = {key: value for key, value in (state_dict or self.state_dict()).items() if key not in fetched}
-        return super().save_pretrained(save_directory, *args, state_dict=trained, **kwargs)
-
-
-def with_faster_products(model: Any) -> Any:
-    """For inference only."""
-    for layer in model.modules():
-        if type(layer) is torch.nn.Linear:
-            layer.forward = partial(linear, weight=layer.weight, bias=layer.bias)  # type: ignore[method-assign]
-    return model.eval()
-
-
-def mean_state(states: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
-    return (states.float() * mask[:, :, None]).sum(1) / mask.sum(1, keepdim=True).clamp(min=1)
+        super().save_pretrained(save_directory, *args, state_dict=trained, **kwargs)

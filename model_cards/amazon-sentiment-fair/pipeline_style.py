@@ -3,6 +3,8 @@ from typing import Any
 
 from transformers import Pipeline
 
+from .style_model import Request, Rewrite
+
 logger = logging.getLogger(__name__)
 
 
@@ -19,30 +21,23 @@ class StyleTransferPipeline(Pipeline):
         return {}, kwargs, {}
 
     def preprocess(self, text: str) -> dict[str, Any]:
-        if hasattr(self.model, "editor"):
-            return {"texts": [text]}
-        inputs = self.tokenizer(text, truncation=True, return_tensors="pt")
-        if inputs.encodings[0].overflowing:
+        if self.model.cuts_texts and self.tokenizer(text, truncation=True).encodings[0].overflowing:
             logger.warning("A text was cut to the model's limit of %d tokens.", self.tokenizer.model_max_length)
-        return dict(inputs)
+        return {"text": text}
 
-    def _forward(self, inputs: dict[str, Any], to: object = None, **settings: Any) -> dict[str, Any]:
+    def _forward(self, inputs: dict[str, Any], to: object = None, **options: Any) -> dict[str, Any]:
         if to is None:
             raise ValueError(f"Name the target style with to=, one of: {', '.join(self.model.config.style_names)}.")
-        if "texts" in inputs:
-            # A batch holds each row's list.
-            texts = [row if isinstance(row, str) else row[0] for row in inputs["texts"]]
-            count, targets = settings.pop("num_return_sequences", 1), [self.model.config.style_id(to)] * len(texts)
-            found = self.model.editor(self.tokenizer, **settings)(texts, targets, count)
-            rewrites = [
-                {"rewrites": [{"generated_text": text, "score": score} for text, score in own]} for own in found
-            ]
-            return {"edited": rewrites[0] if isinstance(inputs["texts"][0], str) else rewrites}
-        sequences = self.model.generate(**inputs, style=to, **settings)
-        return {"sequences": sequences.view(len(inputs["input_ids"]), -1, sequences.shape[1])}
+        batched, target = not isinstance(inputs["text"], str), self.model.config.style_id(to)
+        requests = [Request(text, target) for text in (inputs["text"] if batched else [inputs["text"]])]
+        rows = [
+            {"rewrites": list(map(as_output, own))} for own in self.model.rewriter(self.tokenizer, **options)(requests)
+        ]
+        return {"rows": rows if batched else rows[0]}
 
     def postprocess(self, outputs: dict[str, Any]) -> list[dict[str, Any]]:
-        if "edited" in outputs:
-            return outputs["edited"]["rewrites"]
-        texts = self.tokenizer.batch_decode(outputs["sequences"][0], skip_special_tokens=True)
-        return [{"generated_text": text.strip()} for text in texts]
+        return outputs["rows"]["rewrites"]
+
+
+def as_output(rewrite: Rewrite) -> dict[str, object]:
+    return {"generated_text": rewrite.text, **({} if rewrite.score is None else {"score": rewrite.score})}

@@ -1,23 +1,26 @@
 """One adapted encoder-decoder with three skills: to fill masked spans in a style, to judge a sentence's style, and to
 judge its fluency, which is filling in a wholly masked sentence."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
-from transformers import AutoModelForSeq2SeqLM
+from transformers import AutoModelForSeq2SeqLM, PreTrainedTokenizerBase
 from transformers import initialization as init
 from transformers.modeling_outputs import BaseModelOutput
 from transformers.utils import ModelOutput
 
-from .adapted_backbone import AdaptedModel, mean_state
+from .adapted_backbone import AdaptedModel
 from .configuration_editor import EditorConfig
 from .editor_search import Editor
 from .editor_spans import TellingPhrases
 from .generation_style import IGNORED_LABEL
 from .pipeline_style import StyleTransferPipeline  # noqa: F401 (a save copies the files imported here)
+from .pooling import mean_state
+from .style_model import Rewriter, StyleModel
 
 
 @dataclass
@@ -28,10 +31,12 @@ class EditorOutput(ModelOutput):
     latent: Tensor | None = None
 
 
-class EditorModel(AdaptedModel):
+class EditorModel(AdaptedModel, StyleModel):
     config_class = EditorConfig
     backbone_class = AutoModelForSeq2SeqLM
     backbone_attention = "eager"  # on single sentences, the fused kernel is slower
+    described_as, rewrite_flags = "an editor", ("strength", "fast", "candidates", "bf16")
+    cuts_texts, sees_tokens = False, True
 
     def __init__(self, config: EditorConfig) -> None:
         super().__init__(config)
@@ -45,9 +50,33 @@ class EditorModel(AdaptedModel):
         for tensor in (*module.parameters(recurse=False), *module.buffers(recurse=False)):
             init.zeros_(tensor)
 
-    def editor(self, tokenizer: Any, strength: float = 1.0, fast: bool = False) -> Editor:
+    def editor(self, tokenizer: PreTrainedTokenizerBase, strength: float = 1.0, fast: bool = False) -> Editor:
         """Called with texts and target style ids, it gives each text's rewrites."""
         return Editor(self, tokenizer, strength, fast)
+
+    def rewriter(
+        self,
+        tokenizer: PreTrainedTokenizerBase,
+        *,
+        tidy: bool = False,
+        num_return_sequences: int = 1,
+        strength: float = 1.0,
+        fast: bool = False,
+    ) -> Rewriter:
+        edit = self.editor(tokenizer, strength, fast)
+        return lambda rows: edit([row.text for row in rows], [row.target for row in rows], num_return_sequences)
+
+    def splitter(self, tokenizer: PreTrainedTokenizerBase) -> Callable[[str], list[str]]:
+        """Each sentence, with its telling words masked."""
+        return self.editor(tokenizer).first_templates
+
+    def states_seen(self, input_ids: Tensor, attention_mask: Tensor, source_style_ids: Tensor) -> Sequence[Tensor]:
+        states = self.encode(input_ids, attention_mask)
+        return [own[mask.bool()] for own, mask in zip(states, attention_mask, strict=True)]
+
+    def for_inference(self, bf16: bool = False) -> Self:
+        super().for_inference().backbone.to(torch.bfloat16 if bf16 else self.dtype)
+        return self
 
     def encode(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
         return self.backbone.get_encoder()(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state

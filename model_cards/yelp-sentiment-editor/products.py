@@ -1,10 +1,13 @@
-"""Float32 matrix products through oneDNN, which is twice as fast as the default on AMD processors with AVX-512."""
+"""A backbone's float32 products through oneDNN, which embeds text faster on AMD processors with AVX-512.
 
-from typing import Any
+Training gains nothing from it, so it has no gradient.
+"""
+
+from functools import partial
 
 import torch
-from torch import Tensor
-from torch.nn import functional
+from torch import Tensor, nn
+from torch.nn.functional import linear, pad
 
 ROW_MULTIPLE = 64  # oneDNN compiles a kernel for every shape, so row counts are rounded up to few values
 FEWEST_MULTIPLICATIONS = 2**23  # below this, a call costs more than it saves
@@ -13,51 +16,18 @@ CPU = torch.cpu.get_capabilities()
 ONEDNN_IS_FASTER = torch.backends.mkldnn.is_available() and "AMD" in CPU.get("cpu_name", "") and CPU.get("avx512_f")
 
 
-def product(left: Tensor, right: Tensor, bias: Tensor | None = None) -> Tensor:
-    """`left @ right.T + bias`"""
-    return torch.ops.mkldnn._linear_pointwise(left, right, bias, "none", [], "")
-
-
-def rounded_up(rows: Tensor) -> Tensor:
-    missing = -len(rows) % ROW_MULTIPLE
-    return torch.cat([rows, rows.new_zeros(missing, rows.shape[1])]) if missing else rows.contiguous()
-
-
-class Linear(torch.autograd.Function):
-    @staticmethod
-    def forward(ctx: Any, inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-        padded, weight = rounded_up(inputs), weight.contiguous()  # other strides get a far slower kernel
-        ctx.save_for_backward(padded, weight)
-        return product(padded, weight, bias)[: len(inputs)]
-
-    @staticmethod
-    @torch.autograd.function.once_differentiable
-    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
-        (inputs, weight), padded, needed = ctx.saved_tensors, rounded_up(grad), ctx.needs_input_grad
-        return (
-            product(padded, weight.T)[: len(grad)] if needed[0] else None,
-            product(inputs.T, padded.T).T if needed[1] else None,
-            grad.sum(0) if needed[2] else None,
-        )
-
-
-def suits_onednn(rows: Tensor, outputs: int) -> bool:
-    """The choice depends on the processor and the shapes alone, so a resumed run makes it alike."""
+def faster_linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    rows = inputs.reshape(-1, inputs.shape[-1])
     plain_float = rows.is_cpu and rows.dtype == torch.float32 and not torch.is_autocast_enabled("cpu")
-    many_rows = rows.numel() // rows.shape[-1] >= ROW_MULTIPLE // 2
-    return bool(ONEDNN_IS_FASTER) and plain_float and many_rows and rows.numel() * outputs >= FEWEST_MULTIPLICATIONS
+    large = len(rows) >= ROW_MULTIPLE // 2 and rows.numel() * len(weight) >= FEWEST_MULTIPLICATIONS
+    if torch.is_grad_enabled() or not (plain_float and large):
+        return linear(inputs, weight, bias)
+    padded = pad(rows, (0, 0, 0, -len(rows) % ROW_MULTIPLE))
+    outputs = torch.ops.mkldnn._linear_pointwise(padded, weight.contiguous(), bias, "none", [], "")
+    return outputs[: len(rows)].unflatten(0, inputs.shape[:-1])
 
 
-def summed_outer_products(left: Tensor, right: Tensor, rows: Tensor) -> Tensor:
-    """`left[rows].T @ right[rows]`, without a gradient."""
-    padded = torch.cat([rows, rows.new_zeros(-len(rows) % ROW_MULTIPLE)])
-    left, right = left.index_select(0, padded), right.index_select(0, padded)
-    right[len(rows) :] = 0
-    return product(right.T, left.T).T if suits_onednn(left, right.shape[1]) else left.T @ right
-
-
-def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-    """`torch.nn.functional.linear`, by the faster way."""
-    if not suits_onednn(inputs, len(weight)):
-        return functional.linear(inputs, weight, bias)
-    return Linear.apply(inputs.flatten(0, -2), weight, bias).unflatten(0, inputs.shape[:-1])
+def use_faster_products(model: nn.Module) -> None:
+    for layer in model.modules() if ONEDNN_IS_FASTER else ():
+        if type(layer) is nn.Linear:
+            layer.forward = partial(faster_linear, weight=layer.weight, bias=layer.bias)  # type: ignore[method-assign]

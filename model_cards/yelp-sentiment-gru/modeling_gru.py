@@ -1,5 +1,6 @@
 """The style transfer model of Colombo et al. (2021): text → one vector `z`; `z` and a style → text."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,7 +16,6 @@ from .configuration_gru import GruStyleConfig
 from .generation_style import IGNORED_LABEL, StyleGenerationMixin
 from .packed_gru import Packing, run_gru
 from .pipeline_style import StyleTransferPipeline  # noqa: F401 (a save copies the files imported here)
-from .products import linear
 from .tiered_softmax import TieredSoftmax
 
 
@@ -100,7 +100,7 @@ class GruDecoder(GruPreTrainedModel):
             state = self.to_first_state(context).tanh().view(len(context), self.config.num_layers, -1).transpose(0, 1)
         ids = input_ids[packing.rows, packing.steps]
         states, state = run_gru(self.gru, *self.look_up(self.embed_tokens, ids), packing, state, context)
-        return linear(states, self.to_output.weight, self.to_output.bias), state
+        return self.to_output(states), state
 
 
 class GruStyleModel(GruPreTrainedModel, StyleGenerationMixin):
@@ -154,6 +154,9 @@ class GruStyleModel(GruPreTrainedModel, StyleGenerationMixin):
             count = (targets != IGNORED_LABEL).sum() if num_items_in_batch is None else num_items_in_batch
             loss = self.decoder.softmax.total_loss(states, targets) / count
         return GruStyleOutput(loss=loss, logits=logits, latent=latent, cache=state if use_cache else None)
+
+    def states_seen(self, input_ids: Tensor, attention_mask: Tensor, source_style_ids: Tensor) -> Sequence[Tensor]:
+        return self.encoder(input_ids, attention_mask).last_hidden_state.unbind()
 
     def get_input_embeddings(self) -> nn.Embedding:
         return self.encoder.embed_tokens

@@ -10,10 +10,8 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import pad
+from torch.nn.functional import linear, pad
 from torch.nn.utils.rnn import PackedSequence
-
-from .products import linear, summed_outer_products
 
 
 @dataclass
@@ -120,7 +118,9 @@ class Recurrence(torch.autograd.Function):
             of_gates.view(count, size, 3, width).mul_(grad.unsqueeze(2))
             earlier.narrow(1, 0, size).add_(torch.bmm(of_gates, weight).addcmul_(grad, kept))
 
-        grad_weight = torch.stack([summed_outer_products(grad_gates, before, places) for places in lanes.places])
+        grad_weight = torch.stack(
+            [grad_gates.index_select(0, own).T @ before.index_select(0, own) for own in lanes.places]
+        )
         grad_bias = torch.eye(count, dtype=weight.dtype)[:, lanes.directions] @ of_recalled
         torch.mul(of_candidate, grad_history[-len(before) :], out=of_recalled)
         return grad_gates, grads[0], grad_weight, grad_bias, None

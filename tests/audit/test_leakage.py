@@ -5,10 +5,11 @@ from sklearn.model_selection import cross_val_score
 
 from benchmarks.calibration import NOISE, coverage
 from hf_disentangle import UsageError, audit_vectors
+from hf_disentangle.attribute import Attribute
 from hf_disentangle.audit.attackers import ATTACKERS
-from hf_disentangle.audit.fairness import fairness
+from hf_disentangle.audit.fairness import measure_fairness
 from hf_disentangle.audit.leakage import measure_leakage, plan_splits
-from hf_disentangle.audit.sample import Column, Evidence, draw_sample
+from hf_disentangle.audit.sample import Evidence, draw_sample
 
 
 def noise(rows=1200, dimensions=24, seed=0):
@@ -79,7 +80,7 @@ def test_authors_and_repeats_stay_on_one_side():
     assert grouped["verdict"] != "leak_found" and grouped["mutual_information"] < 0.15
 
     rounded = z[authors] + 1e-7 * rng.normal(size=(800, 16))
-    sample = draw_sample(rounded, Column("y", y[authors], "ab"), Evidence(), 0)
+    sample = draw_sample(rounded, Attribute.of("y", y[authors]), Evidence(), 0)
     for split in plan_splits(sample.y, sample.groups, None, 0):
         assert not set(authors[split.fit]) & set(authors[split.scored])
 
@@ -100,10 +101,10 @@ def test_the_strongest_is_not_chosen_on_the_rows_that_score_it():
         ]
 
     z, y = noise(200, 2)
-    sample = draw_sample(z, Column("y", y, "ab"), Evidence(), 0)
+    sample = draw_sample(z, Attribute.of("y", y), Evidence(), 0)
     runs = [measure_leakage(z, sample, seed, {str(n): guesser(n) for n in range(12)}) for seed in range(12)]
     assert np.mean([max(a.value for a in run.attackers.values()) for run in runs]) > 54
-    assert np.mean([run.strongest.value for run in runs]) == pytest.approx(50, abs=2.5)
+    assert np.mean([run.leakage.strongest.value for run in runs]) == pytest.approx(50, abs=2.5)
 
 
 def test_the_verdict_depends_on_the_rows():
@@ -156,7 +157,7 @@ def test_gaps_match_a_worked_example():
     # Group a: 100 positives with 90 found, 100 negatives with 20 false alarms. Group b: 60 found, 30 false alarms.
     counts = [80, 20, 10, 90, 70, 30, 40, 60]
     y, labels, predicted = (np.repeat(np.arange(8) >> shift & 1, counts) for shift in (2, 1, 0))
-    result = fairness(predicted, labels, y, np.arange(400), ["a", "b"], 0)
+    result = measure_fairness(predicted, labels, y, np.arange(400), ["a", "b"], 0).to_json()
     gaps = {name: gap["gap"] for name, gap in result["gaps"].items()}
     assert gaps == pytest.approx({"demographic_parity": 10, "true_positive_rate": 500**0.5, "equalized_odds": 30})
     assert (result["worst_group"]["name"], result["worst_group"]["accuracy"]) == ("b", pytest.approx(65))

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from hf_disentangle import UsageError
 from hf_disentangle.data.files import read_column, read_table
-from hf_disentangle.data.labels import LabelSet, label_name, quantile_bins
+from hf_disentangle.labels import LabelSet, label_name
 
 ROWS = [("NA", "01"), ('a "b", c; d', "02"), ("two\nlines é", "01"), ("null", "02")]
 RECORDS = [{"text": text, "kind": kind} for text, kind in ROWS]
@@ -106,10 +106,3 @@ def test_labels_as_people_type_them():
     values = LabelSet.of(["good", "Good ", "good", "BAD", ""], "kind")
     assert values.names == ["BAD", "good"]
     assert values.ids(["GOOD", "bad", " "], "kind") == [1, 0, -1]
-
-
-def test_only_quantities_are_binned():
-    names, ids = quantile_bins([*range(20, 60), *range(20, 60), ""], 4)
-    assert list(names) == ["20 to 29", "30 to 39", "40 to 49", "50 to 59"] and ids[-2:] == [3, -1]
-    assert quantile_bins([1, 2, 3, 4, 5] * 20, 4) is None
-    assert quantile_bins(range(500), 4) is None

@@ -7,7 +7,7 @@ import datasets
 import pytest
 
 from hf_disentangle import UsageError
-from hf_disentangle.data import corpora
+from hf_disentangle.data import by_name
 from hf_disentangle.data.corpus import load_corpus
 from hf_disentangle.data.sources import open_dataset
 from hf_disentangle.data.tokenizer import train_tokenizer
@@ -70,7 +70,7 @@ def test_a_hub_id_gives_its_class_names(monkeypatch, tmp_path):
 
 def test_the_dial_layout(tmp_path):
     (tmp_path / "vocab").write_text("hello\nthere")
-    for name in corpora.DIAL_FILES:
+    for name in by_name.DIAL_FILES:
         (tmp_path / name).write_text("1 0\n" if name == "pos_neg" else "")
     assert everything(tmp_path, ["text", "label", "race"]) == {"train": [("there hello", "pos", "neg")]}
 
@@ -78,12 +78,12 @@ def test_the_dial_layout(tmp_path):
 def test_a_named_corpus_is_checked_by_hash_and_cached(tmp_path, monkeypatch):
     # As `git hash-object` gives it for "hello\n".
     monkeypatch.setattr(
-        corpora, "YELP_BLOB_IDS", dict.fromkeys(corpora.YELP_BLOB_IDS, "ce013625030ba8dba906f756967f9e9ca394464a")
+        by_name, "YELP_BLOB_IDS", dict.fromkeys(by_name.YELP_BLOB_IDS, "ce013625030ba8dba906f756967f9e9ca394464a")
     )
-    monkeypatch.setattr(corpora, "cached_assets_path", lambda *_: tmp_path)
+    monkeypatch.setattr(by_name, "cached_assets_path", lambda *_: tmp_path)
     read = partial(everything, "yelp", ["text", "sentiment"])
     with serving(partial(SimpleHTTPRequestHandler, directory=tmp_path)) as url:
-        monkeypatch.setenv(corpora.MIRROR_VARIABLE, url)
+        monkeypatch.setenv(by_name.MIRROR_VARIABLE, url)
         with pytest.raises(UsageError, match=r"Cannot download .*404"):
             read()
         (tmp_path / "sentiment.train.0").write_text("tampered\n")

@@ -9,7 +9,7 @@ from transformers import AutoModel, AutoTokenizer
 
 from hf_disentangle.data.synthetic import OPINIONS
 from hf_disentangle.models.editor_fills import words_begun
-from hf_disentangle.models.editor_ranking import Candidate, Reading, candidate_of, log_odds, overlap_lost
+from hf_disentangle.models.editor_ranking import Candidate, TokenLosses, candidate_of, log_odds, overlap_lost
 from hf_disentangle.models.editor_spans import Peaks, SpanFinder, phrases_of
 from hf_disentangle.models.editor_text import Sentence, words_of
 
@@ -52,9 +52,9 @@ def test_overlap_counts_words_replaced():
 
 
 def test_fluency_does_not_favour_the_shorter_and_jarring_reads_the_kept_words():
-    source = Reading([1, 2, 3, 4], np.array([2.0, 2.0, 2.0, 2.0]))
-    assert Reading([1, 4], np.array([2.0, 2.0])).fluency_over(source) == 0
-    edited = Reading([1, 9, 3, 4], np.array([2.0, 7.0, 5.0, 1.0]))
+    source = TokenLosses([1, 2, 3, 4], np.array([2.0, 2.0, 2.0, 2.0]))
+    assert TokenLosses([1, 4], np.array([2.0, 2.0])).fluency_over(source) == 0
+    edited = TokenLosses([1, 9, 3, 4], np.array([2.0, 7.0, 5.0, 1.0]))
     assert (edited.fluency_over(source), edited.jarring_against(source)) == (-7, 3)
 
 

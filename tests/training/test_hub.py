@@ -93,7 +93,6 @@ print(list(pipeline("style-transfer", model="{REPO}", trust_remote_code=True)("p
     assert "generated_text" in python("-c", script, **hub.environment).stdout
 
 
-@pytest.mark.slow
 def test_a_failed_upload_prints_a_command_that_retries_it(hub, tmp_path, reviews_csv):
     hub.refusing, folder = True, tmp_path / "my run"
     failed = python("-m", "hf_disentangle", *training(reviews_csv, folder), check=False, **hub.environment)

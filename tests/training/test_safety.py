@@ -1,5 +1,4 @@
 import errno
-import os
 import signal
 from pathlib import Path
 
@@ -47,12 +46,14 @@ def test_resuming_from_any_checkpoint_is_bit_exact(tmp_path, settings):
         assert same_weights(unbroken, resumed), step
 
 
-def test_ctrl_c_saves_and_says_how_to_resume(tmp_path):
-    interrupt = At(6, lambda _: os.kill(os.getpid(), signal.SIGINT))
-    with pytest.raises(KeyboardInterrupt, match=r"step 6.*--resume_from_checkpoint true"):
-        finished(tmp_path / "run", trainer={"callbacks": [interrupt]})
-    assert (tmp_path / "run" / "checkpoint-6").is_dir()
-    assert same_weights(finished(tmp_path / "run", True), finished(tmp_path / "whole"))
+def test_the_trainer_leaves_ctrl_c_to_its_host(tmp_path):
+    handlers = [signal.getsignal(signal.SIGINT)]
+    finished(
+        tmp_path,
+        max_steps=2,
+        trainer={"callbacks": [At(1, lambda _: handlers.append(signal.getsignal(signal.SIGINT)))]},
+    )
+    assert handlers == [handlers[0]] * 2
 
 
 def test_a_full_disk_leaves_the_last_checkpoint_whole(tmp_path, monkeypatch):
@@ -77,11 +78,12 @@ def test_a_diverged_run_stops_and_keeps_the_last_good_checkpoint(tmp_path, step,
     assert all(tensor.isfinite().all() for tensor in weights_of(tmp_path / "checkpoint-4").values())
 
 
-def test_a_resumed_run_keeps_its_numerics(tmp_path):
+def test_a_resumed_trainer_warns_of_other_threads_and_refuses_another_precision(tmp_path, caplog, request):
     finished(tmp_path, max_steps=4)
+    request.addfinalizer(lambda: torch.set_num_threads(1))
     torch.set_num_threads(2)
     finished(tmp_path, True, max_steps=5)
-    assert torch.get_num_threads() == 1
+    assert torch.get_num_threads() == 2 and "torch.set_num_threads(1)" in caplog.text
     with pytest.raises(UsageError, match="mixed precision 'no'"):
         finished(tmp_path, True, bf16=True)
 

@@ -7,24 +7,22 @@ import torch
 from hf_disentangle.models import SoftAutoencoderConfig, SoftAutoencoderModel
 from hf_disentangle.models.modeling_soft import gumbel_softmax
 from hf_disentangle.training.collators import AutoencoderCollator
-from hf_disentangle.training.soft.base import Stages
-from hf_disentangle.training.soft.content import LanguageModel, NounDistance, noun_table
+from hf_disentangle.training.soft.base import NetworkTraining, Stages
+from hf_disentangle.training.soft.content import NounDistance, NounLanguageModel, noun_table
 from hf_disentangle.training.soft.convolutional import CrossAlignment, StyleClassifier
 from hf_disentangle.training.soft.latent import LatentCosine, LatentDiscriminator
 from hf_disentangle.training.terms import Step
 
 CONFIG = SoftAutoencoderConfig(vocab_size=12, embedding_size=6, latent_size=5, style_size=3)
-ARGS = SimpleNamespace(
-    device="cpu", learning_rate=0.01, adam_beta1=0.9, adam_beta2=0.999, filters=8, confuse_discriminator=False
-)
+TRAINING = NetworkTraining(torch.device("cpu"), 0.01)
 NOUNS = torch.cat([torch.zeros(8, 4), torch.eye(4)])
 ROWS = [{"input_ids": ids, "style_ids": n % 2} for n, ids in enumerate([[3, 8, 2], [4, 5, 9, 2], [10, 2], [6, 7, 2]])]
 TERMS = {
-    "classifier": lambda stages: StyleClassifier(1.0, stages, CONFIG, ARGS),
-    "discriminator": lambda stages: LatentDiscriminator(1.0, stages, CONFIG, ARGS),
+    "classifier": lambda stages: StyleClassifier(1.0, stages, CONFIG, TRAINING, filters=8),
+    "discriminator": lambda stages: LatentDiscriminator(1.0, stages, CONFIG, TRAINING, confuse=False),
     "cosine": lambda stages: LatentCosine(1.0, stages),
-    "alignment": lambda stages: CrossAlignment(1.0, stages, CONFIG, ARGS),
-    "language_model": lambda stages: LanguageModel(1.0, stages, CONFIG, ARGS, NOUNS),
+    "alignment": lambda stages: CrossAlignment(1.0, stages, CONFIG, TRAINING, filters=8),
+    "language_model": lambda stages: NounLanguageModel(1.0, stages, CONFIG, TRAINING, NOUNS),
     "noun": lambda stages: NounDistance(1.0, stages, NOUNS),
 }
 

@@ -87,7 +87,7 @@ def test_accumulation_does_not_shift_a_terms_weight(tmp_path, model_divides):
 def test_critics_step_once_per_optimiser_step(tmp_path):
     trainer = bert_trainer(tmp_path, gradient_accumulation_steps=2, critic_steps=3, max_steps=4)
     trainer.train()
-    assert {int(state["step"]) for state in trainer.terms[0].optimizer.state.values()} == {12}
+    assert {int(state["step"]) for state in trainer.terms[0].critics.optimizer.state.values()} == {12}
 
 
 def test_early_stopping_loads_the_best_model_with_its_critics(tmp_path):
@@ -128,7 +128,7 @@ def test_algorithm_1_trains_head_and_encoder_in_turn_on_separate_data(tmp_path):
         for third in (True, False)
     )
     assert len(encoder_rows) == 32 and not encoder_rows & head_rows
-    assert {int(state["step"]) for state in trainer.terms[0].optimizer.state.values()} == {12}
+    assert {int(state["step"]) for state in trainer.terms[0].critics.optimizer.state.values()} == {12}
 
 
 @pytest.mark.parametrize("kind", ["bert", "distilbert", "roberta", "gpt2"])

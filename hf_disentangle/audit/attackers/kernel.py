@@ -7,7 +7,7 @@ from torch import Tensor
 from ..views import Views
 from .split import Split
 
-RIDGE = 2.0
+KERNEL_RIDGE = 2.0
 MOST_ITERATIONS = 60
 BLOCK = 64  # rows, so that a block stays in the processor's cache
 
@@ -48,7 +48,7 @@ def kernel_scores(z: np.ndarray, y: np.ndarray, splits: list[Split]) -> list[np.
     solution, direction = torch.zeros_like(residual), residual.clone()
     size = start = residual.square().sum(-1, keepdim=True)
     for _ in range(MOST_ITERATIONS):  # conjugate gradients
-        image = roots * ((roots * direction) @ matrix) + RIDGE * direction
+        image = roots * ((roots * direction) @ matrix) + KERNEL_RIDGE * direction
         step = size / (direction * image).sum(-1, keepdim=True).clamp(min=1e-30)
         solution += step * direction
         residual -= step * image

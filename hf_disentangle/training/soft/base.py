@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import torch
-from accelerate import Accelerator
 from torch import Tensor, nn
-from transformers import TrainerCallback
+from transformers import TrainerCallback, TrainerControl, TrainerState, TrainingArguments
 
 from ..terms import LossTerm, Step
 
@@ -22,7 +21,7 @@ class Stages(TrainerCallback):
     halvings: int
     progress: float = 0.0
 
-    def on_step_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+    def on_step_begin(self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: object) -> None:
         self.progress = state.global_step / state.max_steps
 
     @property
@@ -65,13 +64,20 @@ class SoftTerm(LossTerm):
         return (None, {}) if loss is None else (self.weight * loss, {f"{self.name}_loss": loss})
 
 
+@dataclass(frozen=True)
+class NetworkTraining:
+    device: torch.device
+    learning_rate: float
+    betas: tuple[float, float] = (0.9, 0.999)
+
+
 class TermWithNetwork(SoftTerm):
     """Its network takes a step for each of the model's, from the first, and is frozen for the model's loss."""
 
-    def __init__(self, weight: float, stages: Stages, network: nn.Module, args: Any) -> None:
+    def __init__(self, weight: float, stages: Stages, network: nn.Module, training: NetworkTraining) -> None:
         super().__init__(weight, stages)
-        self.network = network.to(args.device)
-        self.optimizer = torch.optim.Adam(network.parameters(), args.learning_rate, (args.adam_beta1, args.adam_beta2))
+        self.network = network.to(training.device)
+        self.optimizer = torch.optim.Adam(network.parameters(), training.learning_rate, training.betas)
 
     def network_loss(self, step: Step) -> tuple[Tensor, dict[str, Tensor]]:
         """On inputs that are detached from the model, with figures for the log."""
@@ -98,7 +104,7 @@ class TermWithNetwork(SoftTerm):
     def state_dict(self) -> dict[str, Any]:
         return {"network": self.network.state_dict(), "optimizer": self.optimizer.state_dict()}
 
-    def load_state_dict(self, state: dict[str, Any], accelerator: Accelerator) -> None:
+    def load_state_dict(self, state: dict[str, Any]) -> None:
         self.network.load_state_dict(state["network"])
         self.optimizer.load_state_dict(state["optimizer"])
 

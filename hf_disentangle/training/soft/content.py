@@ -1,23 +1,28 @@
 """The two terms of Tian et al. (2018), which keep a rewrite's nouns."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import torch
+from sklearn.feature_extraction.text import CountVectorizer
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, normalize, one_hot, pad
+from transformers import PreTrainedTokenizerBase
 
+from ...data.counting import counts_by_label
 from ...errors import UsageError
+from ...models.configuration_soft import SoftAutoencoderConfig
 from ..terms import Step
-from .base import SoftTerm, Stages, TermWithNetwork
+from .base import NetworkTraining, SoftTerm, Stages, TermWithNetwork
 
-MOST_LOPSIDED, SMOOTHING = 10.0, 1.0
+MOST_LOPSIDED = 10.0
 UNRELATED = 2**0.5  # the distance between orthogonal unit vectors
 
 
-def noun_table(tokenizer: Any, texts: Sequence[str], style_ids: np.ndarray, vectors: Mapping[str, Any]) -> Tensor:
+def noun_table(
+    tokenizer: PreTrainedTokenizerBase, texts: Sequence[str], style_ids: np.ndarray, vectors: Mapping[str, Any]
+) -> Tensor:
     """A unit vector for each token that is a whole noun, and zeros for the rest.
 
     A noun far commoner in one style, such as "waste", is left out: keeping it would block the transfer.
@@ -26,15 +31,16 @@ def noun_table(tokenizer: Any, texts: Sequence[str], style_ids: np.ndarray, vect
         from textblob.en.taggers import PatternTagger
     except ImportError as error:
         raise UsageError("Finding nouns needs the extra `nouns`: pip install textblob.") from error
-    counts = {style: Counter[str]() for style in set(style_ids.tolist())}
-    for text, style in zip(texts, style_ids.tolist(), strict=True):
-        counts[style].update(text.lower().split())
-    totals, tagger = np.array([own.total() for own in counts.values()]), PatternTagger()
+    present, ids = np.unique(style_ids, return_inverse=True)
+    vectorizer, tagger = CountVectorizer(token_pattern=r"\S+"), PatternTagger()
+    counts = counts_by_label(vectorizer, texts, ids, len(present))
+    totals = counts.sum(1)
     table = torch.zeros(len(tokenizer), len(next(iter(vectors.values()), [0])))
     for index, piece in enumerate(tokenizer.batch_decode([[index] for index in range(len(tokenizer))])):
         word = piece.strip().lower()
         if piece.startswith(" ") and word.isalpha() and word in vectors:
-            rates = (np.array([own[word] for own in counts.values()]) + SMOOTHING) / totals
+            column = vectorizer.vocabulary_.get(word)
+            rates = ((0 if column is None else counts[:, column]) + 1) / totals
             if rates.max() <= MOST_LOPSIDED * rates.min() and tagger.tag(word, tokenize=False)[0][1].startswith("NN"):
                 table[index] = normalize(torch.as_tensor(vectors[word]), dim=0)
     return table
@@ -57,13 +63,15 @@ class NounDistance(SoftTerm):
         return ((distances * nouns).sum(1) / nouns.sum(1).clamp(min=1)).mean()
 
 
-class LanguageModel(TermWithNetwork):
+class NounLanguageModel(TermWithNetwork):
     """Soft rewrites should be likely under a language model that is given their style and the source's nouns."""
 
     name = "language_model"
     network: Any
 
-    def __init__(self, weight: float, stages: Stages, config: Any, args: Any, nouns: Tensor) -> None:
+    def __init__(
+        self, weight: float, stages: Stages, config: SoftAutoencoderConfig, training: NetworkTraining, nouns: Tensor
+    ) -> None:
         self.nouns, self.styles, self.start = nouns, len(config.style_names), config.bos_token_id
         network = nn.ModuleDict(
             {
@@ -73,7 +81,7 @@ class LanguageModel(TermWithNetwork):
                 "to_logits": nn.Linear(config.state_size, config.vocab_size),
             }
         )
-        super().__init__(weight, stages, network, args)
+        super().__init__(weight, stages, network, training)
 
     def logits(self, vectors: Tensor, step: Step, shift: int) -> Tensor:
         """For each position of a sentence, from its word vectors."""

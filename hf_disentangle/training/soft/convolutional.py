@@ -7,8 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, leaky_relu, pad, softplus
 
+from ...models.configuration_soft import SoftAutoencoderConfig
 from ..terms import Step
-from .base import Stages, TermWithNetwork, classification
+from .base import NetworkTraining, Stages, TermWithNetwork, classification
 
 INFORMED_LOSS = 1.2  # a discriminator at chance has 2 ln 2 = 1.39
 
@@ -31,15 +32,17 @@ class StyleClassifier(TermWithNetwork):
     name = "classifier"
     network: Any
 
-    def __init__(self, weight: float, stages: Stages, config: Any, args: Any) -> None:
+    def __init__(
+        self, weight: float, stages: Stages, config: SoftAutoencoderConfig, training: NetworkTraining, filters: int
+    ) -> None:
         self.styles = len(config.style_names)
         network = nn.ModuleDict(
             {
                 "table": nn.Embedding(config.vocab_size, config.embedding_size),
-                "cnn": SequenceCnn(config.embedding_size, (3, 4, 5), args.filters, 0.0, self.styles),
+                "cnn": SequenceCnn(config.embedding_size, (3, 4, 5), filters, 0.0, self.styles),
             }
         )
-        super().__init__(weight, stages, network, args)
+        super().__init__(weight, stages, network, training)
 
     def network_loss(self, step: Step) -> tuple[Tensor, dict[str, Tensor]]:
         logits = self.network.cnn(self.network.table(step.batch["input_ids"]), step.batch["attention_mask"])
@@ -56,9 +59,11 @@ class CrossAlignment(TermWithNetwork):
     name = "alignment"
     network: Any
 
-    def __init__(self, weight: float, stages: Stages, config: Any, args: Any) -> None:
-        judges = (SequenceCnn(config.state_size, range(1, 6), args.filters, 0.01, 1) for _ in config.style_names)
-        super().__init__(weight, stages, nn.ModuleList(judges), args)
+    def __init__(
+        self, weight: float, stages: Stages, config: SoftAutoencoderConfig, training: NetworkTraining, filters: int
+    ) -> None:
+        judges = (SequenceCnn(config.state_size, range(1, 6), filters, 0.01, 1) for _ in config.style_names)
+        super().__init__(weight, stages, nn.ModuleList(judges), training)
 
     def realness(self, states: Tensor, step: Step, shift: int) -> list[Tensor]:
         """Each style's logits. A rewrite is masked by its source's length, so both kinds end by one rule."""

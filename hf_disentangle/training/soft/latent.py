@@ -1,12 +1,11 @@
 """The two terms of Tikhonov et al. (2019), which act on `z`."""
 
-from typing import Any
-
 from torch import Tensor, nn
 from torch.nn.functional import cosine_similarity, cross_entropy, normalize
 
+from ...models.configuration_soft import SoftAutoencoderConfig
 from ..terms import Step
-from .base import SoftTerm, Stages, TermWithNetwork, classification
+from .base import NetworkTraining, SoftTerm, Stages, TermWithNetwork, classification
 
 
 class LatentDiscriminator(TermWithNetwork):
@@ -14,10 +13,12 @@ class LatentDiscriminator(TermWithNetwork):
 
     name, reads = "discriminator", ""
 
-    def __init__(self, weight: float, stages: Stages, config: Any, args: Any) -> None:
+    def __init__(
+        self, weight: float, stages: Stages, config: SoftAutoencoderConfig, training: NetworkTraining, confuse: bool
+    ) -> None:
         hidden = (nn.Linear(config.latent_size, 256), nn.Sigmoid(), nn.Linear(256, 64), nn.Sigmoid())
-        super().__init__(weight, stages, nn.Sequential(*hidden, nn.Linear(64, len(config.style_names))), args)
-        self.confuse = args.confuse_discriminator
+        super().__init__(weight, stages, nn.Sequential(*hidden, nn.Linear(64, len(config.style_names))), training)
+        self.confuse = confuse
 
     def network_loss(self, step: Step) -> tuple[Tensor, dict[str, Tensor]]:
         return classification(self.network(step.latent.detach().float()), step.batch["style_ids"])

@@ -3,7 +3,7 @@ from typing import Any
 import evaluate
 
 from hf_disentangle.metrics.content import content_bleu
-from hf_disentangle.metrics.info import TEXT, TEXTS, metric_info
+from hf_disentangle.metrics.info import TEXT, TEXT_LIST, metric_info
 
 
 class ContentBleu(evaluate.Metric):
@@ -13,7 +13,7 @@ class ContentBleu(evaluate.Metric):
     """
 
     def _info(self) -> evaluate.MetricInfo:
-        return metric_info(self, TEXT, TEXTS, TEXT)
+        return metric_info(self, TEXT, TEXT_LIST, TEXT)
 
     def _compute(self, predictions: list[str], references: list[Any]) -> dict[str, Any]:
         score, signature = content_bleu(predictions, references)

@@ -1,6 +1,9 @@
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import evaluate
+from numpy.typing import ArrayLike
 
 from hf_disentangle.metrics.content import content_cosine, learn_attribute_words, learn_vectors, read_vectors
 from hf_disentangle.metrics.info import TEXT, metric_info
@@ -22,14 +25,14 @@ class ContentCosine(evaluate.Metric):
         references: list[str],
         train_texts: list[str] | None = None,
         train_labels: list[Any] | None = None,
-        vectors: Any = None,
+        vectors: Mapping[str, ArrayLike] | str | None = None,
         attribute_words: list[str] | None = None,
         seed: int = 0,
     ) -> dict[str, float]:
         corpus = list(references if train_texts is None else train_texts)
         if vectors is None:
             vectors = learn_vectors(corpus, seed)
-        elif not hasattr(vectors, "keys"):
+        elif isinstance(vectors, str | Path):
             vectors = read_vectors(vectors, [*predictions, *references])
         if attribute_words is None:
             attribute_words = [] if train_labels is None else list(learn_attribute_words(corpus, list(train_labels)))

@@ -2,7 +2,7 @@ from typing import Any
 
 import evaluate
 
-from hf_disentangle.metrics.fluency import DEFAULT_LANGUAGE_MODEL, LanguageModel
+from hf_disentangle.metrics.fluency import DEFAULT_LANGUAGE_MODEL, FluencyModel
 from hf_disentangle.metrics.info import TEXT, metric_info
 
 
@@ -24,7 +24,7 @@ class LogPerplexity(evaluate.Metric):
         fine_tune_steps: int = 200,
         seed: int = 0,
     ) -> dict[str, Any]:
-        model = LanguageModel(model_id)
+        model = FluencyModel(model_id)
         if train_texts is not None:
             model.fine_tune(list(train_texts), fine_tune_steps, seed)
         return {"log_perplexity": model.log_perplexity(predictions)}

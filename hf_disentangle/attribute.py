@@ -1,0 +1,111 @@
+"""An attribute's value for each row, read in one way for data, training and audit alike."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .errors import UsageError, listed
+from .labels import MISSING, LabelSet, label_name
+
+DEFAULT_BINS = 4
+MOST_NUMERIC_CLASSES = 12  # more distinct numbers than this are a quantity, not classes
+NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?")
+
+
+@dataclass(frozen=True, eq=False)
+class Attribute:
+    """Each row's id into `values`, or `MISSING` for a blank. A task's label is held in the same way.
+
+    The values of a numeric attribute are ranges. It also keeps each row's number, and the upper edge of every range
+    but the last.
+    """
+
+    name: str
+    values: LabelSet
+    ids: np.ndarray
+    numbers: np.ndarray | None = None
+    edges: np.ndarray | None = None
+
+    @classmethod
+    def of(cls, name: str, cells: Iterable[object], bins: int = 0) -> "Attribute":
+        """A quantity, such as age, is cut into `bins` quantiles. With 0, each distinct cell is a class."""
+        names = [label_name(cell) for cell in cells]
+        if not bins or (numbers := quantity_in(names)) is None:
+            values = LabelSet.of(names, name)
+            return cls(name, values, np.array(values.ids(names, name), dtype=int))
+        edges = quantile_edges(numbers[~np.isnan(numbers)], bins)
+        ids = ranges_of(numbers, edges)
+        ranges = (f"{numbers[ids == i].min():g} to {numbers[ids == i].max():g}" for i in range(len(edges) + 1))
+        return cls(name, LabelSet(ranges), ids, numbers, edges)
+
+    @classmethod
+    def declared(cls, name: str, values: Sequence[object]) -> "Attribute":
+        """One whose classes are known without reading a row."""
+        return cls(name, LabelSet.of_counts({label_name(v): len(values) for v in values}, name), np.zeros(0, dtype=int))
+
+    @classmethod
+    def intersection(cls, parts: Sequence["Attribute"]) -> "Attribute":
+        """A class for each combination that occurs. A row is blank if any part of it is."""
+        known = np.logical_and.reduce([part.known for part in parts])
+        combinations, inverse = np.unique([part.ids[known] for part in parts], axis=1, return_inverse=True)
+        ids = np.full(len(known), MISSING)
+        ids[known] = inverse.reshape(-1)
+        names = (" × ".join(part.values[i] for part, i in zip(parts, own, strict=True)) for own in combinations.T)
+        return cls(" × ".join(part.name for part in parts), LabelSet(names), ids)
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.edges is not None
+
+    @property
+    def known(self) -> np.ndarray:
+        """Which rows are not blank."""
+        return self.ids >= 0
+
+    def names(self) -> list[str]:
+        """Each row's value, which is empty for a blank."""
+        return [self.values[index] if index >= 0 else "" for index in self.ids]
+
+    def take(self, rows: np.ndarray) -> "Attribute":
+        return replace(self, ids=self.ids[rows], numbers=None if self.numbers is None else self.numbers[rows])
+
+    def as_classes(self) -> "Attribute":
+        """With a class for each distinct number, in place of the ranges."""
+        return self if self.numbers is None else self.of(self.name, self.numbers)
+
+    def ids_of(self, cells: Iterable[object]) -> np.ndarray:
+        """For further cells of the same column. Unless -1 is a class, it marks a blank, as it does in `datasets`."""
+        names, place = [label_name(cell) for cell in cells], f"the column {self.name!r}"
+        if self.edges is None:
+            blank = "" if "-1" in self.values else "-1"
+            return np.array(self.values.ids(("" if name == blank else name for name in names), place), dtype=int)
+        if others := sorted({name for name in names if name and not NUMBER.fullmatch(name)}):
+            raise UsageError(f"Found {listed(others)} among the numbers in {place}. Give a number, or leave it blank.")
+        return ranges_of(np.array([float(name or "nan") for name in names]), self.edges)
+
+
+def check_bins(bins: int) -> None:
+    if bins and not 2 <= bins <= 100:
+        raise UsageError(f"--bins must be between 2 and 100, or 0 for no binning, not {bins}.")
+
+
+def quantity_in(names: Sequence[str]) -> np.ndarray | None:
+    """The numbers, with NaN for blanks, unless they are few enough to be classes or so many that they are ids."""
+    distinct = set(names) - {""}
+    if len(distinct) <= MOST_NUMERIC_CLASSES or not all(map(NUMBER.fullmatch, distinct)):
+        return None
+    numbers = np.array([float(name or "nan") for name in names])
+    known = numbers[~np.isnan(numbers)]
+    return None if (known == known.round()).all() and len(distinct) > 0.9 * len(known) else numbers
+
+
+def quantile_edges(numbers: np.ndarray, bins: int) -> np.ndarray:
+    """Ties give fewer ranges, but never only one."""
+    edges, top = np.unique(np.quantile(numbers, np.arange(1, bins) / bins, method="lower")), numbers.max()
+    return edges[edges < top] if edges[0] < top else numbers[numbers < top].max(keepdims=True)
+
+
+def ranges_of(numbers: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    return np.where(np.isnan(numbers), MISSING, np.searchsorted(edges, numbers))

@@ -1,0 +1,80 @@
+"""The whole audit of one attribute in one set of vectors."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..attribute import Attribute
+from .geometry import main_plane, within_cluster_curve
+from .leakage import Attack, Leakage, measure_leakage
+from .mutual_information import HealthCheck, entropy
+from .sample import Evidence, Sample, TooFewRows
+from .task import TaskAudit, audit_task
+
+REVEALING_PER_CLASS = 3
+
+
+class RevealingText(NamedTuple):
+    value: str
+    confidence: float  # in percent
+    text: str
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The fields after `task` are for the report's page. `to_json` leaves them out, so that it holds no text."""
+
+    model: str
+    dimensions: int
+    attribute: str
+    attack: Attack
+    health: HealthCheck
+    within_cluster_curve: dict[int, float]
+    task: TaskAudit | None
+    y: np.ndarray
+    plane: np.ndarray
+    attacker_plane: np.ndarray
+    revealing: list[RevealingText]
+
+    @property
+    def leakage(self) -> Leakage:
+        return self.attack.leakage
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "model": self.model,
+            "dimensions": self.dimensions,
+            "attribute": self.attribute,
+            **self.attack.to_json(),
+            **asdict(self.health),
+            "mutual_information_lower_bound": self.attack.information_lower_bound,
+            "mutual_information_lower_bound_share": self.attack.information_lower_bound / entropy(self.y),
+            "within_cluster_curve": {str(k): share for k, share in self.within_cluster_curve.items()},
+            **({"task": self.task.to_json()} if self.task else {}),
+        }
+
+
+def audit_attribute(
+    model: str, z: np.ndarray, attribute: Attribute, evidence: Evidence, sample: Sample, seed: int
+) -> Finding:
+    attack = measure_leakage(z, sample, seed)
+    rows, y, log_p = sample.rows[attack.scored], sample.y[attack.scored], attack.log_probabilities
+    # A row's repeats, and its author's other rows, would be its nearest neighbours and always of its class.
+    independent = np.sort(np.unique(sample.groups[attack.scored], return_index=True)[1])
+    if np.bincount(y[independent]).max() < 2:
+        raise TooFewRows(f"The test set has one distinct row per class of {attribute.name!r}. Add rows.")
+    health = HealthCheck.of(z[rows[independent]], y[independent], seed)
+    task = None if evidence.task is None else audit_task(z, attribute, evidence, sample, seed)
+
+    plane, attacker_plane = main_plane(z[rows]), main_plane(log_p - log_p.mean(1, keepdims=True))
+    if len(sample.classes) == 2:
+        attacker_plane[:, 1] = plane[:, 0]
+    revealing = []
+    if evidence.texts is not None and attack.leakage.verdict == "leak_found":
+        for value, name in enumerate(sample.classes):
+            members = independent[y[independent] == value]
+            for row in members[np.argsort(-log_p[members, value])[:REVEALING_PER_CLASS]]:
+                revealing.append(RevealingText(name, 100 * float(np.exp(log_p[row, value])), evidence.texts[rows[row]]))
+    curve = within_cluster_curve(z[rows], seed)
+    return Finding(model, z.shape[1], attribute.name, attack, health, curve, task, y, plane, attacker_plane, revealing)

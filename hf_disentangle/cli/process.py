@@ -1,0 +1,72 @@
+"""What a training command changes in its whole process. The library itself leaves its host's process alone."""
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import FrameType
+
+import torch
+from transformers import TrainerCallback, TrainerControl, TrainerState, TrainingArguments
+
+from ..training.safe_trainer import HOW_TO_RESUME, STAGING_FOLDER, STATE_FILE, on_any_process, read_state
+from ..workflows.runs.arguments import RunArguments
+
+
+@contextmanager
+def set_up_for_training(args: RunArguments) -> Iterator[list[TrainerCallback]]:
+    """Gives the callbacks that the run needs."""
+    take_threads_of_resumed_run(args)
+    saving = SaveOnInterrupt()
+    try:
+        yield [saving] if threading.current_thread() is threading.main_thread() else []
+    finally:
+        saving.restore_handler()
+
+
+def take_threads_of_resumed_run(args: RunArguments) -> None:
+    """Sums are split by thread, so their rounding depends on the count. A search's checkpoints lie in subfolders."""
+    if args.resume:
+        folder = Path(args.output_dir if args.resume is True else args.resume)
+        whole = (path for path in folder.rglob(STATE_FILE) if STAGING_FOLDER not in path.relative_to(folder).parts)
+        if latest := max(whole, key=lambda path: path.stat().st_mtime, default=None):
+            torch.set_num_threads(read_state(latest.parent)["threads"])
+
+
+class SaveOnInterrupt(TrainerCallback):
+    """The first Ctrl-C waits for the step to end, and saves it. A second one stops at once."""
+
+    def __init__(self) -> None:
+        self.interrupted = self.stopping = False
+        self.usual_handler = signal.getsignal(signal.SIGINT)
+        self.deferring = False
+
+    def restore_handler(self) -> None:
+        if self.deferring:
+            signal.signal(signal.SIGINT, self.usual_handler)
+            self.deferring = False
+
+    def on_train_begin(self, args: TrainingArguments, *_: object, **__: object) -> None:
+        def defer(number: int, frame: FrameType | None) -> None:
+            self.interrupted = True
+            if args.world_size == 1:  # a launcher passes each Ctrl-C on, so its workers get two
+                self.restore_handler()
+
+        self.deferring = True
+        signal.signal(signal.SIGINT, defer)
+
+    def on_step_end(self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: object) -> None:
+        self.stopping = on_any_process(self.interrupted, args)
+        control.should_save |= self.stopping
+
+    on_epoch_end = on_step_end
+
+    def on_save(self, args: TrainingArguments, state: TrainerState, *_: object, **__: object) -> None:
+        if self.stopping:
+            raise KeyboardInterrupt(f"Stopped and saved at step {state.global_step}. To go on, {HOW_TO_RESUME}.")
+
+    def on_train_end(self, args: TrainingArguments, *_: object, **__: object) -> None:
+        self.restore_handler()
+        if on_any_process(self.interrupted, args):
+            raise KeyboardInterrupt

@@ -1,0 +1,54 @@
+"""Embeds the rows that an audit asks for, with the models that it compares."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+from tqdm.auto import tqdm
+
+from ...audit.checks import as_vectors
+from ...errors import UsageError, listed
+from ...inference.embedding import Embedder, load_embedder
+from ...labels import LabelSet, text_of
+from .rows import AuditRows
+from .run import VectorSource
+
+
+def model_sources(
+    names: Sequence[str], rows: AuditRows, device: str | None, trust_remote_code: bool
+) -> dict[str, VectorSource]:
+    sources: dict[str, VectorSource] = {}
+    for name in names:
+        vectors = ModelVectors(load_embedder(name, device, trust_remote_code), rows)
+        sources[name] = vectors
+        if vectors.embed.sees_tokens:
+            sources[f"{name} (maximum of token states)"] = vectors.token_peaks
+    return sources
+
+
+def own_styles(names: Sequence[str], rows: AuditRows) -> list[int]:
+    """For an encoder that reads the style: the attribute column that has one of its styles in every row."""
+    for cells in rows.attributes.values():
+        with suppress(UsageError):
+            if min(ids := LabelSet(names).ids(cells, "")) >= 0:
+                return ids
+    raise UsageError(
+        f"This model's encoder reads each text's style. Add an --attribute_column with {listed(names)} in every row."
+    )
+
+
+class ModelVectors:
+    def __init__(self, embed: Embedder, rows: AuditRows) -> None:
+        self.embed, self.texts = embed, rows.texts or ()
+        self.style_ids = own_styles(embed.model.config.style_names, rows) if embed.reads_style else None
+
+    def __call__(self, kept: np.ndarray) -> tuple[np.ndarray, list[str] | None]:
+        styles = () if self.style_ids is None else (self.style_ids[row] for row in kept)
+        rows = self.embed((text_of(self.texts[row]) for row in kept), style_ids=styles)
+        embedded = list(tqdm(rows, "Embedding", len(kept), leave=False))
+        self.peaks, labels = [row.token_peaks for row in embedded], [row.label or "" for row in embedded]
+        return as_vectors(np.stack([row.vector for row in embedded]), len(kept)), labels if labels[0] else None
+
+    def token_peaks(self, kept: np.ndarray) -> tuple[np.ndarray, None]:
+        """Of the rows just embedded."""
+        return as_vectors(self.peaks, len(kept)), None

@@ -1,0 +1,114 @@
+"""Gathers what an audit knows about each row, from a data set or from the user's own arrays."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...attribute import Attribute
+from ...data.files import read_lines
+from ...data.sources import Source, choose_split, open_dataset
+from ...errors import UsageError
+
+
+@dataclass
+class AuditRows:
+    """Cells as the user gave them, one per row. The task is a column's name and its cells."""
+
+    attributes: Mapping[str, Sequence[object]]
+    texts: Sequence[object] | None = None
+    groups: Sequence[object] | None = None
+    task: tuple[str, Sequence[object]] | None = None
+    predictions: Sequence[object] | None = None
+    is_test: Sequence[bool] | None = None
+    notes: list[str] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(next(iter(self.attributes.values())))
+
+    def __post_init__(self) -> None:
+        if not self.attributes:
+            raise UsageError("Name the attribute to look for with --attribute_column.")
+        if self.predictions is not None and self.task is None:
+            raise UsageError("Predictions need the true task labels beside them. Give --label_column too.")
+        others = {"texts": self.texts, "groups": self.groups, "predictions": self.predictions, "is_test": self.is_test}
+        for name, cells in {**self.attributes, **others, **dict([self.task] if self.task else [])}.items():
+            if cells is not None and len(cells) != len(self):
+                raise UsageError(f"There are {len(self):,} rows, but {name} has {len(cells):,}. Give one per row.")
+
+    def read_attributes(self, bins: int) -> list[Attribute]:
+        attributes = [Attribute.of(name, cells, bins) for name, cells in self.attributes.items()]
+        self.notes += [
+            f"{attribute.name} is numeric, so it was binned by quantile: {', '.join(attribute.values)}. "
+            "If its numbers are class codes, pass --bins 0."
+            for attribute in attributes
+            if attribute.is_numeric
+        ]
+        return attributes
+
+
+def read_rows(
+    dataset: Source,
+    attribute_columns: Sequence[str],
+    *,
+    text_column: str | None,
+    label_column: str | None = None,
+    group_column: str | None = None,
+    predictions_column: str | None = None,
+    splits: Sequence[str] = (),
+    test_split: str | None = None,
+    test_dataset: "Source | None" = None,
+    encoding: str = "utf-8",
+) -> AuditRows:
+    """The rows of the named splits (by default, all but the test split), and then any test rows."""
+    named = [column for column in (text_column, label_column, group_column, predictions_column) if column]
+    columns = list(dict.fromkeys(named[:1] + list(attribute_columns) + named[1:]))
+    readers = open_dataset(dataset, encoding)
+    test_readers = []
+    if test_dataset is not None:
+        test_readers = list(open_dataset(test_dataset, encoding).values())
+    elif test_split is not None:
+        test_readers = [choose_split(readers, test_split)]
+    order = sorted(readers, key=lambda name: {"train": 0, "validation": 1, "test": 2}.get(name, 3))
+    names = list(splits) or [name for name in order if readers[name] not in test_readers]
+    rows = [row for name in names for row in choose_split(readers, name)(columns)]
+    test_rows = [row for read in test_readers for row in read(columns)]
+    if not rows or (test_readers and not test_rows):
+        raise UsageError("The data has no rows to fit on, or none to test on. Check the file and the splits.")
+    cells: dict[str | None, Any] = dict(zip(columns, zip(*rows, *test_rows, strict=True), strict=True))
+    tested = f", and were scored on {test_split or 'the test set'}" if test_readers else ""
+    return AuditRows(
+        {name: cells[name] for name in attribute_columns},
+        texts=cells.get(text_column),
+        groups=cells.get(group_column),
+        task=(label_column, cells[label_column]) if label_column else None,
+        predictions=cells.get(predictions_column),
+        is_test=[False] * len(rows) + [True] * len(test_rows) if test_readers else None,
+        notes=[f"The attackers used the rows of {', '.join(names)}{tested}."] if len(readers) > 1 else [],
+    )
+
+
+def read_label_files(labels: Path, test_labels: Path | None, name: str, encoding: str) -> AuditRows:
+    """Labels from files with one on each line, or from .npy arrays."""
+    parts = [
+        load_array(path).reshape(-1).tolist() if path.suffix == ".npy" else list(read_lines(path, encoding))
+        for path in filter(None, (labels, test_labels))
+    ]
+    cells = [cell for part in parts for cell in part]
+    return AuditRows(
+        {name: cells}, is_test=[row >= len(parts[0]) for row in range(len(cells))] if test_labels else None
+    )
+
+
+def load_array(path: Path) -> np.ndarray:
+    try:
+        return np.lib.format.open_memmap(path, mode="r")
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    except ValueError as error:
+        raise UsageError(
+            f"{path} is not a whole .npy array of numbers or strings, and pickles are never opened. "
+            "Save it with numpy.save(path, numpy.asarray(vectors, dtype='float32'))."
+        ) from error

@@ -1,0 +1,88 @@
+"""`audit`: how much of an attribute some models, or saved vectors, give away."""
+
+import logging
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ...attribute import Attribute, check_bins
+from ...audit.finding import Finding, audit_attribute
+from ...audit.sample import Evidence, draw_sample, rows_within_limit
+from ...errors import UsageError
+from ...labels import label_name, text_of
+from ...reports.json_file import write_json
+from ...reports.page import audit_page
+from ...results.audit import AuditReport
+from .rows import AuditRows
+
+logger = logging.getLogger(__name__)
+
+FEWEST_AUDITED_ROWS, MOST_AUDITED_ROWS = 20, 50_000  # the kernel attackers hold 4 bytes for every pair of rows
+
+#: Given row numbers, their vectors and, from a classifier, its predicted labels.
+VectorSource = Callable[[np.ndarray], tuple[np.ndarray, list[str] | None]]
+
+
+def saved_vectors(z: np.ndarray) -> VectorSource:
+    return lambda kept: (np.asarray(z[kept]), None)
+
+
+def run_audit(
+    sources: Mapping[str, VectorSource],
+    rows: AuditRows,
+    output_dir: str | Path | None,
+    max_rows: int,
+    bins: int,
+    seed: int,
+) -> AuditReport:
+    if not FEWEST_AUDITED_ROWS <= max_rows <= MOST_AUDITED_ROWS:
+        raise UsageError(f"--max_rows must be between {FEWEST_AUDITED_ROWS} and {MOST_AUDITED_ROWS:,}, not {max_rows}.")
+    check_bins(bins)
+    if seed < 0:
+        raise UsageError(f"--seed must be 0 or more, not {seed}.")
+    attributes, task = rows.read_attributes(bins), Attribute.of(*rows.task) if rows.task else None
+    is_test = None if rows.is_test is None else np.array(rows.is_test, dtype=bool)
+    if output_dir is not None:
+        Path(output_dir).mkdir(parents=True, exist_ok=True)
+
+    # Only the rows that some attribute's attackers will use are embedded.
+    usable = [rows_within_limit(attribute, np.arange(len(rows)), is_test, max_rows, seed) for attribute in attributes]
+    kept = np.unique(np.concatenate([numbers for numbers, _ in usable]))
+    evidence = Evidence(
+        texts=None if rows.texts is None else [text_of(rows.texts[row]) for row in kept],
+        authors=None if rows.groups is None else [label_name(rows.groups[row]).casefold() for row in kept],
+        is_test=None if is_test is None else is_test[kept],
+        task=task and task.take(kept),
+    )
+    findings: list[Finding] = []
+    for name, source in sources.items():
+        z, own_predictions = source(kept)
+        predictions, notes = task_predictions(rows, task, kept, own_predictions)
+        for attribute, (numbers, left_out) in zip(attributes, usable, strict=True):
+            logger.info(f"Attacking {attribute.name} in {name}.")
+            own, known = attribute.take(kept), replace(evidence, predictions=predictions)
+            sample = draw_sample(z, own, known, seed, np.searchsorted(kept, numbers))
+            sample.notes[:0] = left_out + notes
+            findings.append(audit_attribute(name, z, own, known, sample, seed))
+
+    report = AuditReport(findings, rows.notes, seed)
+    if output_dir is not None:
+        write_json(Path(output_dir, "audit.json"), report.to_json())
+        Path(output_dir, "report.html").write_text(audit_page(report), "utf-8")
+    return report
+
+
+def task_predictions(
+    rows: AuditRows, task: Attribute | None, kept: np.ndarray, own: list[str] | None
+) -> tuple[np.ndarray | None, list[str]]:
+    """The user's predictions, or else the classifier's own if it names the task's labels; and a note if not."""
+    if task is None:
+        return None, []
+    if rows.predictions is not None:
+        return np.array(task.values.ids([rows.predictions[row] for row in kept], "the predictions")), []
+    try:
+        return None if own is None else np.array(task.values.ids(own, "the model's predictions")), []
+    except UsageError as error:
+        return None, [f"A linear probe stands in for the model's own head. {error}"]

@@ -1,0 +1,1 @@
+"""Sweeps, the second paper's study, and ratings by people."""

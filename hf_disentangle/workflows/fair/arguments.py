@@ -1,0 +1,80 @@
+from dataclasses import dataclass, field
+
+from ...attribute import DEFAULT_BINS
+from ...errors import UsageError
+from ...training.arguments import option, require_at_least, require_share
+from ..runs.arguments import RunArguments
+
+#: By encoder: the learning rate, the batch, and passes over the training set.
+RECIPES = {"frozen": (5e-4, 128, None), "lora": (5e-4, 32, 3.0), "full": (5e-5, 32, 3.0), "gru": (1e-3, 64, 5.0)}
+
+
+@dataclass
+class FairArguments(RunArguments):
+    """The settings of `train-fair`."""
+
+    attribute_column: list[str] = field(  # type: ignore[assignment]
+        default_factory=list, metadata={"help": "The columns with the attributes to take out. Cells may be blank."}
+    )
+    label_column: str = option("", "The column with the class to predict.")
+    backbone: str | None = option(None, "A pretrained encoder. Without one, the paper's GRU is trained.")
+    start_from: str | None = option(None, "A GRU made by train-style, whose tokenizer and encoder to start from.")
+    tuning: str = option("frozen", "How to train the backbone: frozen, lora or full.")
+    leakage_budget: float | None = option(
+        None, "Search for the most accurate model whose leakage is within this many points of chance."
+    )
+    min_latent_size: int = option(4, "The narrowest z that the search may try.")
+    latent_size: int | None = option(
+        None, "The width of z, or the search's widest. By default it grows with the classes."
+    )
+    rebalance: bool = option(True, "Draw training rows so that label and attributes are independent.")
+    predict_missing: bool = option(True, "Train on predicted attributes where they are blank.")
+    feature_dropout: float = option(0.3, "Dropout on the backbone's features, for the task.")
+    penalty_dropout: float = option(0.0, "The same for the penalty, which helps when an attribute has few rows.")
+    compare_without_penalty: bool = option(True, "Also train the model without the penalty, for the final scores.")
+    brief_scores: bool = option(False, "Leave the audit's report, the gaps and the unweighted leakage out of those.")
+    bins: int = option(DEFAULT_BINS, "Quantiles for a numeric attribute, or 0 to take its numbers as classes.")
+
+    objective: str = option("kl", "kl, renyi, adversarial, vclub, none, or your own as module:Class.")
+    max_length: int = option(256, "Longer texts are cut to this many tokens.")
+    learning_rate: float | None = option(None, "The peak learning rate. The default suits the encoder.")
+    per_device_train_batch_size: int | None = option(None, "Texts per step and device. The default suits the encoder.")
+    per_device_eval_batch_size: int = option(64, "Texts per evaluation step and device.")
+    num_train_epochs: float | None = option(None, "Passes over the training set. The default suits encoder and data.")
+    logging_steps: float = option(500, "Steps between log entries.")
+
+    def settle(self) -> None:
+        self.require("label_column")
+        self.attribute_column = self.attribute_columns
+        if self.tuning not in ("frozen", "lora", "full"):
+            raise UsageError(f"--tuning must be frozen, lora or full, not {self.tuning!r}.")
+        if self.tuning != "frozen" and not self.backbone:
+            raise UsageError(f"--tuning {self.tuning} needs a --backbone.")
+        if self.start_from and self.backbone:
+            raise UsageError("--start_from and --backbone each give the encoder. Leave one out.")
+        rate, batch, epochs = RECIPES[self.encoder]
+        self.fill_in(learning_rate=rate, per_device_train_batch_size=batch, num_train_epochs=epochs)
+        self.epochs_suit_data = self.num_train_epochs is None
+        self.fill_in(num_train_epochs=1.0)
+        require_share(self, "feature_dropout", "penalty_dropout")
+        widths = ["min_latent_size"] + ["latent_size"] * (self.latent_size is not None)
+        require_at_least(self, 1, *widths)
+        if self.leakage_budget is not None:
+            require_at_least(self, 0, "leakage_budget")
+            if self.objective == "none" or not self.mi_weight or not self.final_scores:
+                raise UsageError("--leakage_budget needs a penalty and the final scores. Leave them switched on.")
+            if self.eval_split != "test":
+                raise UsageError(
+                    "--leakage_budget searches on validation and confirms on test. Leave out --eval_split."
+                )
+            if self.latent_size is not None and self.latent_size < self.min_latent_size:
+                raise UsageError(
+                    f"--latent_size is below the search's floor. Add --min_latent_size {self.latent_size}."
+                )
+            if isinstance(self.resume, str):
+                raise UsageError("A search has several runs. Resume it with --resume_from_checkpoint true.")
+        self.remove_unused_columns = False  # the collator reads row numbers
+
+    @property
+    def encoder(self) -> str:
+        return self.tuning if self.backbone else "gru"

@@ -1,0 +1,1 @@
+"""What every training run shares: its common settings, its folder, and its steps from checks to card."""

@@ -1,0 +1,61 @@
+from dataclasses import dataclass
+from typing import Any
+
+from ...data.tokenizer import SMALLEST_VOCABULARY
+from ...errors import UsageError
+from ...training.arguments import DisentangleArguments, option, require_at_least
+
+LONGEST_TEXT = 4096
+
+
+@dataclass
+class RunArguments(DisentangleArguments):
+    """The settings that `train-style` and `train-fair` share."""
+
+    dataset: str = option("", "A file, a folder of splits, a Hub id, or a named corpus: yelp or synthetic.")
+    output_dir: str = option("", "An empty folder for the model, its card and its checkpoints.")
+    text_column: str = option("text", "The column with the text.")
+    encoding: str = option("utf-8", "The encoding of text files.")
+    max_length: int = option(128, "Longer texts are cut to this many tokens.")
+    vocab_size: int = option(8000, "The most subword tokens of a GRU.")
+    hidden_size: int = option(128, "The width of a GRU and its embeddings.")
+    num_layers: int = option(2, "A GRU's layers.")
+    lora_rank: int = option(6, "The rank of a backbone's adapter.")
+    final_scores: bool = option(True, "End by scoring the model, and attacking it afresh.")
+    eval_split: str = option("test", "The split for the final scores: test, or validation while you tune.")
+    resume_from_checkpoint: str | None = option(None, "A checkpoint's folder, or true for the latest.")
+    logging_steps: float = option(100, "Steps between log entries.")
+    save_steps: float = option(1000, "Steps between checkpoints.")
+
+    def __post_init__(self) -> None:
+        self.given = dict(vars(self))  # as the user gave them: the checks and the base class fill in many
+        self.require("dataset", "attribute_column", "output_dir")
+        require_at_least(self, SMALLEST_VOCABULARY, "vocab_size")
+        require_at_least(self, 2, "max_length")
+        require_at_least(self, 1, "hidden_size", "num_layers", "lora_rank")
+        if self.max_length > LONGEST_TEXT:
+            raise UsageError(f"--max_length can be at most {LONGEST_TEXT}. Split long texts into sentences.")
+        if self.eval_split not in ("test", "validation"):
+            raise UsageError(f"--eval_split must be test or validation, not {self.eval_split!r}.")
+        self.settle()
+        require_at_least(self, 0, "learning_rate")
+        super().__post_init__()
+
+    def settle(self) -> None:
+        """Checks a command's own settings, and fills in those whose defaults depend on others."""
+
+    def fill_in(self, **defaults: Any) -> None:
+        for name, value in defaults.items():
+            if getattr(self, name) is None:
+                setattr(self, name, value)
+
+    def require(self, *names: str) -> None:
+        for name in names:
+            if not getattr(self, name):
+                raise UsageError(f"Give --{name}: {self.__dataclass_fields__[name].metadata['help']}")
+
+    @property
+    def resume(self) -> str | bool:
+        """`resume_from_checkpoint` as `Trainer.train` takes it."""
+        given = str(self.resume_from_checkpoint)
+        return {"true": True, "false": False, "none": False}.get(given.lower(), given)

@@ -1,0 +1,65 @@
+"""A run's output folder: who may write into it, and the settings that it was started with."""
+
+import json
+from dataclasses import MISSING, fields
+from enum import Enum
+from pathlib import Path
+from typing import Any
+
+from ...errors import UsageError
+from ...training.safe_trainer import HOW_TO_RESUME
+from .arguments import RunArguments
+
+SETTINGS_FILE = "run_settings.json"
+
+# These leave the trained weights alone, or only say how far to go, so a resumed run may change them.
+FREE_PREFIXES = (
+    "resume_", "output_dir", "hub_", "push_", "log", "report_", "run_name", "disable_tqdm", "save_", "eval_",
+    "per_device_eval", "max_eval", "final_scores", "dataloader_pin", "local_rank", "do_",
+    "max_steps", "num_train_epochs", "dataset", "num_beams", "compare_", "conditional_scores", "brief_scores",
+    "max_fluency_rows",
+)  # fmt: skip
+# As a prefix, the first would free a loss term's weight too. The kind is checked against the checkpoint's model.
+FREE_NAMES = ("language_model", "kind")
+PRIVATE = ("hub_token", "resume_from_checkpoint", "output_dir", "local_rank", "push_to_hub", "hub_model_id")
+
+
+def chosen_settings(args: RunArguments) -> dict[str, Any]:
+    """The settings that differ from their defaults. Paths are cut to their last part, since cards show these."""
+    chosen = {}
+    for field in fields(args):
+        value: Any = args.given.get(field.name)
+        value = value.value if isinstance(value, Enum) else value
+        default = field.default_factory() if field.default_factory is not MISSING else field.default
+        if field.init and field.name not in PRIVATE and value != default:
+            is_path = field.name in ("dataset", "start_from", "backbone") and Path(value).exists()
+            chosen[field.name] = Path(value).resolve().name if is_path else value
+    return json.loads(json.dumps(chosen, default=str))
+
+
+def check_output_dir(args: RunArguments) -> None:
+    folder = Path(args.output_dir)
+    if folder.exists() and not folder.is_dir():
+        raise UsageError(f"--output_dir {folder} is a file. Name a new or empty folder.")
+    resume = args.resume
+    if isinstance(resume, str) and not Path(resume).is_dir():
+        raise UsageError(f"There is no checkpoint folder {resume}. Give one, or true for the latest.")
+    if not folder.exists() or not any(path.name != f"{SETTINGS_FILE}.partial" for path in folder.iterdir()):
+        return
+    holds_a_run = (folder / SETTINGS_FILE).is_file()
+    if not (resume and holds_a_run):
+        fix = f" To go on with its run, {HOW_TO_RESUME}." if holds_a_run else ""
+        raise UsageError(f"The output folder {folder} is not empty. Name another --output_dir.{fix}")
+    before, now = json.loads((folder / SETTINGS_FILE).read_text("utf-8")), chosen_settings(args)
+    changed = [
+        f"--{name} {before[name]}" if name in before else f"no --{name}"
+        for name in sorted(before.keys() | now.keys())
+        if before.get(name) != now.get(name) and not name.startswith(FREE_PREFIXES) and name not in FREE_NAMES
+    ]
+    if changed:
+        raise UsageError(f"The run in {folder} began with {', '.join(changed)}. Resume it so, or use --start_from.")
+
+
+def backbone_name(name: str) -> str:
+    """A folder is recorded in full, so that the saved model finds it from anywhere."""
+    return str(Path(name).resolve()) if Path(name).is_dir() else name

@@ -1,0 +1,1 @@
+"""The kinds of rewriter that `train-style` trains, one in each file."""

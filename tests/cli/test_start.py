@@ -1,0 +1,48 @@
+"""Each test needs a fresh Python, to see what it imports."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from ..helpers import ROOT, python
+
+COMMAND = """
+import sys
+from hf_disentangle.cli import main
+assert main(sys.argv[1:]) == 0
+print(*sys.modules)
+"""
+
+
+def imported_by(*arguments):
+    return set(python("-c", COMMAND, *arguments).stdout.splitlines()[-1].split())
+
+
+@pytest.mark.parametrize("flag", ["--help", "--version"])
+def test_help_and_version_import_no_heavy_library(flag):
+    assert not imported_by(flag) & {"numpy", "torch", "transformers", "datasets", "huggingface_hub"}
+
+
+def test_an_audit_of_vectors_imports_neither_transformers_nor_datasets(tmp_path):
+    np.save(tmp_path / "z.npy", np.random.default_rng(0).normal(size=(60, 2)))
+    pd.DataFrame({"group": ["a", "b"] * 30}).to_parquet(tmp_path / "y.parquet")
+    flags = ["--vectors", tmp_path / "z.npy", "--labels", tmp_path / "y.parquet", "--attribute_column", "group"]
+    imported = imported_by("audit", *flags, "--output_dir", tmp_path)
+    assert "sklearn" in imported and not imported & {"transformers", "datasets"}
+
+
+@pytest.mark.parametrize(
+    "imports",
+    [
+        "import transformers, hf_disentangle",
+        "import hf_disentangle, importlib.util; importlib.util.find_spec('transformers')",
+        "import hf_disentangle, peft",
+        "import hf_disentangle, sentence_transformers",
+    ],
+)
+def test_the_auto_classes_are_registered_in_any_order_of_imports(imports):
+    script = f"""{imports}
+from transformers import pipeline
+print(type(pipeline("style-transfer", "{ROOT / "tests/stored/v1"}").model).__module__)
+"""
+    assert python("-c", script).stdout.strip() == "hf_disentangle.models.modeling_gru"

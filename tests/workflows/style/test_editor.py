@@ -1,0 +1,121 @@
+import json
+
+import numpy as np
+import pytest
+from transformers import AutoModel, pipeline
+
+from hf_disentangle.data.synthetic import OPINIONS, SUBJECTS
+
+from ...helpers import TINY, WITHOUT_PACKAGE, python, results_in, same_weights, weights_of
+
+
+@pytest.fixture
+def rewrite(cli, editor_model, tmp_path):
+    def run(texts, *flags, model=editor_model):
+        (tmp_path / "in.txt").write_text("\n".join(texts) + "\n")
+        result = cli("rewrite", model, tmp_path / "in.txt", *flags)
+        assert result.status == 0, result.err
+        return result.out.splitlines()
+
+    return run
+
+
+@pytest.fixture
+def train(cli, reviews_csv, t5_folder):
+    def run(folder, *flags):
+        data = ["--dataset", reviews_csv, "--attribute_column", "sentiment", "--output_dir", folder]
+        return cli("train-style", *data, *TINY, "--backbone", t5_folder, "--no_final_scores", *flags)
+
+    return run
+
+
+def masked(text):
+    """With a star for each positive word."""
+    for word in OPINIONS["positive"]:
+        text = text.replace(word, "*").replace(word.upper(), "**")
+    return text
+
+
+@pytest.mark.parametrize("mode", [[], ["--fast"]], ids=["default", "fast"])
+def test_only_the_telling_words_change(rewrite, mode):
+    texts = [
+        "The soup was awful on Monday. Zoë (table 12) 🙂!",
+        "",
+        "The bed was great today.",
+        "这家店",
+        "The tea was BAD today.",
+    ]
+    lines = rewrite(texts, "--to", "positive", *mode)
+    assert masked(lines[0]) == "The soup was * on Monday. Zoë (table 12) 🙂!"
+    assert lines[1:4] == texts[1:4] and masked(lines[4]) == "The tea was ** today."
+
+
+def test_a_long_paragraph_is_rewritten_sentence_by_sentence(rewrite):
+    (line,) = rewrite(["The soup was awful today.  The bed was poor today. " * 40], "--to", "positive")
+    assert masked(line) == "The soup was * today.  The bed was * today. " * 40
+
+
+def test_strength_candidates_and_diff(rewrite):
+    text = "the soup was awful today ."
+    assert rewrite([text], "--to", "positive", "--strength", 0) == [text]
+    (best,), (line,) = rewrite([text], "--to", "positive"), rewrite([text], "--to", "positive", "--candidates", 3)
+    texts, scores = zip(*(found.values() for found in json.loads(line)["candidates"]), strict=True)
+    assert texts[0] == best and len(set(texts)) == 3 and list(scores) == sorted(scores, reverse=True)
+    assert masked(rewrite([text], "--to", "positive", "--diff")[0]) == "the soup was [-awful-] {+*+} today ."
+
+
+def test_it_stores_only_the_adapter_and_rewrites_without_the_package(editor_model, rewrite, tmp_path):
+    assert all(".lora_" in name for name in weights_of(editor_model) if name.startswith("backbone."))
+    _, info = AutoModel.from_pretrained(editor_model, output_loading_info=True)
+    assert not info["missing_keys"] and not info["unexpected_keys"]
+    script = f"""{WITHOUT_PACKAGE}
+from transformers import pipeline
+rewrite = pipeline("style-transfer", sys.argv[1], trust_remote_code=True)
+print(rewrite("The soup was awful today.", to="positive")[0]["generated_text"])
+"""
+    printed = python("-c", script, editor_model, HF_HOME=tmp_path).stdout.splitlines()
+    assert printed == rewrite(["The soup was awful today."], "--to", "positive") and "*" in masked(printed[0])
+
+
+@pytest.mark.parametrize("batch_size", [1, 2])
+def test_the_pipeline_takes_batches(editor_model, batch_size):
+    texts = ["the soup was awful today .", "the bed was poor today .", "the rug was grim today ."]
+    found = pipeline("style-transfer", str(editor_model))(
+        texts, to="positive", batch_size=batch_size, num_return_sequences=2
+    )
+    assert [masked(own[0]["generated_text"]) for own in found] == [
+        f"the {w} was * today ." for w in ("soup", "bed", "rug")
+    ]
+    assert [len(own) for own in found] == [2, 2, 2]
+
+
+def test_it_learns_any_attribute_with_the_penalty(train, rewrite, tmp_path):
+    flags = ["--attribute_column", "topic", "--objective", "kl", "--max_steps", 300, "--lora_rank", 16]
+    assert "weighted_penalty" in train(tmp_path / "run", *flags).err
+    food, hotel = ([f"the {word} was great today ." for word in SUBJECTS[topic]] for topic in ("food", "hotel"))
+    lines = rewrite(food, "--to", "hotel", "--strength", 2, model=tmp_path / "run")
+    assert sum(line in hotel for line in lines) >= 8  # of 12; so short a run misses one or two
+
+
+def test_a_resumed_run_ends_as_an_unbroken_one(train, tmp_path):
+    flags = ["--max_steps", 6, "--save_steps", 3, "--objective", "kl"]
+    train(tmp_path / "whole", *flags)
+    train(tmp_path / "resumed", *flags, "--resume_from_checkpoint", tmp_path / "whole" / "checkpoint-3")
+    assert same_weights(weights_of(tmp_path / "whole"), weights_of(tmp_path / "resumed"))
+
+
+def test_the_audit_covers_the_token_states(cli, editor_model, reviews_csv, tmp_path):
+    assert {"attacker_accuracy", "token_attacker_accuracy"} <= results_in(editor_model).keys()
+    flags = ["--dataset", reviews_csv, "--attribute_column", "topic", "--max_rows", 200, "--output_dir", tmp_path / "a"]
+    assert cli("audit", editor_model, *flags).status == 0
+    assert len(json.loads((tmp_path / "a" / "audit.json").read_text())["results"]) == 2
+    cli("embed", editor_model, reviews_csv, "--output", tmp_path / "z.npy")
+    assert np.load(tmp_path / "z.npy").shape == (600, 48)
+
+
+def test_mistakes_name_their_fix(cli, train, editor_model, style_model, bert_folder, reviews_csv, tmp_path):
+    assert "not an encoder-decoder" in train(tmp_path / "run", "--backbone", bert_folder).err
+    assert (
+        "Leave out --num_beams" in cli("rewrite", editor_model, reviews_csv, "--to", "positive", "--num_beams", 2).err
+    )
+    assert "Leave out --fast" in cli("rewrite", style_model, reviews_csv, "--to", "positive", "--fast").err
