@@ -93,6 +93,7 @@ class FairModel(FairForSequenceClassification):
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor | None = None, **kwargs: Any) -> FairEmbeddingOutput:  # type: ignore[override]
         outputs = super().forward(input_ids, attention_mask)
+        assert outputs.latent is not None
         repeated = outputs.latent[:, None].repeat(1, input_ids.shape[1], 1)
         return FairEmbeddingOutput(repeated, outputs.latent, outputs.latent, outputs.logits)
 
