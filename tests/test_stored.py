@@ -10,9 +10,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from transformers import pipeline
+import torch
+from transformers import AutoModel, AutoTokenizer, pipeline
 
 import hf_disentangle
+from hf_disentangle.models.editor_fills import search_fills
 
 from .helpers import WITHOUT_PACKAGE, python
 
@@ -40,6 +42,12 @@ def test_a_stored_checkpoint_resumes_to_its_recorded_loss(tmp_path, cli):
     assert resumed["eval_loss"] == pytest.approx(recorded["eval_loss"], abs=1e-4)
 
 
+def likeliest_fills(folder, text):
+    model, tokenizer = AutoModel.from_pretrained(folder), AutoTokenizer.from_pretrained(folder)
+    templates, style = model.editor(tokenizer).first_templates(text), torch.tensor([model.config.style_id("positive")])
+    return [fill for _, (fill,) in search_fills(model, tokenizer, templates, [1], style, beams=4)[0]]
+
+
 @pytest.mark.parametrize("kind", ["editor", "fair", "soft_autoencoder"])
 def test_each_other_kind_gives_its_recorded_outputs(kind, cli, monkeypatch, tmp_path):
     monkeypatch.chdir(STORED.parent)  # their configs name the backbones beside them
@@ -50,6 +58,8 @@ def test_each_other_kind_gives_its_recorded_outputs(kind, cli, monkeypatch, tmp_
     output = cli(command, folder, tmp_path / "in.txt", *flags).out.strip()
     # The package ranks an editor's fills by newer rules than the code that this one was saved with.
     assert output == (EDITED_BY_THE_PACKAGE if kind == "editor" else expected["output"])
+    if kind == "editor":  # the stored weights still propose the recorded fill
+        assert expected["output"].split()[3] in likeliest_fills(folder, expected["text"])
     cli("embed", folder, tmp_path / "in.txt", "--output", tmp_path / "z.npy")
     np.testing.assert_allclose(np.load(tmp_path / "z.npy")[0], expected["vector"], atol=1e-3)
 
