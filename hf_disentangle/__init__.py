@@ -13,10 +13,13 @@ from .metrics import metric_path
 from .version import __version__
 
 if TYPE_CHECKING:
+    from .erasure.estimator import Eraser
     from .training.arguments import DisentangleArguments
     from .training.health_check import HealthCheckCallback
     from .training.trainer import DisentangleTrainer
     from .workflows.audit import audit_models, audit_vectors
+    from .workflows.eraser.arguments import EraserArguments
+    from .workflows.eraser.train import train_eraser
     from .workflows.fair.arguments import FairArguments
     from .workflows.fair.train import train_fair
     from .workflows.style.arguments import StyleArguments
@@ -25,6 +28,8 @@ if TYPE_CHECKING:
 __all__ = [
     "DisentangleArguments",
     "DisentangleTrainer",
+    "Eraser",
+    "EraserArguments",
     "FairArguments",
     "HealthCheckCallback",
     "RunStopped",
@@ -34,6 +39,7 @@ __all__ = [
     "audit_models",
     "audit_vectors",
     "metric_path",
+    "train_eraser",
     "train_fair",
     "train_style",
 ]
@@ -41,11 +47,14 @@ __all__ = [
 _LOADED_WHEN_USED = {
     "DisentangleArguments": "training.arguments",
     "DisentangleTrainer": "training.trainer",
+    "Eraser": "erasure.estimator",
+    "EraserArguments": "workflows.eraser.arguments",
     "FairArguments": "workflows.fair.arguments",
     "HealthCheckCallback": "training.health_check",
     "StyleArguments": "workflows.style.arguments",
     "audit_models": "workflows.audit",
     "audit_vectors": "workflows.audit",
+    "train_eraser": "workflows.eraser.train",
     "train_fair": "workflows.fair",
     "train_style": "workflows.style",
 }

@@ -9,6 +9,13 @@ Vectors = ArrayLike
 
 def as_vectors(vectors: Vectors, rows: int) -> np.ndarray:
     """As a matrix with one finite row per label. An array of floats is not copied."""
+    z = as_matrix(vectors, rows)
+    require_finite(z)
+    return z
+
+
+def as_matrix(vectors: Vectors, rows: int | None = None) -> np.ndarray:
+    """Checks the shape alone, so it reads nothing of a memory-mapped file."""
     if hasattr(vectors, "detach"):
         tensor = vectors.detach().cpu()
         vectors = tensor.float() if tensor.element_size() < 4 else tensor  # numpy has no bfloat16
@@ -19,11 +26,17 @@ def as_vectors(vectors: Vectors, rows: int) -> np.ndarray:
     z = z[:, None] if z.ndim == 1 else z
     if z.ndim != 2 or z.dtype.kind not in "biuf" or not z.size:
         raise UsageError(f"Expected one vector of numbers per row, not {z.dtype} of shape {z.shape}. Pool them first.")
-    if len(z) != rows:
+    if rows is not None and len(z) != rows:
         raise UsageError(f"There are {len(z):,} vectors but {rows:,} labels. Give one label per vector, in order.")
+    return z
+
+
+def require_finite(z: np.ndarray, start: int | None = None) -> None:
+    """`start` is the place of `z` in a larger matrix."""
     bad = np.flatnonzero(~(np.isfinite(z.max(1)) & np.isfinite(z.min(1))))
     if len(bad):
+        count = f"{len(bad):,}" if start is None else "Some"
         raise UsageError(
-            f"{len(bad):,} vectors hold NaN or infinity, the first in row {bad[0] + 1}. Embed them again or drop them."
+            f"{count} vectors hold NaN or infinity, the first in row {(start or 0) + bad[0] + 1}. "
+            "Embed them again or drop them."
         )
-    return z

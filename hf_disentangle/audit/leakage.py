@@ -11,6 +11,7 @@ from scipy.special import log_softmax
 from .attackers import ATTACKERS, Attacker, Split
 from .intervals import Estimate, balanced_accuracy, recalls
 from .mutual_information import entropy
+from .overfit import FITTED_ROWS_NOTE, means_match_too_well
 from .sample import Sample
 from .splitting import FOLDS, assign_folds
 from .views import Views
@@ -130,7 +131,7 @@ def measure_leakage(
         information_lower_bound=max(0.0, entropy(truth) + float(under_prior[np.arange(len(rows)), truth].mean())),
         scored=rows,
         log_probabilities=best[rows],
-        notes=sample.notes,
+        notes=sample.notes + [FITTED_ROWS_NOTE] * means_match_too_well(views.principal, y, is_test),
     )
 
 

@@ -16,9 +16,10 @@ from ..version import __version__
 COMMANDS = {
     "train-style": "Train a model that rewrites text into another style",
     "train-fair": "Train a classifier that sees little of an attribute",
+    "train-eraser": "Take an attribute out of any embedding, and keep its neighbours",
     "rewrite": "Rewrite each row into a style",
     "predict": "Predict each row's label",
-    "embed": "Save a vector per row",
+    "embed": "Save a vector per row, or erase saved vectors",
     "score": "Score anyone's rewrites",
     "audit": "Measure how much of an attribute a model or saved vectors leak",
     "sweep": "Train a grid of objectives, weights and seeds, and plot the trade-offs",

@@ -1,8 +1,6 @@
 import math
 import sys
-from argparse import Namespace
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +9,10 @@ import numpy as np
 from ..attribute import DEFAULT_BINS
 from ..audit.checks import as_vectors
 from ..audit.sample import DEFAULT_MAX_ROWS
-from ..data.files import is_table
 from ..errors import UsageError
 from ..reports.terminal import audit_summary, printable
 from ..results.audit import AuditReport
-from ..workflows.audit.rows import AuditRows, load_array, read_label_files, read_rows
+from ..workflows.audit.rows import AuditRows, load_array, read_labelled_rows
 from ..workflows.audit.run import VectorSource, run_audit, saved_vectors
 from .parsing import Parser
 
@@ -58,7 +55,20 @@ def run(arguments: Sequence[str]) -> int:
     if args.max_leakage is not None and not 0 <= args.max_leakage < math.inf:
         raise UsageError(f"--max_leakage is in points above chance, such as 5, not {args.max_leakage}.")
 
-    rows = rows_for(args)
+    rows = read_labelled_rows(
+        args.dataset,
+        args.labels,
+        args.attribute_column,
+        needs_texts=bool(args.models),
+        text_column=args.text_column,
+        label_column=args.label_column,
+        group_column=args.group_column,
+        predictions_column=args.predictions_column,
+        splits=args.split,
+        test_split=args.test_split,
+        test_dataset=args.test_dataset,
+        encoding=args.encoding,
+    )
     sources: dict[str, VectorSource] = {}
     if args.models:
         from ..workflows.audit.model_vectors import model_sources  # here, since saved vectors need no transformers
@@ -70,34 +80,6 @@ def run(arguments: Sequence[str]) -> int:
     report = run_audit(sources, rows, args.output_dir, args.max_rows, args.bins, args.seed)
     print(f"{audit_summary(report)}\nReport: {args.output_dir / 'report.html'}")
     return 0 if args.max_leakage is None else gate(report, args.max_leakage)
-
-
-def rows_for(args: Namespace) -> AuditRows:
-    if args.labels is not None and not is_table(args.labels):
-        if args.models or args.label_column or args.group_column or args.predictions_column:
-            raise UsageError(f"{args.labels} has one label per row and no columns. Give a table instead.")
-        name = args.attribute_column[0] if args.attribute_column else "attribute"
-        return read_label_files(args.labels, args.test_dataset, name, args.encoding)
-    if not args.attribute_column:
-        raise UsageError("Name the attribute to look for with --attribute_column.")
-    read = partial(
-        read_rows,
-        args.dataset or args.labels,
-        args.attribute_column,
-        label_column=args.label_column,
-        group_column=args.group_column,
-        predictions_column=args.predictions_column,
-        splits=args.split,
-        test_split=args.test_split,
-        test_dataset=args.test_dataset,
-        encoding=args.encoding,
-    )
-    try:
-        return read(text_column=args.text_column)
-    except UsageError:
-        if args.models or args.text_column != "text":
-            raise
-        return read(text_column=None)  # saved vectors need no texts
 
 
 def joined_vectors(fit_path: Path, test_path: Path, rows: AuditRows) -> np.ndarray:

@@ -48,9 +48,10 @@ class Parser(argparse.ArgumentParser):
         add("--seed", type=natural_number, default=0, help="(default: 0)")
         self.add_reading_flags()
 
-    def add_model_and_input(self, batch_size: int) -> None:
+    def add_model_and_input(self, batch_size: int, other_input: str = "") -> None:
         self.add_argument("model", help="a folder or a Hub id")
-        self.add_argument("input", type=Path, help="a table, a text file with one row a line, or - for standard input")
+        kinds = f"a table, a text file with one row a line, {other_input}or - for standard input"
+        self.add_argument("input", type=Path, help=kinds)
         self.add_reading_flags()
         self.add_argument("--batch_size", type=positive_integer, default=batch_size, help="(default: %(default)s)")
         self.add_argument("--device", help="such as cpu or cuda:1 (default: the best at hand)")

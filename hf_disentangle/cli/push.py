@@ -1,8 +1,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from ..erasure.stored import ERASER_CONFIG
 from ..inference.loading import load_saved_run
 from ..training.hub import create_repo, push_export
+from ..workflows.eraser.folder import push_eraser
 from .parsing import Parser
 
 
@@ -14,14 +16,18 @@ def run(arguments: Sequence[str]) -> None:
     parser.add_argument("--hub_private_repo", action="store_true", default=None, help="create it as private")
     args = parser.parse(arguments)
 
-    parts = load_saved_run(args.folder)
+    is_eraser = Path(args.folder, ERASER_CONFIG).is_file()
+    parts = [] if is_eraser else load_saved_run(args.folder)
     repo_id = create_repo(args.hub_model_id or Path(args.folder).resolve().name, None, args.hub_private_repo)
-    commit = push_export(
-        lambda export: [part.save_pretrained(export) for part in parts],
-        args.folder,
-        repo_id,
-        token=None,
-        revision=args.hub_revision,
-        message="Upload the model",
-    )
+    if is_eraser:
+        commit = push_eraser(args.folder, repo_id, args.hub_revision)
+    else:
+        commit = push_export(
+            lambda export: [part.save_pretrained(export) for part in parts],
+            args.folder,
+            repo_id,
+            token=None,
+            revision=args.hub_revision,
+            message="Upload the model",
+        )
     print(f"Pushed to {commit.commit_url}")

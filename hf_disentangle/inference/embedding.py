@@ -16,6 +16,7 @@ from transformers import (
 )
 from transformers.utils import cached_file
 
+from ..erasure.stored import ERASER_CONFIG
 from ..errors import UsageError
 from ..latents import represent
 from ..models.adapted_backbone import AdaptedModel
@@ -124,6 +125,8 @@ def load_classifier(name: str, device: str | None = None, trust_remote_code: boo
 def load_embedder(name: str, device: str | None = None, trust_remote_code: bool = False) -> Embedder:
     with loading(name):
         if not cached_file(name, "modules.json", _raise_exceptions_for_missing_entries=False):
+            if cached_file(name, ERASER_CONFIG, _raise_exceptions_for_missing_entries=False):
+                raise UsageError(f"The eraser {name} has no encoder, so it cannot read texts. Give embed a .npy file.")
             config = AutoConfig.from_pretrained(name, trust_remote_code=trust_remote_code)
             if isinstance(config, StyleConfig):
                 return StyleEmbedder(*load_rewriter(name, device))

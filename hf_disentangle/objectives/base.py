@@ -68,6 +68,7 @@ class Objective(nn.Module):
     """
 
     description: ClassVar[str] = "a custom objective"
+    uses_critics: ClassVar[bool] = True
 
     def __init__(self, config: ObjectiveConfig) -> None:
         super().__init__()
@@ -82,7 +83,9 @@ class Objective(nn.Module):
         if not len(rows.y):
             return 0 * z.float().sum()
         penalty = self.penalty(rows)
-        return torch.where(self.advantage(rows) > 0, penalty, penalty.detach()) if gated else penalty
+        if not (gated and self.uses_critics):
+            return penalty
+        return torch.where(self.advantage(rows) > 0, penalty, penalty.detach())
 
     def penalty(self, rows: Rows) -> Tensor:
         raise NotImplementedError(f"{type(self).__name__} must define penalty(rows).")

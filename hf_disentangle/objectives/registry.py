@@ -4,6 +4,7 @@ from pkgutil import resolve_name
 from ..errors import UsageError, suggestion
 from .adversarial import Adversarial
 from .base import Objective
+from .hsic import HSIC
 from .kl import KL
 from .renyi import Renyi
 from .vclub import VClub
@@ -13,6 +14,7 @@ OBJECTIVES: dict[str, type[Objective] | None] = {
     "renyi": Renyi,
     "adversarial": Adversarial,
     "vclub": VClub,
+    "hsic": HSIC,
     "none": None,
 }
 

@@ -3,8 +3,8 @@
 import json
 import re
 import shlex
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Container, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +12,10 @@ from huggingface_hub import EvalResult, ModelCardData
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from transformers import PreTrainedConfig
 
+from ..results.eraser import EraserResults
 from ..results.fair import FairResults
 from ..results.style import StyleResults
+from .eraser_wording import eraser_outcome, eraser_rows, trial_rows
 from .terminal import printable
 from .wording import SCORES, budget_verdict, fair_rows, information, score_cells, style_verdict
 
@@ -21,7 +23,7 @@ from .wording import SCORES, budget_verdict, fair_rows, information, score_cells
 @dataclass(frozen=True)
 class TrainedRun:
     name: str
-    config: PreTrainedConfig
+    config: PreTrainedConfig  # None for an eraser
     penalty: str | None
     settings: Mapping[str, Any]  # those that differ from their defaults
 
@@ -35,12 +37,16 @@ def code(text: str, least_ticks: int = 1) -> str:
     return f"{ticks}{padding}{printable(text)}{padding}{ticks}"
 
 
-def command_line(command: str, run: TrainedRun) -> str:
+def code_in_table(text: str) -> str:
+    return code(text).replace("|", "\\|")
+
+
+def command_line(command: str, run: TrainedRun, switches: Container[str] = ()) -> str:
     def spelled(value: object) -> str:
         items = value if isinstance(value, list) else [json.dumps(value) if isinstance(value, dict | bool) else value]
         return shlex.join(map(str, items))
 
-    flags = [f"--{key} {spelled(value)}" for key, value in run.settings.items()]
+    flags = [f"--{key}" if key in switches else f"--{key} {spelled(value)}" for key, value in run.settings.items()]
     return " \\\n  ".join([f"hf-disentangle {command}", *flags, f"--output_dir {shlex.quote(run.name)}"])
 
 
@@ -60,6 +66,10 @@ def render(
             if value is not None
         ],
     )
+    return filled(template, run, metadata, **more)
+
+
+def filled(template: str, run: TrainedRun, metadata: ModelCardData, **more: object) -> str:
     templates = Environment(
         loader=PackageLoader(__package__ or ""), undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True
     )
@@ -112,8 +122,33 @@ def fair_card(run: TrainedRun, results: FairResults) -> str:
         figures,
         training=results.training,
         scores=scores,
-        rows=fair_rows(scores, lambda name: code(name).replace("|", "\\|")) if scores else None,
+        rows=fair_rows(scores, code_in_table) if scores else None,
         verdict=budget_verdict,
         usage=usage(run.name, "text-classification", '"Your text."'),
         command=command_line("train-fair", run),
+    )
+
+
+def eraser_card(run: TrainedRun, results: EraserResults) -> str:
+    flags, name = dict(run.settings), json.dumps(run.name)
+    command, metadata = "train-eraser", ModelCardData(tags=["hf-disentangle", "concept-erasure"])
+    example = f"from hf_disentangle import Eraser\n\nerased = Eraser.from_pretrained({name}).transform(vectors)"
+    if model := flags.pop("model", None):
+        command += f" {shlex.quote(model)}"
+        metadata.library_name, metadata.pipeline_tag = "sentence-transformers", "sentence-similarity"
+        metadata.base_model = model if "/" in model else None
+        example = (
+            f'from sentence_transformers import SentenceTransformer\n\nSentenceTransformer({name}).encode("Your text.")'
+        )
+    switches = [key for key, value in flags.items() if value is True]
+    return filled(
+        "eraser_card.md.jinja",
+        run,
+        metadata,
+        results=results,
+        outcome=eraser_outcome(results, code),
+        rows=eraser_rows(results, code_in_table),
+        trials=trial_rows(results, code_in_table),
+        usage=example,
+        command=command_line(command, replace(run, settings=flags), switches),
     )

@@ -3,8 +3,10 @@ from pathlib import Path
 
 from ..audit.task import TaskAudit
 from ..results.audit import AuditReport
+from ..results.eraser import EraserResults
 from ..results.fair import FairResults
 from ..results.style import RewriteScores, StyleResults
+from .eraser_wording import eraser_outcome, eraser_rows, trial_rows
 from .wording import (
     GAPS,
     budget_verdict,
@@ -92,6 +94,18 @@ def task_lines(task: TaskAudit) -> list[str]:
         f"Task accuracy{probe}: {fairness.accuracy.value:.1f}; worst group, {worst}.",
         *(f"{GAPS[kind]}: {with_interval(gap)}." for kind, gap in fairness.gaps.items()),
     ]
+
+
+def eraser_summary(folder: Path, results: EraserResults) -> str:
+    lines = []
+    for text, *neighbours in results.examples:
+        lines.append(f"Nearest to: {text[:150]}")
+        for title, texts in zip(("before", "after"), neighbours, strict=True):
+            lines += [f"  {title:<7}{other[:110]}" for other in texts[:2]]
+    for rows in (trial_rows(results), eraser_rows(results)):
+        lines += ["", *table(rows)] if rows else []
+    lines += ["", *eraser_outcome(results), f"Saved the eraser, of {results.width} dimensions, in {folder}."]
+    return joined(lines + [f"Report: {folder / 'report.html'}"] * bool(results.final)).lstrip()
 
 
 def fair_summary(folder: Path, results: FairResults) -> str:

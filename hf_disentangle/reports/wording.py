@@ -64,13 +64,17 @@ def information(lower_bound: float, health: HealthCheck) -> str:
 
 
 def budget_verdict(scores: FairScores) -> str:
-    assert scores.verdict is not None
-    budget, rows = f"budget of {scores.budget:g} points", f"{scores.rows:,} rows"
+    assert scores.verdict is not None and scores.budget is not None
+    return budget_outcome(scores.verdict, scores.budget, scores.rows, " This is the closest model.")
+
+
+def budget_outcome(verdict: str, points: float, row_count: int, closest: str) -> str:
+    budget, rows = f"budget of {points:g} points", f"{row_count:,} rows"
     return {
         "met": f"The {budget} was met on {rows} that the search never saw.",
-        "missed": f"The {budget} was missed on {rows} that the search never saw. This is the closest model.",
-        "too_few_rows": f"Too few rows to tell whether the {budget} was met. This is the closest model.",
-    }[scores.verdict]
+        "missed": f"The {budget} was missed on {rows} that the search never saw.{closest}",
+        "too_few_rows": f"Too few rows to tell whether the {budget} was met.{closest}",
+    }[verdict]
 
 
 def fair_rows(scores: FairScores, quoted: Callable[[str], str] = str) -> list[list[str]]:

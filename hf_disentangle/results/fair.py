@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -5,6 +6,7 @@ from ..audit.intervals import Estimate
 from ..audit.leakage import Leakage
 from .training import TrainingResults
 
+CAUTION = 0.5  # of the interval's margin, added in a search, since the best of several readings is a lucky one
 NARROWEST_NEEDED_MARGIN = 3.0  # points; a smaller budget is judged by this margin
 
 
@@ -25,8 +27,11 @@ class WeightedScores:
         return max(each, default=0.0)
 
     def verdict(self, budget: float) -> str:
-        verdicts = {verdict_of(leakage, budget) for leakage in self.leakage.values()}
-        return next(verdict for verdict in ("missed", "too_few_rows", "met") if verdict in verdicts)
+        return worst_verdict(self.leakage.values(), budget)
+
+
+def worst_verdict(leakages: Iterable[Leakage | None], budget: float) -> str:
+    return min((verdict_of(leakage, budget) for leakage in leakages), key=("missed", "too_few_rows", "met").index)
 
 
 def verdict_of(leakage: Leakage | None, budget: float) -> str:

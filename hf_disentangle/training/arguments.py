@@ -32,7 +32,7 @@ class DisentangleArguments(TrainingArguments):
     """`TrainingArguments`, with the penalty's settings."""
 
     attribute_column: str = option("attribute", "The column with the attribute to take out.")
-    objective: str = option("renyi", "kl, renyi, adversarial, vclub, none, or your own as module:Class.")
+    objective: str = option("renyi", "kl, renyi, adversarial, vclub, hsic, none, or your own as module:Class.")
     mi_weight: float = option(1.0, "The penalty's weight, λ.")
     alpha: float = option(1.5, "The order of the Rényi divergence, above 1.")
     mi_warmup_share: float = option(0.1, "The share of the run over which the weight rises from 0 to λ.")

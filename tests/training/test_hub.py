@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from huggingface_hub import ModelCard
+from sentence_transformers import SentenceTransformer
 
 from ..helpers import TINY, WITHOUT_PACKAGE, python, serving
 
@@ -110,3 +111,41 @@ def test_a_missing_token_fails_before_training(tmp_path, reviews_csv, cli, monke
     monkeypatch.setattr("hf_disentangle.training.hub.get_token", lambda: None)
     result = cli(*training(reviews_csv, tmp_path / "run"))
     assert result.status == 2 and "HF_TOKEN" in result.err and not (tmp_path / "run").exists()
+
+
+def test_a_pushed_eraser_holds_no_data_and_loads_by_id(hub, tmp_path, reviews_csv, reviews, bert_folder):
+    encoder = tmp_path / "encoder"
+    SentenceTransformer(str(bert_folder)).save(str(encoder))
+    flags = [
+        "--dataset",
+        reviews_csv,
+        "--attribute_column",
+        "sentiment",
+        "--steps",
+        3,
+        "--output_dir",
+        tmp_path / "run",
+    ]
+    python(
+        "-m",
+        "hf_disentangle",
+        "train-eraser",
+        encoder,
+        *flags,
+        "--push_to_hub",
+        "--hub_model_id",
+        REPO,
+        **hub.environment,
+    )
+    assert {"README.md", "frontier.png", "modules.json"} <= hub.files.keys()
+    assert not {"report.html", "fitted_rows.npy"} & hub.files.keys()
+    everything = b"".join(hub.files.values())
+    assert not any(text.encode() in everything for text in [str(tmp_path), *(row["text"] for row in reviews)])
+
+    script = f"""
+from sentence_transformers import SentenceTransformer
+from hf_disentangle import Eraser
+plain, erased = (SentenceTransformer(name).encode(["poor tea"]) for name in (r"{encoder}", "{REPO}"))
+assert abs(Eraser.from_pretrained("{REPO}").transform(plain) - erased).max() < 1e-4
+"""
+    python("-c", script, **hub.environment)

@@ -34,7 +34,7 @@ def test_weight_zero_gives_the_weights_of_a_plain_trainer(tmp_path):
     assert not same_weights(plain, trained(bert_trainer(tmp_path, mi_weight=1, **shared)))
 
 
-@pytest.mark.parametrize("objective", ["kl", "renyi", "adversarial", "vclub"])
+@pytest.mark.parametrize("objective", ["kl", "renyi", "adversarial", "vclub", "hsic"])
 def test_every_term_is_logged_by_name_and_none_as_the_information(tmp_path, objective):
     trainer = bert_trainer(tmp_path, objective=objective, mi_weight=2, mi_warmup_share=0, logging_steps=3)
     trainer.train()

@@ -7,6 +7,7 @@ import numpy as np
 from tqdm.auto import tqdm
 
 from ...audit.checks import as_vectors
+from ...erasure.fingerprints import count_fitted, fitted_rows_warning
 from ...errors import UsageError, listed
 from ...inference.embedding import Embedder, load_embedder
 from ...labels import LabelSet, text_of
@@ -21,6 +22,8 @@ def model_sources(
     for name in names:
         vectors = ModelVectors(load_embedder(name, device, trust_remote_code), rows)
         sources[name] = vectors
+        if fitted := count_fitted(map(text_of, rows.texts or ()), name):
+            rows.notes.append(fitted_rows_warning(fitted, len(rows), name))
         if vectors.embed.sees_tokens:
             sources[f"{name} (maximum of token states)"] = vectors.token_peaks
     return sources

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ...attribute import Attribute
-from ...data.files import read_lines
+from ...data.files import Cells, is_table, read_lines
 from ...data.sources import Source, choose_split, open_dataset
 from ...errors import UsageError
 
@@ -24,6 +25,7 @@ class AuditRows:
     predictions: Sequence[object] | None = None
     is_test: Sequence[bool] | None = None
     notes: list[str] = field(default_factory=list)
+    splits: Mapping[str, range] | None = None  # each one's row numbers, the test rows aside
 
     def __len__(self) -> int:
         return len(next(iter(self.attributes.values())))
@@ -73,7 +75,11 @@ def read_rows(
         test_readers = [choose_split(readers, test_split)]
     order = sorted(readers, key=lambda name: {"train": 0, "validation": 1, "test": 2}.get(name, 3))
     names = list(splits) or [name for name in order if readers[name] not in test_readers]
-    rows = [row for name in names for row in choose_split(readers, name)(columns)]
+    rows, places = list[Cells](), {}
+    for name in names:
+        start = len(rows)
+        rows += choose_split(readers, name)(columns)
+        places[name] = range(start, len(rows))
     test_rows = [row for read in test_readers for row in read(columns)]
     if not rows or (test_readers and not test_rows):
         raise UsageError("The data has no rows to fit on, or none to test on. Check the file and the splits.")
@@ -87,7 +93,34 @@ def read_rows(
         predictions=cells.get(predictions_column),
         is_test=[False] * len(rows) + [True] * len(test_rows) if test_readers else None,
         notes=[f"The attackers used the rows of {', '.join(names)}{tested}."] if len(readers) > 1 else [],
+        splits=places,
     )
+
+
+def read_labelled_rows(
+    dataset: "Source | None",
+    labels: Path | None,
+    attribute_columns: Sequence[str],
+    *,
+    needs_texts: bool,
+    text_column: str,
+    **settings: Any,
+) -> AuditRows:
+    """From `--dataset` or `--labels`. `settings` are those of `read_rows`."""
+    if labels is not None and not is_table(labels):
+        if needs_texts or any(value for name, value in settings.items() if name.endswith("_column")):
+            raise UsageError(f"{labels} has one label per row and no columns. Give a table instead.")
+        name = attribute_columns[0] if attribute_columns else "attribute"
+        return read_label_files(labels, settings.get("test_dataset"), name, settings["encoding"])
+    if not attribute_columns:
+        raise UsageError("Name the attribute to look for with --attribute_column.")
+    read = partial(read_rows, labels if dataset is None else dataset, attribute_columns, **settings)
+    try:
+        return read(text_column=text_column)
+    except UsageError:
+        if needs_texts or text_column != "text":
+            raise
+        return read(text_column=None)  # saved vectors need no texts
 
 
 def read_label_files(labels: Path, test_labels: Path | None, name: str, encoding: str) -> AuditRows:

@@ -35,7 +35,7 @@ class FairArguments(RunArguments):
     brief_scores: bool = option(False, "Leave the audit's report, the gaps and the unweighted leakage out of those.")
     bins: int = option(DEFAULT_BINS, "Quantiles for a numeric attribute, or 0 to take its numbers as classes.")
 
-    objective: str = option("kl", "kl, renyi, adversarial, vclub, none, or your own as module:Class.")
+    objective: str = option("kl", "kl, renyi, adversarial, vclub, hsic, none, or your own as module:Class.")
     max_length: int = option(256, "Longer texts are cut to this many tokens.")
     learning_rate: float | None = option(None, "The peak learning rate. The default suits the encoder.")
     per_device_train_batch_size: int | None = option(None, "Texts per step and device. The default suits the encoder.")

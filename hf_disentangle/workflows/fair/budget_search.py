@@ -6,12 +6,11 @@ stronger penalties until one is within the budget, or else towards wider and mil
 
 from collections.abc import Callable
 
-from ...results.fair import Setting, Trial, WeightedScores
+from ...results.fair import CAUTION, Setting, Trial, WeightedScores
 
 #: Factors on λ, with the dropout on the penalty's pass.
 STRONGER = ((3.0, 0.0), (1.0, 0.5), (10.0, 0.0), (4.0, 0.5))
 MOST_TRIALS = 6
-CAUTION = 0.5  # of the interval's margin, since the best of several readings is a lucky one
 WORTHWHILE_ACCURACY = 0.5  # points; for less, the model that leaks less is kept
 
 

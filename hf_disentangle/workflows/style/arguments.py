@@ -31,7 +31,7 @@ class StyleArguments(KindSettings, RunArguments):
     min_bleu: float | None = option(None, "Keep the checkpoint with the best style accuracy, of those with this BLEU.")
     min_style_accuracy: float | None = option(None, "Keep the one with the best BLEU, of those with this accuracy.")
 
-    objective: str = by_kind("objective", "kl, renyi, adversarial, vclub, none, or your own as module:Class.")
+    objective: str = by_kind("objective", "kl, renyi, adversarial, vclub, hsic, none, or your own as module:Class.")
     bins: int | None = field(default=0, init=False)  # a style is a class
     critic_steps: int = option(2, "Critic updates per encoder update.")
     learning_rate: float = by_kind("learning_rate", "The model's peak learning rate.")

@@ -1,0 +1,1 @@
+"""Fits a map that takes attributes out of vectors, and keeps their neighbours. Arrays in, a map out."""

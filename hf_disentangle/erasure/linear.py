@@ -1,0 +1,62 @@
+"""The closed-form part: least-squares concept erasure (LEACE; Belrose et al., 2023), and the principal axes."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+RANK_FLOOR = 1e-6  # of the largest variance: below it, a direction holds only float32 rounding
+
+
+@dataclass(frozen=True)
+class Spread:
+    """The rows' mean, and their variances along their principal axes, widest first."""
+
+    mean: Tensor
+    variances: Tensor
+    axes: Tensor
+
+    @classmethod
+    def of(cls, x: Tensor) -> "Spread":
+        mean = x.mean(0)
+        covariance = x.new_zeros(x.shape[1], x.shape[1], dtype=torch.float64)
+        for part in x.split(4096):
+            covariance += (part - mean).T @ (part - mean)
+        variances, axes = torch.linalg.eigh(covariance / len(x))
+        real = variances > max(RANK_FLOOR * float(variances[-1]), 1e-12)
+        return cls(mean, variances[real].flip(0).float(), axes[:, real].flip(1).float())
+
+    def axes_holding(self, share: float) -> int:
+        """How many axes hold that share of the variance."""
+        return int((self.variances.cumsum(0) < share * self.variances.sum()).sum()) + 1
+
+
+@dataclass(frozen=True)
+class LinearErasure:
+    """`x − (x − mean) · reads · writes`: each column of `reads` scores the attribute, and `writes` takes it off."""
+
+    mean: Tensor
+    reads: Tensor
+    writes: Tensor
+
+    @classmethod
+    def fit(cls, x: Tensor, targets: Tensor, spread: Spread, ridge: float = 0.0) -> "LinearErasure":
+        """After it, no linear function of these rows covaries with `targets`. Without a `ridge` it is LEACE."""
+        roots = (spread.variances + ridge * spread.variances.mean()).sqrt()
+        covariance = x.T @ (targets - targets.mean(0)) / len(x)
+        directions, sizes, _ = torch.linalg.svd(spread.axes.T @ covariance / roots[:, None], full_matrices=False)
+        directions = directions[:, sizes > 1e-3 * sizes[0]]
+        return cls(spread.mean, spread.axes / roots @ directions, (spread.axes * roots @ directions).T)
+
+    def __call__(self, x: Tensor) -> Tensor:
+        return x - (x - self.mean) @ self.reads @ self.writes
+
+    def main_axes(self, spread: Spread, width: int) -> tuple[Tensor, Tensor]:
+        """The weight and bias, on centred rows, that erase and then give the `width` largest axes.
+
+        The mean is kept among them. Cosines depend on it, and centring alone can change a fifth of the neighbours.
+        """
+        factor = self(self.mean + (spread.axes * spread.variances.sqrt()).T) - self.mean
+        factor = torch.cat([factor, self.mean[None]])
+        axes = torch.linalg.eigh(factor.T @ factor)[1].flip(1)[:, :width]
+        return axes - self.reads @ (self.writes @ axes), self.mean @ axes

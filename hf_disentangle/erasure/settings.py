@@ -1,0 +1,29 @@
+from dataclasses import dataclass
+from numbers import Integral
+
+from ..errors import UsageError
+from ..objectives.registry import find_objective
+
+STRONGEST = 100
+
+
+@dataclass(frozen=True)
+class MapSettings:
+    """As `Eraser` describes them."""
+
+    strength: float = 1.0
+    width: int | None = None
+    steps: int | None = None
+    objective: str = "hsic"
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        find_objective(self.objective)
+        if not 0 < self.strength <= STRONGEST:
+            raise UsageError(
+                f"strength must be above 0 and at most {STRONGEST}, not {self.strength}. The default is 1."
+            )
+        for name, least in (("width", 2), ("steps", 1), ("seed", 0)):
+            value = getattr(self, name)
+            if value is not None and not (isinstance(value, Integral) and int(value) >= least):
+                raise UsageError(f"{name} must be a whole number of {least} or more, not {value}.")

@@ -1,0 +1,1 @@
+"""Fitting an eraser, measuring it, and saving it."""

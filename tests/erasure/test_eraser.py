@@ -1,0 +1,171 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from concept_erasure import LeaceEraser
+from scipy.stats import spearmanr
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.model_selection import LeaveOneOut, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import SVR
+
+from hf_disentangle import Eraser, UsageError, audit_vectors
+from hf_disentangle.attribute import Attribute
+from hf_disentangle.erasure import rows as erasure_rows
+from hf_disentangle.erasure.linear import LinearErasure, Spread
+from hf_disentangle.erasure.neighbours import neighbours_kept
+from hf_disentangle.erasure.targets import held_out_scores
+
+from .planted import planted, reading
+
+X, Y, TOPIC = planted(3000)
+NEW, NEW_Y, NEW_TOPIC = planted(1500, seed=1)
+
+
+@pytest.fixture(scope="module")
+def eraser():
+    return Eraser().fit(X, Y)
+
+
+def leace(x):
+    rows = torch.tensor(X)
+    return LinearErasure.fit(rows, torch.eye(2)[Y], Spread.of(rows))(torch.tensor(x)).numpy()
+
+
+def test_the_linear_erasure_is_leace():
+    published = LeaceEraser.fit(torch.tensor(X).double(), torch.tensor(Y), shrinkage=False, svd_tol=1e-9)
+    assert leace(NEW) == pytest.approx(published(torch.tensor(NEW).double()).numpy(), abs=1e-4)
+
+
+def test_a_leak_that_leace_leaves_is_gone_and_an_unrelated_signal_stays(eraser):
+    erased = eraser.transform(NEW)
+    assert reading(NEW, NEW_Y) > 90 and reading(leace(NEW), NEW_Y) > 80
+    assert reading(erased, NEW_Y) < 58
+    assert reading(erased, NEW_TOPIC) > reading(NEW, NEW_TOPIC) - 2 > 90
+    assert neighbours_kept(NEW, erased, NEW_Y) > 60
+
+
+def test_an_encoder_that_crowds_its_vectors_into_a_cone_is_erased_as_well():
+    erased = Eraser().fit(X + 0.3, Y).transform(NEW + 0.3)
+    assert reading(erased, NEW_Y) < 58 and reading(erased, NEW_TOPIC) > 90
+
+
+def test_blank_rows_are_used():
+    cells = [value if row < 150 else None for row, value in enumerate(Y)]
+    alone, with_blanks = Eraser().fit(X[:150], Y[:150]), Eraser().fit(X, cells)
+    assert reading(with_blanks.transform(NEW), NEW_Y) < reading(alone.transform(NEW), NEW_Y) - 3
+
+
+def test_several_attributes_go_and_a_number_goes_within_its_ranges_too():
+    age, new_age = (np.random.default_rng(seed).uniform(20, 80, len(z)) for seed, z in enumerate((X, NEW)))
+    fit, new = (np.column_stack([z, (own - 50) / 60]) for z, own in ((X, age), (NEW, new_age)))
+    fitted = Eraser().fit(fit, pd.DataFrame({"age": age, "topic": pd.array(TOPIC, dtype="Int64")}))
+    young = new_age < 35
+
+    def correlation(z):
+        return spearmanr(cross_val_predict(SVR(C=10), z[young], new_age[young], cv=3), new_age[young])[0]
+
+    assert correlation(new) > 0.8 and correlation(fitted.transform(new)) < 0.25
+    assert fitted.attributes_ == ["age", "topic"] and reading(fitted.transform(new), NEW_TOPIC) < 58
+
+
+def test_an_objective_with_critics_removes_more_than_none():
+    plain, penalised = (Eraser(5, objective=name).fit(X, Y).transform(NEW) for name in ("none", "kl"))
+    assert reading(penalised, NEW_Y) < reading(plain, NEW_Y) - 5
+
+
+def test_a_row_gives_the_same_result_in_any_batch_and_form(eraser, tmp_path):
+    whole = eraser.transform(NEW[:200])
+    assert np.array_equal(np.concatenate([eraser.transform(row[None]) for row in NEW[:200]]), whole)
+    assert torch.equal(eraser.transform(torch.tensor(NEW[:200], requires_grad=True)), torch.tensor(whole))
+    np.save(tmp_path / "z.npy", NEW[:200])
+    out = np.lib.format.open_memmap(tmp_path / "out.npy", "w+", np.float32, whole.shape)
+    eraser.transform(np.load(tmp_path / "z.npy", mmap_mode="r"), out=out)
+    assert np.array_equal(np.load(tmp_path / "out.npy"), whole)
+
+
+def test_a_saved_eraser_loads_whole_and_a_newer_one_is_refused(eraser, tmp_path):
+    eraser.save_pretrained(tmp_path)
+    loaded = Eraser.from_pretrained(str(tmp_path))
+    assert np.array_equal(loaded.transform(NEW), eraser.transform(NEW)) and loaded.get_params() == eraser.get_params()
+    (tmp_path / "eraser.json").write_text(json.dumps({"format_version": 2}))
+    with pytest.raises(UsageError, match="newer release"):
+        Eraser.from_pretrained(tmp_path)
+
+
+def test_in_a_pipeline_it_erases_the_attribute_and_not_the_task():
+    pipeline = clone(make_pipeline(Eraser(steps=20), LogisticRegression()))
+    assert pipeline.fit(X, TOPIC, eraser__attribute=Y).score(NEW, NEW_TOPIC) > 0.9
+    assert pipeline.fit(X, TOPIC).score(NEW, NEW_TOPIC) < 0.6
+
+
+def test_a_seed_repeats_the_fit_and_leaves_the_global_generator_and_the_input_alone():
+    state, given = torch.get_rng_state(), 3 * X
+    with torch.no_grad():
+        first, again, other = (Eraser(steps=5, random_state=seed).fit_transform(given, Y) for seed in (1, 1, 2))
+    assert np.array_equal(first, again) and not np.array_equal(first, other)
+    assert torch.equal(state, torch.get_rng_state()) and np.array_equal(given, 3 * X)
+
+
+def test_vectors_wider_than_the_rows_are_many():
+    z, y, _ = planted(200, width=600)
+    assert np.isfinite(Eraser(steps=10).fit_transform(z, y)).all()
+
+
+def test_a_collapsed_map_warns():
+    with pytest.warns(UserWarning, match="keeps only"):
+        Eraser(width=3, steps=5).fit(X, Y)
+
+
+@pytest.mark.parametrize(
+    ("z", "y", "settings", "message"),
+    [
+        (np.where(np.arange(3000)[:, None] == 6, np.nan, X), Y, {}, "NaN or infinity, the first in row 7"),
+        (X, ["a"] * 3000, {}, "only the value 'a'"),
+        (X[:40], Y[:40], {}, "Too few rows: 40"),
+        (X, ["a"] * 2998 + ["b"] * 2, {}, "'b' has fewer"),
+        (X, Y[:-1], {}, "3,000 vectors but 2,999 labels"),
+        (X, None, {}, "needs the attribute"),
+        (np.ones((3000, 8)), Y, {}, "nothing would be left"),
+        (X, Y, {"width": 100}, "at most that of the vectors, 48"),
+        (X, Y, {"strength": 0}, "above 0"),
+        (X, Y, {"objective": "hisc"}, "Did you mean hsic"),
+    ],
+)
+def test_a_mistake_in_fitting_is_named(z, y, settings, message):
+    with pytest.raises(UsageError, match=message):
+        Eraser(**settings).fit(z, y)
+
+
+def test_a_mistake_in_transforming_is_named(eraser):
+    with pytest.raises(UsageError, match="have 47 dimensions, and the eraser was fitted on 48"):
+        eraser.transform(NEW[:, 1:])
+    with pytest.raises(UsageError, match="NaN"):
+        eraser.transform(NEW * np.nan)
+    with pytest.raises(NotFittedError):
+        Eraser().transform(NEW)
+
+
+def test_an_audit_of_the_fitted_rows_says_so(eraser):
+    def notes(z, y):
+        return " ".join(audit_vectors(eraser.transform(z), y)["results"][0]["notes"])
+
+    assert "fitted an eraser" in notes(X, Y) and "fitted an eraser" not in notes(NEW, NEW_Y)
+
+
+def test_the_labeller_scores_each_row_without_it():
+    x, true = X[:60, :8].astype(float), np.eye(2)[Y[:60]]
+    scores = held_out_scores(x, np.arange(60), true) - (true - true.mean(0)) / 59
+    alphas = x.var(0).sum() * np.logspace(-2, 3, 11)
+    assert any(np.allclose(scores, cross_val_predict(Ridge(alpha), x, true, cv=LeaveOneOut())) for alpha in alphas)
+
+
+def test_past_the_limit_blank_rows_and_common_values_are_left_out_first(monkeypatch):
+    monkeypatch.setattr(erasure_rows, "MOST_FITTED_ROWS", 200)
+    attribute = Attribute.of("kind", [None] * 500 + ["common"] * 500 + ["rare"] * 20)
+    kept = attribute.ids[erasure_rows.fitted_rows([attribute], np.arange(1020), 0)]
+    assert np.bincount(kept).tolist() == [180, 20]
