@@ -17,7 +17,7 @@ from hf_disentangle import Eraser
 from hf_disentangle.attribute import Attribute
 from hf_disentangle.audit.leakage import measure_leakage
 from hf_disentangle.audit.sample import Evidence, draw_sample
-from hf_disentangle.erasure.linear import LinearErasure, Spread
+from hf_disentangle.erasure.linear import Spread, leace_baseline
 from hf_disentangle.erasure.neighbours import neighbours_kept
 from hf_disentangle.erasure.rows import unit_rows
 from hf_disentangle.erasure.targets import features_of
@@ -48,8 +48,8 @@ class Corpus:
 
     def after_leace(self) -> np.ndarray:
         x, targets = unit_rows(self.fit.copy()), features_of(Attribute.of("attribute", self.cells, 2))
-        leace = LinearErasure.fit(x, torch.from_numpy(targets).float(), Spread.of(x))
-        return leace(unit_rows(self.held_out.copy())).numpy()
+        held_out = unit_rows(self.held_out.copy())
+        return leace_baseline(x, torch.from_numpy(targets).float(), Spread.of(x), held_out).numpy()
 
     def with_noise(self, z: np.ndarray, kept: float, seed: int) -> np.ndarray:
         """With as much Gaussian noise as leaves that share of neighbours."""

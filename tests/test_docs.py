@@ -17,7 +17,7 @@ PAGES = [
 
 
 def needs_backbone(code):
-    return bool(re.search("model_cards/[a-z-]+(editor|fair)", code))
+    return bool(re.search("model_cards/[a-z-]+(editor|fair|erased)", code))
 
 
 EXAMPLES = [

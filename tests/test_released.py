@@ -17,7 +17,7 @@ print(next(iter(pipe("The food was terrible.", **settings)[0].values())))
 
 @pytest.mark.parametrize("folder", sorted(CARDS.iterdir()), ids=lambda folder: folder.name)
 def test_a_released_model_is_small_and_carries_the_packages_code(folder):
-    assert sum(path.stat().st_size for path in folder.iterdir()) < 15e6
+    assert sum(path.stat().st_size for path in folder.rglob("*")) < 15e6
     package = ROOT / "hf_disentangle" / "models"
     assert [path.name for path in folder.glob("*.py") if path.read_text() != (package / path.name).read_text()] == []
     imported = {name for path in folder.glob("*.py") for name in get_relative_imports(path)}

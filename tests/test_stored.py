@@ -90,3 +90,10 @@ def test_each_kind_gives_its_recorded_output_exactly_with_its_own_code(tmp_path,
 def test_a_stored_checkpoints_pickled_arguments_still_find_their_class(module, name):
     cited = f"chf_disentangle.workflows.{module}_arguments\n{name}\n.".encode()
     assert pickle.loads(cited) is getattr(hf_disentangle, name)
+
+
+def test_a_stored_eraser_gives_its_recorded_output():
+    folder = STORED.with_name("eraser_v1")
+    expected = json.loads((folder / "expected.json").read_text())
+    erased = hf_disentangle.Eraser.from_pretrained(folder).transform(expected["vectors"])
+    np.testing.assert_allclose(erased, expected["erased"], atol=1e-6)

@@ -27,7 +27,10 @@ def as_matrix(vectors: Vectors, rows: int | None = None) -> np.ndarray:
     if z.ndim != 2 or z.dtype.kind not in "biuf" or not z.size:
         raise UsageError(f"Expected one vector of numbers per row, not {z.dtype} of shape {z.shape}. Pool them first.")
     if rows is not None and len(z) != rows:
-        raise UsageError(f"There are {len(z):,} vectors but {rows:,} labels. Give one label per vector, in order.")
+        hint = " A table's empty rows are skipped, so give blank labels an id beside them." * (rows < len(z))
+        raise UsageError(
+            f"There are {len(z):,} vectors but {rows:,} labels. Give one label per vector, in order.{hint}"
+        )
     return z
 
 

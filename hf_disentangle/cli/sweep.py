@@ -35,7 +35,7 @@ def sweep_parser() -> Parser:
     add = parser.add_argument
     add("command", choices=SETTINGS, help="what to run; flags that are not listed here go to it")
     add("--output_dir", type=Path, required=True, help="for a folder per run, results.csv and the plots")
-    add("--objectives", nargs="+", help="such as kl renyi adversarial vclub")
+    add("--objectives", nargs="+", help="such as kl renyi adversarial vclub hsic")
     add("--alphas", nargs="+", type=float, help="orders, for renyi alone")
     add("--mi_weights", nargs="+", type=float, help="values of λ")
     add("--seeds", nargs="+", type=int)

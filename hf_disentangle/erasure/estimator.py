@@ -63,8 +63,9 @@ class Eraser(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         seed = int(seed if isinstance(seed, int | np.integer) else check_random_state(seed).randint(2**31))
         settings = MapSettings(self.strength, self.width, self.steps, self.objective, seed)
         columns = attribute_columns(y if attribute is None else attribute)
+        z = as_matrix(X)
         for cells in columns.values():
-            z = as_matrix(X, len(cells))
+            as_matrix(z, len(cells))
         bins = 0 if self.numbers_as_classes else DEFAULT_BINS
         attributes = [Attribute.of(name, cells, bins) for name, cells in columns.items()]
         rows = fitted_rows(attributes, np.arange(len(z)), seed)

@@ -60,3 +60,13 @@ class LinearErasure:
         factor = torch.cat([factor, self.mean[None]])
         axes = torch.linalg.eigh(factor.T @ factor)[1].flip(1)[:, :width]
         return axes - self.reads @ (self.writes @ axes), self.mean @ axes
+
+
+def leace_baseline(fitted: Tensor, targets: Tensor, spread: Spread, x: Tensor) -> Tensor:
+    """LEACE at its best: without the directions that it takes for empty.
+
+    Some encoders have coordinates a million times smaller than the rest. LEACE leaves those alone, and from them an
+    attacker that rescales each coordinate recovers all of the attribute.
+    """
+    erased = LinearErasure.fit(fitted, targets, spread)(x)
+    return spread.mean + (erased - spread.mean) @ spread.axes @ spread.axes.T

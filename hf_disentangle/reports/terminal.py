@@ -105,7 +105,7 @@ def eraser_summary(folder: Path, results: EraserResults) -> str:
     for rows in (trial_rows(results), eraser_rows(results)):
         lines += ["", *table(rows)] if rows else []
     lines += ["", *eraser_outcome(results), f"Saved the eraser, of {results.width} dimensions, in {folder}."]
-    return joined(lines + [f"Report: {folder / 'report.html'}"] * bool(results.final)).lstrip()
+    return joined(lines + [f"Report: {folder / 'report.html'}"] * bool(results.final)).lstrip("\n")
 
 
 def fair_summary(folder: Path, results: FairResults) -> str:

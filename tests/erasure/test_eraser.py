@@ -16,7 +16,7 @@ from sklearn.svm import SVR
 from hf_disentangle import Eraser, UsageError, audit_vectors
 from hf_disentangle.attribute import Attribute
 from hf_disentangle.erasure import rows as erasure_rows
-from hf_disentangle.erasure.linear import LinearErasure, Spread
+from hf_disentangle.erasure.linear import LinearErasure, Spread, leace_baseline
 from hf_disentangle.erasure.neighbours import neighbours_kept
 from hf_disentangle.erasure.targets import held_out_scores
 
@@ -39,6 +39,13 @@ def leace(x):
 def test_the_linear_erasure_is_leace():
     published = LeaceEraser.fit(torch.tensor(X).double(), torch.tensor(Y), shrinkage=False, svd_tol=1e-9)
     assert leace(NEW) == pytest.approx(published(torch.tensor(NEW).double()).numpy(), abs=1e-4)
+
+
+def test_the_baseline_closes_the_leak_through_a_tiny_coordinate_that_leace_leaves():
+    fit, new = (torch.tensor(np.column_stack([z, 1e-8 * y])).float() for z, y in ((X, Y), (NEW, NEW_Y)))
+    fitted = (fit, torch.eye(2)[Y], Spread.of(fit))
+    plain, best = (z[:, -1:].double().numpy() for z in (LinearErasure.fit(*fitted)(new), leace_baseline(*fitted, new)))
+    assert reading(plain, NEW_Y) > 95 and reading(best, NEW_Y) < 58
 
 
 def test_a_leak_that_leace_leaves_is_gone_and_an_unrelated_signal_stays(eraser):

@@ -4,6 +4,9 @@ import pytest
 import torch
 from transformers import AutoModel
 
+from hf_disentangle import Eraser
+
+from ..erasure.planted import planted, reading
 from ..helpers import TINY, python
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
@@ -32,3 +35,11 @@ def test_a_run_learns_and_resumes_on_a_gpu(tmp_path, reviews_csv, precision):
     python(*command, "--max_steps", 200, "--resume_from_checkpoint", "true")
     results = json.loads((tmp_path / "all_results.json").read_text())
     assert results["steps"] == 200 and results["eval_loss"] < 2 and "attacker_accuracy" in results
+
+
+@pytest.mark.parametrize("objective", ["hsic", "kl"])
+def test_an_eraser_fits_on_a_gpu_as_on_the_cpu(objective):
+    (z, y, _), (new, new_y, _) = planted(3000), planted(1500, seed=1)
+    gpu, cpu = (Eraser(objective=objective, device=device).fit(z, y) for device in ("cuda", "cpu"))
+    erased = gpu.transform(torch.tensor(new, device="cuda"))
+    assert erased.is_cuda and reading(erased.cpu(), new_y) < reading(cpu.transform(new), new_y) + 5

@@ -6,21 +6,23 @@ from ...erasure.neighbours import COLLAPSED
 from ...results.eraser import Comparison, Reading
 from ...results.fair import CAUTION, Advice
 
+MOST_GROWTH = 1.5
 WORTH_EXPLAINING = 5.0  # points above chance, when no budget says how many matter
 
 
-def most_faithful(trials: list[Reading], budget: float) -> Reading:
-    """Safely within the budget, or else just within it, or else the closest that has not collapsed.
+def most_faithful(trials: list[Reading], budget: float, more_rows: float = 1.0) -> Reading:
+    """The most faithful that is safely within the budget, or else the closest. A collapsed one is the last resort.
 
-    Where the rows are too few to tell the trials apart, it is the first, which has the user's settings.
+    The final audit has `more_rows` times the search's rows. Where those are too few to tell the trials apart, the
+    first is kept, which has the user's settings.
     """
     if not trials[0].is_conclusive:
         return trials[0]
-    useful = [trial for trial in trials if trial.neighbours >= COLLAPSED]
-    for among, caution in ((useful, CAUTION), (useful, 0.0), (trials, CAUTION), (trials, 0.0)):
-        if within := [trial for trial in among if trial.excess(caution) <= budget]:
-            return max(within, key=lambda trial: trial.neighbours)
-    return min(useful or trials[:1], key=Reading.excess)
+    growth = min(max(more_rows, 1.0) ** 0.5, MOST_GROWTH)  # a faint leak's reading grows as the root of the rows
+    safe = [trial for trial in trials if trial.excess(CAUTION) * growth <= budget]
+    closest = min([trial for trial in trials if trial.neighbours >= COLLAPSED] or trials[:1], key=Reading.excess)
+    best = max(safe, key=lambda trial: trial.neighbours, default=closest)
+    return closest if best.neighbours < COLLAPSED and closest.excess() <= budget else best
 
 
 def erasure_advice(final: Comparison, fitted: list[Attribute], budget: float | None) -> list[Advice]:
@@ -30,7 +32,8 @@ def erasure_advice(final: Comparison, fitted: list[Attribute], budget: float | N
         leakage = after.leakage[attribute.name]
         if leakage is None or leakage.verdict == "too_few_rows":
             advice.append(Advice("Too few held-out rows to tell how much is left. Label more rows.", attribute.name))
-        if leakage is None or leakage.above_chance <= limit:
+            continue
+        if leakage.above_chance <= limit:
             continue
         rows = effective_rows(attribute)
         floor = leakage_floor(after.width, rows)

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
-from torch.nn.functional import normalize
 
 from ...attribute import Attribute
 from ...audit.attackers import ATTACKERS
@@ -13,7 +12,7 @@ from ...audit.finding import Finding, audit_attribute
 from ...audit.intervals import Estimate
 from ...audit.leakage import Leakage, measure_leakage
 from ...audit.sample import TooFewRows, draw_sample
-from ...erasure.linear import LinearErasure
+from ...erasure.linear import leace_baseline
 from ...erasure.neighbours import MOST_COMPARED_ROWS, cosine_distances, nearest, neighbours_kept, value_groups
 from ...erasure.rows import unit_rows
 from ...erasure.training import MapFitter
@@ -41,8 +40,8 @@ class ErasureJudge:
         return Reading(name, z.shape[1], leakage, *kept, self.probe(z), strength)
 
     def after_leace(self, fitter: MapFitter) -> Reading:
-        leace = LinearErasure.fit(fitter.x, fitter.targets.given, fitter.spread)
-        return self("LEACE", normalize(leace(unit_rows(self.rows.z.copy()))).numpy())
+        erased = leace_baseline(fitter.x, fitter.targets.given, fitter.spread, unit_rows(self.rows.z.copy()))
+        return self("LEACE", erased.numpy())
 
     def leakage(self, name: str, z: np.ndarray, attribute: Attribute, in_full: bool) -> Leakage | None:
         evidence = replace(self.rows.evidence, task=None)

@@ -70,7 +70,7 @@ def train_eraser(args: EraserArguments) -> dict[str, Any]:
     if args.traces_frontier:
         frontier = trace_frontier(plan, settings, device)
         if args.leakage_budget is not None:
-            chosen = most_faithful(frontier.erasers, args.leakage_budget)
+            chosen = most_faithful(frontier.erasers, args.leakage_budget, plan.final.sum() / frontier.rows)
             settings = replace(settings, strength=chosen.strength or settings.strength, width=chosen.width)
     logger.info(f"Fitting the eraser on {plan.fit.sum():,} rows.")
     fitted = plan.rows.take(plan.fit)

@@ -134,6 +134,10 @@ def test_the_most_faithful_trial_within_the_budget_is_kept_or_else_the_closest_u
     assert most_faithful(trials, budget).neighbours == neighbours
 
 
+def test_a_search_with_fewer_rows_than_the_final_audit_leaves_room():
+    assert most_faithful([trial(60, 80), trial(57, 65)], 12, more_rows=2).neighbours == 65
+
+
 @pytest.mark.parametrize(
     ("rows", "leakage", "cause"), [(1000, 62, "Too few rows"), (100_000, 75, "what these texts say")]
 )
