@@ -20,7 +20,7 @@ from hf_disentangle.audit.sample import Evidence, draw_sample
 from hf_disentangle.erasure.linear import Spread, leace_baseline
 from hf_disentangle.erasure.neighbours import neighbours_kept
 from hf_disentangle.erasure.rows import unit_rows
-from hf_disentangle.erasure.targets import features_of
+from hf_disentangle.erasure.targets import target_features
 from hf_disentangle.workflows.audit.rows import read_rows
 
 FEW_LABELS = 2000
@@ -47,7 +47,7 @@ class Corpus:
         return kept
 
     def after_leace(self) -> np.ndarray:
-        x, targets = unit_rows(self.fit.copy()), features_of(Attribute.of("attribute", self.cells, 2))
+        x, targets = unit_rows(self.fit.copy()), target_features(Attribute.of("attribute", self.cells, 2))
         held_out = unit_rows(self.held_out.copy())
         return leace_baseline(x, torch.from_numpy(targets).float(), Spread.of(x), held_out).numpy()
 

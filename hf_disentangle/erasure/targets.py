@@ -38,7 +38,7 @@ class Targets:
         return cls(floats[0], floats[1], floats[2], torch.from_numpy(np.column_stack(ids)))
 
 
-def features_of(attribute: Attribute) -> np.ndarray:
+def target_features(attribute: Attribute) -> np.ndarray:
     """For the rows that have a value: one-hot classes or, for a number, the first terms of a kernel on its ranks."""
     if attribute.numbers is None:
         ids = attribute.ids[attribute.known]
@@ -50,7 +50,7 @@ def features_of(attribute: Attribute) -> np.ndarray:
 def targets_of(
     x: np.ndarray, attribute: Attribute, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    known, true = attribute.known, features_of(attribute)
+    known, true = attribute.known, target_features(attribute)
     taught = teaching_rows(attribute.ids[known], rng)
     rows = np.flatnonzero(known)[taught]
     estimate = held_out_scores(x, rows, true[taught])

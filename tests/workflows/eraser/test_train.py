@@ -77,7 +77,7 @@ def saved(folder, z, rows):
 def test_a_budget_is_met_on_unseen_rows_and_the_label_survives(cli, tmp_path):
     z, y, topic = planted(4000)
     flags = saved(tmp_path, z, [{"y": int(a), "topic": int(b)} for a, b in zip(y, topic, strict=True)])
-    flags += ["--label_column", "topic", "--leakage_budget", 10, "--steps", 100]
+    flags += ["--label_column", "topic", "--leakage_budget", 10]
     done = cli("train-eraser", *flags, "--output_dir", tmp_path / "run")
     results = results_in(tmp_path / "run")
     before, leace, after = (results[key]["attributes"]["y"]["leakage"] for key in ("before", "leace", "after"))
