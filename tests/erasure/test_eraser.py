@@ -49,6 +49,15 @@ def test_the_baseline_closes_the_leak_through_a_tiny_coordinate_that_leace_leave
     assert whole > 95 and plain > 70 and best < 58
 
 
+def test_the_baseline_closes_a_leak_that_is_in_a_tiny_coordinate_alone():
+    coins, new_coins = (np.random.default_rng(seed).integers(2, size=len(z)) for seed, z in ((7, X), (8, NEW)))
+    fit, new = (torch.tensor(np.column_stack([z, 1e-8 * y])).float() for z, y in ((X, coins), (NEW, new_coins)))
+    fitted = (fit, torch.eye(2)[coins], Spread.of(fit))
+    results = LinearErasure.fit(*fitted)(new), leace_baseline(*fitted, new)
+    plain, best = (1e8 * z[:, -1:].double().numpy() for z in results)
+    assert reading(plain, new_coins) > 95 and reading(best, new_coins) < 58
+
+
 def test_a_leak_that_leace_leaves_is_gone_and_an_unrelated_signal_stays(eraser):
     erased = eraser.transform(NEW)
     assert reading(NEW, NEW_Y) > 90 and reading(leace(NEW), NEW_Y) > 80
