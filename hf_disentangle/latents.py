@@ -9,7 +9,10 @@ from torch import Tensor, nn
 from transformers import PreTrainedModel
 from transformers.utils import ModelOutput
 
+from .bottleneck import Bottleneck, bottleneck_in
 from .errors import UsageError
+
+HEAD_LAYERS = (nn.Linear, nn.Dropout, Bottleneck)
 
 
 def without_adapter_wrapper(model: PreTrainedModel) -> PreTrainedModel:
@@ -21,23 +24,37 @@ def head_parameters(model: PreTrainedModel) -> list[nn.Parameter]:
     model = without_adapter_wrapper(model)
     if hasattr(model, "head_parameters"):
         return model.head_parameters()
+    if bottleneck := bottleneck_in(model):
+        return [parameter for parameter in bottleneck.parameters() if parameter is not bottleneck.down]
     generates = getattr(getattr(model, "config", None), "is_encoder_decoder", False)
     in_encoder = set((model.get_encoder() if generates else getattr(model, "base_model", model)).parameters())
     return [parameter for parameter in model.parameters() if parameter.requires_grad and parameter not in in_encoder]
 
 
+def head_layers(model: nn.Module) -> list[nn.Module]:
+    """The linear and dropout layers outside the backbone."""
+    model = without_adapter_wrapper(model)
+    backbone = getattr(model, "base_model", model)
+    children = [child for child in model.children() if child is not backbone] if backbone is not model else []
+    return [layer for child in children for layer in child.modules() if isinstance(layer, HEAD_LAYERS)]
+
+
 @contextmanager
 def watching_head(model: nn.Module) -> Iterator[list[Tensor]]:
-    """Collects what the layers outside the backbone read, in the order in which they run."""
-    model = without_adapter_wrapper(model)
-    backbone, seen = getattr(model, "base_model", model), []
-    hooks = [
-        layer.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0]))
-        for child in (model.children() if backbone is not model else ())
-        if child is not backbone
-        for layer in child.modules()
-        if isinstance(layer, nn.Linear | nn.Dropout)
-    ]
+    """Collects what the head reads: a model's own `latent`, a bottleneck's `z`, or else each layer's input in turn.
+
+    The first is the very tensor that the task's loss depends on, where a wrapper's output may be a copy.
+    """
+    seen: list[Tensor] = []
+
+    def keep_own_latent(_: nn.Module, __: object, outputs: object) -> None:
+        if isinstance(outputs, Mapping) and outputs.get("latent") is not None:
+            seen.insert(0, outputs["latent"])
+
+    layers = head_layers(model)
+    watched = [layer.z for layer in layers if isinstance(layer, Bottleneck)] or layers
+    hooks = [layer.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0])) for layer in watched]
+    hooks.append(model.register_forward_hook(keep_own_latent))
     try:
         yield seen
     finally:

@@ -1,6 +1,9 @@
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
+from ..adapter_folder import CLASSIFIER_CONFIG
+from ..bottleneck import BOTTLENECK_FILE
 from ..erasure.stored import ERASER_CONFIG
 from ..inference.loading import load_saved_run
 from ..training.hub import create_repo, push_export
@@ -18,12 +21,20 @@ def run(arguments: Sequence[str]) -> None:
 
     is_eraser = Path(args.folder, ERASER_CONFIG).is_file()
     parts = [] if is_eraser else load_saved_run(args.folder)
+
+    def save(export: str) -> None:
+        for part in parts:
+            part.save_pretrained(export)
+        for name in (BOTTLENECK_FILE, CLASSIFIER_CONFIG):
+            if Path(args.folder, name).is_file():
+                shutil.copy(Path(args.folder, name), export)
+
     repo_id = create_repo(args.hub_model_id or Path(args.folder).resolve().name, None, args.hub_private_repo)
     if is_eraser:
         commit = push_eraser(args.folder, repo_id, args.hub_revision)
     else:
         commit = push_export(
-            lambda export: [part.save_pretrained(export) for part in parts],
+            save,
             args.folder,
             repo_id,
             token=None,

@@ -14,8 +14,9 @@ from transformers import (
     PreTrainedModel,
     PreTrainedTokenizerBase,
 )
-from transformers.utils import cached_file
 
+from ..adapter_folder import file_in, is_classifier_adapter, load_classifier_adapter
+from ..bottleneck import BOTTLENECK_FILE, restore_bottleneck
 from ..erasure.stored import ERASER_CONFIG
 from ..errors import UsageError
 from ..latents import represent
@@ -57,9 +58,11 @@ class Embedder:
         if logits is None or logits.shape[1] == 1:
             return list(map(Embedded, vectors))
         names = [self.model.config.id2label[index] for index in range(logits.shape[1])]
+        is_multi_label = getattr(self.model.config, "problem_type", None) == "multi_label_classification"
+        probabilities = logits.float().sigmoid() if is_multi_label else logits.float().softmax(1)
         return [
             Embedded(vector, names[int(row.argmax())], dict(zip(names, row.tolist(), strict=True)))
-            for vector, row in zip(vectors, logits.float().softmax(1), strict=True)
+            for vector, row in zip(vectors, probabilities, strict=True)
         ]
 
 
@@ -113,19 +116,29 @@ def is_classifier(config: PreTrainedConfig) -> bool:
 
 def load_classifier(name: str, device: str | None = None, trust_remote_code: bool = False) -> Embedder:
     with loading(name):
-        config = AutoConfig.from_pretrained(name, trust_remote_code=trust_remote_code)
-        if not is_classifier(config):
+        tokenizer_folder = name
+        if is_classifier_adapter(name):
+            model = load_classifier_adapter(name, trust_remote_code).get_base_model()
+            tokenizer_folder = name if file_in(name, "tokenizer_config.json") else model.name_or_path
+        elif is_classifier(AutoConfig.from_pretrained(name, trust_remote_code=trust_remote_code)):
+            model = AutoModelForSequenceClassification.from_pretrained(name, trust_remote_code=trust_remote_code)
+        else:
             raise UsageError(f"{name} is not a classifier. Give one made by train-fair, or any sequence classifier.")
-        model = AutoModelForSequenceClassification.from_pretrained(name, trust_remote_code=trust_remote_code)
-        tokenizer = with_padding(AutoTokenizer.from_pretrained(name, trust_remote_code=trust_remote_code))
+        tokenizer = with_padding(AutoTokenizer.from_pretrained(tokenizer_folder, trust_remote_code=trust_remote_code))
+        if factors := file_in(name, BOTTLENECK_FILE):
+            restore_bottleneck(model, factors)
+    if getattr(model.config, "pad_token_id", 0) is None:  # a decoder-only classifier finds its last token by it
+        model.config.pad_token_id = tokenizer.pad_token_id
     model = model.to(choose_device(device))
     return Embedder(model.for_inference() if isinstance(model, AdaptedModel) else model, tokenizer)
 
 
 def load_embedder(name: str, device: str | None = None, trust_remote_code: bool = False) -> Embedder:
     with loading(name):
-        if not cached_file(name, "modules.json", _raise_exceptions_for_missing_entries=False):
-            if cached_file(name, ERASER_CONFIG, _raise_exceptions_for_missing_entries=False):
+        if not file_in(name, "modules.json"):
+            if is_classifier_adapter(name):
+                return load_classifier(name, device, trust_remote_code)
+            if file_in(name, ERASER_CONFIG):
                 raise UsageError(f"The eraser {name} has no encoder, so it cannot read texts. Give embed a .npy file.")
             config = AutoConfig.from_pretrained(name, trust_remote_code=trust_remote_code)
             if isinstance(config, StyleConfig):

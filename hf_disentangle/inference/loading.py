@@ -8,6 +8,7 @@ from safetensors import SafetensorError
 from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
 
 from .. import models
+from ..adapter_folder import is_classifier_adapter, load_classifier_adapter
 from ..data.hub_access import offline_if_unreachable
 from ..errors import UsageError, first_line
 from ..models.configuration_base import StyleConfig
@@ -55,9 +56,11 @@ def load_rewriter(
 def load_saved_run(folder: str) -> list[PreTrainedModel | PreTrainedTokenizerBase]:
     """The model in a trainer's output folder, with its head, and the tokenizer if one was saved."""
     with loading(folder):
-        config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
-        name = config.architectures[0]
-        parts = [(getattr(models, name, None) or getattr(transformers, name, AutoModel)).from_pretrained(folder)]
+        if is_classifier_adapter(folder):
+            parts = [load_classifier_adapter(folder)]
+        else:
+            name = AutoConfig.from_pretrained(folder, trust_remote_code=False).architectures[0]
+            parts = [(getattr(models, name, None) or getattr(transformers, name, AutoModel)).from_pretrained(folder)]
         if Path(folder, "tokenizer_config.json").is_file():
             parts.append(AutoTokenizer.from_pretrained(folder))
         return parts

@@ -1,6 +1,6 @@
 import math
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 from transformers import TrainingArguments
 
@@ -59,6 +59,16 @@ class DisentangleArguments(TrainingArguments):
         "joint: encoder and head step together. alternating: the paper's Algorithm 1, where head and critics "
         "take critic_steps steps on a second data set, and then the encoder takes one.",
     )
+    penalty_cap: float = option(
+        1.0, "Hold the penalty's gradient at z to this many times the task's, so that it cannot drown it. 0 is no cap."
+    )
+    bottleneck_size: int | None = option(
+        None, "For a stock classifier: the width of a learned z in front of its output layer, such as 4."
+    )
+    intersections: bool = option(False, "With several attributes, penalise each combination of their values.")
+
+    #: Whether the trainer warns of a run that will not hide the attribute. The commands end with an audit instead.
+    advises: ClassVar[bool] = True
 
     logging_nan_inf_filter: bool = option(False, "Log an average in place of a non-finite loss.")
     restore_callback_states_from_checkpoint: bool = option(True, "Resume callbacks, such as early stopping, too.")
@@ -68,7 +78,11 @@ class DisentangleArguments(TrainingArguments):
         find_objective(self.objective)
         check_alpha(self.alpha)
         check_bins(self.bins or 0)
-        require_at_least(self, 0, "mi_weight", "critic_learning_rate")
+        require_at_least(self, 0, "mi_weight", "critic_learning_rate", "penalty_cap")
+        if self.bottleneck_size is not None and not (
+            isinstance(self.bottleneck_size, int) and self.bottleneck_size > 0
+        ):
+            raise UsageError(f"--bottleneck_size must be a whole number above 0, not {self.bottleneck_size}. Try 4.")
         require_at_least(self, 1, "critic_steps", "critic_batch_size", "critic_buffer_size", "critic_hidden_size")
         require_at_least(self, 1, "per_device_train_batch_size", "gradient_accumulation_steps")
         require_share(self, "mi_warmup_share", "critic_dropout")

@@ -52,3 +52,7 @@ def are_class_ids(numbers: np.ndarray) -> bool:
 
 def cells_in(dataset: Dataset, column: str) -> Iterable[object]:
     return dataset[column] if hasattr(dataset, "features") else (dataset[row][column] for row in range(len(dataset)))
+
+
+def label_column_of(dataset: Dataset) -> str | None:
+    return next((name for name in ("labels", "label") if name in dataset[0]), None)

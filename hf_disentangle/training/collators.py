@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ..errors import UsageError
 from ..models.generation_style import IGNORED_LABEL
 from .terms import LossTerm
 
@@ -19,15 +20,27 @@ class TermCollator:
     collator: Collator
     terms: Sequence[LossTerm]
     hidden: Collection[str]  # from the inner collator
+    is_training: bool = True
 
     def __call__(self, rows: list[dict[str, Any]]) -> dict[str, Any]:
         extra = {
-            column: term.encode(column, [row.get(column) for row in rows])
+            column: self.encode(term, column, [row.get(column) for row in rows])
             for term in self.terms
             for column in term.columns
         }
         batch = self.collator([{key: row[key] for key in row if key not in self.hidden} for row in rows])
         return {**extra, **batch}
+
+    def encode(self, term: LossTerm, column: str, cells: list[Any]) -> Tensor:
+        try:
+            return term.encode(column, cells)
+        except UsageError:
+            if self.is_training:
+                raise
+        # No term runs in evaluation, so a value that training never saw is as good as a blank.
+        if len(cells) == 1:
+            return term.encode(column, [None])
+        return torch.cat([self.encode(term, column, [cell]) for cell in cells])
 
 
 @dataclass

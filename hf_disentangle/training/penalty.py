@@ -1,5 +1,8 @@
 """The mutual-information penalty as a loss term."""
 
+import math
+from collections import deque
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -10,10 +13,14 @@ from torch import Tensor
 
 from ..attribute import Attribute
 from ..errors import UsageError
-from ..objectives import Objective, ObjectiveConfig
+from ..labels import MISSING
+from ..objectives import Objective, ObjectiveConfig, Rows
 from ..objectives.critics import Critics
 from .arguments import DisentangleArguments
 from .terms import LossTerm, Step
+
+MOST_COMBINATIONS = 256
+RECENT_ROWS = 512  # that the warnings at the end of a run go by
 
 
 class Penalty(LossTerm):
@@ -26,6 +33,11 @@ class Penalty(LossTerm):
         self.columns = (attribute.name,)
         self.log_suffix = f"/{attribute.name}" if len(args.attribute_columns) > 1 else ""
         self.critics: Critics | None = None  # built at the first batch, which tells the latent's width
+        self.num_classes = len(attribute.values)
+        self.guesses: deque[list[int]] = deque(maxlen=RECENT_ROWS)  # a row's value, its label, and the critic's guess
+
+    def attribute_ids(self, step: Step) -> Tensor:
+        return step.batch[self.columns[0]]
 
     def encode(self, column: str, values: list[Any]) -> Tensor:
         return torch.as_tensor(self.attribute.ids_of(values))
@@ -35,14 +47,14 @@ class Penalty(LossTerm):
         return self.critics
 
     def observe(self, step: Step) -> tuple[Critics, Tensor, Tensor]:
-        args, y = self.args, step.batch[self.columns[0]]
+        args, y = self.args, self.attribute_ids(step)
         labels = step.batch["labels"] if self.num_labels else torch.zeros_like(y)
         if labels.shape != y.shape or labels.is_floating_point():
             raise UsageError("--condition_on_label needs one class id per row in `labels`. Turn it off for this task.")
         skipped = (labels < 0) | step.batch.get("skip_penalty", False)
         z = global_batch(step.latent.float(), step.accelerator)
         ids = global_batch(torch.stack([y.masked_fill(skipped, -1), labels], 1), step.accelerator)
-        sizes = (z.shape[1], len(self.attribute.values), self.num_labels, args.critic_hidden_size)
+        sizes = (z.shape[1], self.num_classes, self.num_labels, args.critic_hidden_size)
         critics = self.critics or self.build(ObjectiveConfig(*sizes, args.critic_dropout, args.alpha))
         critics.observe(z, ids)
         return critics, z, ids
@@ -50,10 +62,27 @@ class Penalty(LossTerm):
     def loss(self, step: Step) -> tuple[Tensor | None, dict[str, Tensor]]:
         critics, z, ids = self.observe(step)
         warmup = self.args.mi_warmup_share
-        weight = self.args.mi_weight * (min(1.0, step.progress / warmup) if warmup else 1.0)
-        with torch.set_grad_enabled(weight > 0):
+        warmed = min(1.0, step.progress / warmup) if warmup else 1.0
+        weight: Tensor | float = self.args.mi_weight * warmed
+        pushes, figures = bool(weight), {}
+        with torch.set_grad_enabled(pushes):
             penalty = critics.penalty(z, ids, self.args.gate_penalty)
-        return weight * penalty if weight else None, self.named(penalty=penalty, weighted_penalty=weight * penalty)
+        if step.gradient_limit is not None:
+            norm = torch.autograd.grad(penalty, z, retain_graph=True)[0].norm() if pushes else z.new_zeros(())
+            weight = warmed * (step.gradient_limit / norm.clamp(min=1e-12)).clamp(max=self.args.mi_weight)
+            figures = {"penalty_gradient_norm": weight * norm, "penalty_weight": weight}
+        if self.args.advises and step.progress > 0.5:
+            self.note_guesses(critics, z, ids)
+        weighted = weight * penalty
+        return weighted if pushes else None, self.named(penalty=penalty, weighted_penalty=weighted, **figures)
+
+    @torch.no_grad()
+    def note_guesses(self, critics: Critics, z: Tensor, ids: Tensor) -> None:
+        """The critic has not learnt from this batch yet, so it cannot know the rows by heart."""
+        known = ids[:, 0] >= 0
+        if known.any():
+            guesses = critics.objective.log_q(Rows.of(*critics.inputs(z[known], ids[known]))).argmax(1)
+            self.guesses.extend(torch.column_stack([ids[known], guesses]).tolist())
 
     def named(self, **figures: Tensor) -> dict[str, Tensor]:
         return {name + self.log_suffix: figure for name, figure in figures.items()}
@@ -81,6 +110,33 @@ class Penalty(LossTerm):
             critics = self.build(ObjectiveConfig(**state["config"]))
             critics.load_state_dict(state["critics"])
             critics.optimizer.load_state_dict(state["optimizer"])
+
+
+class IntersectionPenalty(Penalty):
+    """On the combination of several attributes, which a vector can tell even when it hides each of them."""
+
+    def __init__(
+        self, objective: type[Objective], args: DisentangleArguments, parts: Sequence[Attribute], num_labels: int
+    ) -> None:
+        super().__init__(objective, args, parts[0], num_labels)
+        self.parts = {part.name: part for part in parts}
+        self.columns, self.log_suffix = tuple(self.parts), ""
+        self.num_classes = math.prod(len(part.values) for part in parts)
+        if self.num_classes > MOST_COMBINATIONS:
+            raise UsageError(
+                f"The attributes have {self.num_classes:,} combinations, and the critics can learn at most "
+                f"{MOST_COMBINATIONS}. Merge some values, or turn intersections off."
+            )
+
+    def encode(self, column: str, values: list[Any]) -> Tensor:
+        return torch.as_tensor(self.parts[column].ids_of(values))
+
+    def attribute_ids(self, step: Step) -> Tensor:
+        combined = torch.zeros_like(step.batch[self.columns[0]])
+        for column, part in self.parts.items():
+            ids = step.batch[column]
+            combined = (combined * len(part.values) + ids).masked_fill((combined < 0) | (ids < 0), MISSING)
+        return combined
 
 
 def global_batch(local: Tensor, accelerator: Accelerator) -> Tensor:

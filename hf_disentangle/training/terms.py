@@ -14,13 +14,17 @@ from transformers.utils import ModelOutput
 
 @dataclass(frozen=True)
 class Step:
-    """One forward pass, as a term sees it. `progress` runs from 0 to 1 over the run."""
+    """One forward pass, as a term sees it. `progress` runs from 0 to 1 over the run.
+
+    Where the penalty is capped, `gradient_limit` is the norm that each penalty's gradient at the latent may have.
+    """
 
     latent: Tensor
     outputs: ModelOutput
     batch: Mapping[str, Any]
     progress: float
     accelerator: Accelerator
+    gradient_limit: Tensor | None = None
 
 
 class LossTerm:

@@ -3,7 +3,7 @@ import torch
 
 from hf_disentangle.training.safe_trainer import read_state
 
-from ..helpers import ROOT, TINY, free_port, python, same_weights, weights_of
+from ..helpers import ROOT, TINY, bert_trainer, free_port, python, same_weights, tiny_bert, weights_of
 
 
 def two_processes(*arguments):
@@ -74,3 +74,37 @@ def test_two_processes_resume_the_papers_recipe_bit_for_bit(tmp_path, flags):
         *recipe, "--output_dir", tmp_path / "again", "--resume_from_checkpoint", tmp_path / "whole/checkpoint-17"
     )
     assert same_weights(weights_of(tmp_path / "whole"), weights_of(tmp_path / "again"))
+
+
+BOTTLENECK_WORKER = """
+import sys, torch
+from pathlib import Path
+from tests.training.test_distributed import narrow_trainer
+
+folder = Path(sys.argv[1])
+for name, checkpoint in (("two", None), ("again", str(folder / "two/checkpoint-8"))):
+    trainer = narrow_trainer(folder / name, per_device_train_batch_size=8)
+    assert trainer.args.world_size == 2
+    trainer.train(checkpoint)
+    trainer.save_model()
+"""
+
+
+def narrow_trainer(folder, **settings):
+    model = tiny_bert(hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0, initializer_range=0.2)
+    recipe = {"bottleneck_size": 4, "rebalance": True, "optim": "sgd", "learning_rate": 0.1, "max_steps": 12}
+    return bert_trainer(folder, model, save_strategy="steps", save_steps=8, **recipe, **settings)
+
+
+def test_two_processes_train_and_resume_a_capped_bottleneck_as_one_does(tmp_path, monkeypatch):
+    (tmp_path / "worker.py").write_text(BOTTLENECK_WORKER)
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    two_processes(tmp_path / "worker.py", tmp_path)
+    for name, cap in (("one", 1.0), ("half", 0.5)):
+        trainer = narrow_trainer(tmp_path / name, per_device_train_batch_size=16, penalty_cap=cap)
+        trainer.train()
+        trainer.save_model()
+    one, two, again, half = (weights_of(tmp_path / name) for name in ("one", "two", "again", "half"))
+    assert same_weights(two, again)
+    torch.testing.assert_close(two, one, atol=1e-4, rtol=0)
+    assert max((half[name] - one[name]).abs().max() for name in one) > 1e-3

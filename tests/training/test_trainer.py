@@ -35,11 +35,14 @@ def test_weight_zero_gives_the_weights_of_a_plain_trainer(tmp_path):
 
 
 @pytest.mark.parametrize("objective", ["kl", "renyi", "adversarial", "vclub", "hsic"])
-def test_every_term_is_logged_by_name_and_none_as_the_information(tmp_path, objective):
-    trainer = bert_trainer(tmp_path, objective=objective, mi_weight=2, mi_warmup_share=0, logging_steps=3)
+@pytest.mark.parametrize("cap", [0, 1])
+def test_every_term_is_logged_by_name_and_none_as_the_information(tmp_path, objective, cap):
+    settings = {"mi_weight": 2, "mi_warmup_share": 0, "penalty_cap": cap, "logging_steps": 1 if cap else 3}
+    trainer = bert_trainer(tmp_path, objective=objective, **settings)
     trainer.train()
     entry = trainer.state.log_history[0]
-    assert entry["weighted_penalty"] == pytest.approx(2 * entry["penalty"], abs=1e-5)
+    weight = entry["penalty_weight"] if cap else 2
+    assert entry["weighted_penalty"] == pytest.approx(weight * entry["penalty"], abs=1e-5) and 0 < weight <= 2
     assert entry["loss"] == pytest.approx(entry["task_loss"] + entry["weighted_penalty"], abs=1e-4)
     assert 0 <= entry["attribute_critic_accuracy"] <= 1
     assert ("ratio_critic_accuracy" in entry) == (objective in ("kl", "renyi"))

@@ -7,6 +7,7 @@ import numpy as np
 from tqdm.auto import tqdm
 
 from ...audit.checks import as_vectors
+from ...bottleneck import bottleneck_in, what_was_cleaned
 from ...erasure.fingerprints import count_fitted, fitted_rows_warning
 from ...errors import UsageError, listed
 from ...inference.embedding import Embedder, load_embedder
@@ -24,6 +25,8 @@ def model_sources(
         sources[name] = vectors
         if fitted := count_fitted(map(text_of, rows.texts or ()), name):
             rows.notes.append(fitted_rows_warning(fitted, len(rows), name))
+        if bottleneck := bottleneck_in(vectors.embed.model):
+            rows.notes.append(f"{name}: {what_was_cleaned(bottleneck)}")
         if vectors.embed.sees_tokens:
             sources[f"{name} (maximum of token states)"] = vectors.token_peaks
     return sources

@@ -26,6 +26,9 @@ class RunArguments(DisentangleArguments):
     resume_from_checkpoint: str | None = option(None, "A checkpoint's folder, or true for the latest.")
     logging_steps: float = option(100, "Steps between log entries.")
     save_steps: float = option(1000, "Steps between checkpoints.")
+    penalty_cap: float = option(0.0, "Hold the penalty's gradient at z to this many times the task's. 0 is no cap.")
+
+    advises = False
 
     def __post_init__(self) -> None:
         self.given = dict(vars(self))  # as the user gave them: the checks and the base class fill in many
@@ -37,6 +40,8 @@ class RunArguments(DisentangleArguments):
             raise UsageError(f"--max_length can be at most {LONGEST_TEXT}. Split long texts into sentences.")
         if self.eval_split not in ("test", "validation"):
             raise UsageError(f"--eval_split must be test or validation, not {self.eval_split!r}.")
+        if self.bottleneck_size is not None:
+            raise UsageError("--bottleneck_size is for a stock classifier under DisentangleTrainer. Use --latent_size.")
         self.settle()
         require_at_least(self, 0, "learning_rate")
         super().__post_init__()

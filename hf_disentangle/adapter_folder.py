@@ -1,0 +1,57 @@
+"""A PEFT adapter's folder, which holds neither the base model nor its `config.json`."""
+
+from pathlib import Path
+
+from safetensors import safe_open
+from transformers import AutoConfig, AutoModelForSequenceClassification, PreTrainedModel
+from transformers.utils import ADAPTER_CONFIG_NAME, ADAPTER_SAFE_WEIGHTS_NAME, CONFIG_NAME, cached_file
+
+# Under the name config.json, transformers would take the folder for a whole model.
+CLASSIFIER_CONFIG = "classifier_config.json"
+
+
+def file_in(name: str, file: str) -> str | None:
+    """Its path, in a folder or fetched from the Hub."""
+    return cached_file(name, file, _raise_exceptions_for_missing_entries=False)
+
+
+def save_classifier_config(model: PreTrainedModel, folder: str | Path) -> None:
+    """An adapter's own files lack the labels' names, the kind of task and the padding token."""
+    if "ForSequenceClassification" in type(model).__name__ and Path(folder, ADAPTER_CONFIG_NAME).is_file():
+        model.config.to_json_file(Path(folder, CLASSIFIER_CONFIG))
+
+
+def is_classifier_adapter(name: str) -> bool:
+    if file_in(name, CONFIG_NAME) or not file_in(name, ADAPTER_CONFIG_NAME):
+        return False
+    from peft import PeftConfig
+
+    return bool(PeftConfig.from_pretrained(name).task_type == "SEQ_CLS")
+
+
+def load_classifier_adapter(name: str, trust_remote_code: bool = False) -> PreTrainedModel:
+    """The adapter on its base model."""
+    from peft import PeftConfig, PeftModel
+
+    base, saved = PeftConfig.from_pretrained(name).base_model_name_or_path, file_in(name, CLASSIFIER_CONFIG)
+    if not base:
+        raise ValueError(f"{ADAPTER_CONFIG_NAME} names no base model in base_model_name_or_path.")
+    config = AutoConfig.from_pretrained(base, trust_remote_code=trust_remote_code)
+    if saved:
+        config = type(config).from_json_file(saved)
+    else:
+        config.num_labels = outputs_of_head(name) or config.num_labels
+    model = AutoModelForSequenceClassification.from_pretrained(
+        base, config=config, trust_remote_code=trust_remote_code, ignore_mismatched_sizes=True
+    )
+    return PeftModel.from_pretrained(model, name)
+
+
+def outputs_of_head(name: str) -> int | None:
+    with safe_open(cached_file(name, ADAPTER_SAFE_WEIGHTS_NAME), "pt") as weights:
+        keys = [
+            key
+            for key in list(weights.keys())
+            if key.endswith((".classifier.weight", ".out_proj.weight", ".score.weight"))
+        ]
+        return weights.get_slice(keys[0]).get_shape()[0] if keys else None
