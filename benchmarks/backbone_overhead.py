@@ -34,6 +34,7 @@ def main() -> None:
         parser.add_argument(f"--{name}", required=True)
     parser.add_argument("--backbone", default="sentence-transformers/all-MiniLM-L6-v2")
     parser.add_argument("--gpu", action="store_true")
+    parser.add_argument("--bottleneck_size", type=int)
     options = parser.parse_args()
     if options.gpu and not torch.cuda.is_available():
         print("Skipped: there is no GPU.")
@@ -46,16 +47,17 @@ def main() -> None:
     encoded = tokenizer(list(texts), truncation=True)
     dataset = Dataset.from_dict({**encoded, "labels": list(map(classes.index, labels)), "attribute": attributes})
 
-    def build(trainer: Any, arguments: Any, folder: str) -> Any:
+    def build(trainer: Any, arguments: Any, folder: str, **own: Any) -> Any:
         model = AutoModelForSequenceClassification.from_pretrained(options.backbone, num_labels=len(classes))
         settings = {"per_device_train_batch_size": BATCH, "use_cpu": not options.gpu, "disable_tqdm": True}
-        args = arguments(folder, num_train_epochs=1, save_strategy="no", **settings)
+        args = arguments(folder, num_train_epochs=1, save_strategy="no", **settings, **own)
         built = trainer(model, args, train_dataset=dataset, processing_class=tokenizer)
         built.remove_callback(PrinterCallback)
         return built
 
     with tempfile.TemporaryDirectory() as folder:
-        stock, ours = build(Trainer, TrainingArguments, folder), build(DisentangleTrainer, DisentangleArguments, folder)
+        stock = build(Trainer, TrainingArguments, folder)
+        ours = build(DisentangleTrainer, DisentangleArguments, folder, bottleneck_size=options.bottleneck_size)
         stock.create_optimizer()
         stock.current_gradient_accumulation_steps = 1
         extra, whole, our_step = [], [], ours.training_step

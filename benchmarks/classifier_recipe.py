@@ -66,7 +66,7 @@ def figures(options: argparse.Namespace, run: Path, holdout: Dataset, test: Data
     is_test = np.arange(len(saved["z"])) >= len(holdout)
     labels = np.array([*holdout[options.label_column], *test[options.label_column]])
     attribute = Attribute.of(column, [*holdout[column], *test[column]], DEFAULT_BINS)
-    leakage = audit_vectors(saved["z"], attribute.names(), is_test=is_test)["leakage"]
+    leakage = audit_vectors(saved["z"], attribute.names(), is_test=is_test.tolist())["leakage"]
     names, true = np.unique(labels[is_test], return_inverse=True)
     predicted = np.searchsorted(names, saved["predictions"][is_test])
     parity, true_positive, _ = gaps(rates(predicted, true, attribute.ids[is_test], np.ones(len(true))))
@@ -94,7 +94,7 @@ def main() -> None:
             with tempfile.TemporaryDirectory() as folder:
                 train(options, rows, ARMS[arm], seed, folder)
                 embedded = list(load_classifier(folder)([*holdout["text"], *test["text"]]))
-            np.savez(run, z=[row.vector for row in embedded], predictions=[row.label for row in embedded])
+            np.savez(run, z=[row.vector for row in embedded], predictions=[str(row.label) for row in embedded])
 
     print("| Run | Accuracy | Strongest attacker | True-positive gap | Parity gap |\n" + "| --- " * 5 + "|")
     for arm in options.arms:

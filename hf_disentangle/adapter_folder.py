@@ -1,10 +1,13 @@
 """A PEFT adapter's folder, which holds neither the base model nor its `config.json`."""
 
+import json
 from pathlib import Path
 
 from safetensors import safe_open
 from transformers import AutoConfig, AutoModelForSequenceClassification, PreTrainedModel
 from transformers.utils import ADAPTER_CONFIG_NAME, ADAPTER_SAFE_WEIGHTS_NAME, CONFIG_NAME, cached_file
+
+from .errors import UsageError, first_line
 
 # Under the name config.json, transformers would take the folder for a whole model.
 CLASSIFIER_CONFIG = "classifier_config.json"
@@ -13,6 +16,17 @@ CLASSIFIER_CONFIG = "classifier_config.json"
 def file_in(name: str, file: str) -> str | None:
     """Its path, in a folder or fetched from the Hub."""
     return cached_file(name, file, _raise_exceptions_for_missing_entries=False)
+
+
+def backbone_named_in(folder: str) -> str | None:
+    """What a saved model fetches when it loads: the backbone of one of ours, or an adapter's base model."""
+    for file, key in ((CONFIG_NAME, "backbone"), (ADAPTER_CONFIG_NAME, "base_model_name_or_path")):
+        if Path(folder, file).is_file():
+            try:
+                return str(json.loads(Path(folder, file).read_bytes()).get(key) or "") or None
+            except (ValueError, AttributeError) as error:
+                raise UsageError(f"{Path(folder, file)} is not a model's config: {error}. Restore it.") from error
+    return None
 
 
 def save_classifier_config(model: PreTrainedModel, folder: str | Path) -> None:
@@ -36,7 +50,10 @@ def load_classifier_adapter(name: str, trust_remote_code: bool = False) -> PreTr
     base, saved = PeftConfig.from_pretrained(name).base_model_name_or_path, file_in(name, CLASSIFIER_CONFIG)
     if not base:
         raise ValueError(f"{ADAPTER_CONFIG_NAME} names no base model in base_model_name_or_path.")
-    config = AutoConfig.from_pretrained(base, trust_remote_code=trust_remote_code)
+    try:
+        config = AutoConfig.from_pretrained(base, trust_remote_code=trust_remote_code)
+    except OSError as error:
+        raise UsageError(f"Cannot load {base}, the base model of the adapter {name}: {first_line(error)}") from error
     if saved:
         config = type(config).from_json_file(saved)
     else:

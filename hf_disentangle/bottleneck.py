@@ -23,6 +23,8 @@ class Bottleneck(nn.Module):
     a trace of the attribute too faint for the critics and plain to an attacker. So those numbers of `z` stay zero.
     """
 
+    bias: nn.Parameter | None
+
     def __init__(self, layer: nn.Linear, size: int) -> None:
         super().__init__()
         self.in_features, self.out_features, self.size = layer.in_features, layer.out_features, size
@@ -37,7 +39,7 @@ class Bottleneck(nn.Module):
 
     @property
     def weight(self) -> Tensor:
-        return (self.up.double() @ self.down.double()).to(self.up.dtype)
+        return (self.up.cpu().double() @ self.down.cpu().double()).to(self.up.dtype).to(self.up.device)
 
     @torch.no_grad()
     def set_factors(self, down: Tensor, up: Tensor) -> None:
@@ -61,7 +63,7 @@ def factors_of(weight: Tensor, size: int) -> tuple[Tensor, Tensor]:
     exact = weight.detach().cpu().double()
     directions = torch.linalg.svd(exact, full_matrices=False).Vh[:size]
     down = pad(directions, (0, 0, 0, size - len(directions))).contiguous()
-    return down.to(weight), (exact @ down.T).to(weight)
+    return down.float().to(weight), (exact @ down.T).float().to(weight)
 
 
 def is_same(weight: Tensor, other: Tensor) -> bool:

@@ -1,7 +1,11 @@
 """The errors that the command line reports as one message, without a traceback."""
 
+import errno
+import os
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+LARGEST_SEED = 2**32 - 1  # NumPy's and scikit-learn's
 
 
 class UsageError(ValueError):
@@ -10,6 +14,23 @@ class UsageError(ValueError):
 
 class RunStopped(RuntimeError):
     """A run could not go on. The message says what was kept and how to continue."""
+
+
+class Terminated(KeyboardInterrupt):
+    """SIGTERM, with which a cluster stops a job. It is handled as Ctrl-C is."""
+
+
+def check_seed(seed: int, flag: str = "--seed") -> None:
+    if not 0 <= seed <= LARGEST_SEED:
+        raise UsageError(f"{flag} must be 0 or more, and at most {LARGEST_SEED}, not {seed}.")
+
+
+def is_full_disk(error: BaseException | None) -> bool:
+    """By the system's own words, since torch, safetensors and tokenizers each raise a class of their own."""
+    if error is None:
+        return False
+    said = any(os.strerror(code) in str(error) for code in (errno.ENOSPC, errno.EDQUOT))
+    return said or is_full_disk(error.__cause__ or error.__context__)
 
 
 def suggestion(name: str, known: Iterable[str], prefix: str = "") -> str:
@@ -25,3 +46,8 @@ def listed(names: Iterable[object], most: int = 12) -> str:
 
 def first_line(error: BaseException) -> str:
     return next(iter(str(error).strip().splitlines()), type(error).__name__)
+
+
+def whole_message(error: BaseException) -> str:
+    """On one line. The Hub's reason follows its status, some lines down."""
+    return " ".join(str(error).split()) or type(error).__name__

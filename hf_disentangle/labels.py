@@ -13,6 +13,7 @@ logger = logging.getLogger(__name__)
 
 MISSING = -1
 MOST_CLASSES = 1000
+PANDAS_BLANKS = ("NAType", "NaTType")  # by name, since importing pandas is slow
 
 
 def label_name(cell: object) -> str:
@@ -21,7 +22,7 @@ def label_name(cell: object) -> str:
         return str(cell)
     if hasattr(cell, "item"):
         cell = cell.item()
-    if cell is None or (isinstance(cell, float) and math.isnan(cell)):
+    if cell is None or type(cell).__name__ in PANDAS_BLANKS or (isinstance(cell, float) and math.isnan(cell)):
         return ""
     name = " ".join(unicodedata.normalize("NFKC", str(cell)).split())
     return whole[1] if (whole := re.fullmatch(r"(-?\d+)\.0+", name)) else name

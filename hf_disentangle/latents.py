@@ -62,7 +62,9 @@ def watching_head(model: nn.Module) -> Iterator[list[Tensor]]:
             hook.remove()
 
 
-def latent_of(outputs: ModelOutput, head_inputs: list[Tensor], batch: Mapping[str, Any]) -> Tensor:
+def latent_of(
+    outputs: ModelOutput, head_inputs: list[Tensor], batch: Mapping[str, Any], model: nn.Module | None = None
+) -> Tensor:
     """The output's `latent`, or else what the head read first, which is before its dropout."""
     latent = outputs.get("latent") if isinstance(outputs, Mapping) else None
     if latent is not None:
@@ -70,8 +72,9 @@ def latent_of(outputs: ModelOutput, head_inputs: list[Tensor], batch: Mapping[st
     if head_inputs and head_inputs[0].ndim == 2:
         return head_inputs[0]
     if head_inputs and "attention_mask" in batch and outputs["logits"].ndim == 2:
-        # A decoder-only classifier scores every position, and keeps the last real one.
-        mask = batch["attention_mask"]
+        # A decoder-only classifier scores every position, and keeps the last one that is not its padding id.
+        pad_id = getattr(getattr(model, "config", None), "pad_token_id", None)
+        mask = batch["attention_mask"] if pad_id is None or "input_ids" not in batch else batch["input_ids"] != pad_id
         last = (mask * torch.arange(mask.shape[1], device=mask.device)).argmax(1)
         return head_inputs[0][torch.arange(len(mask)), last]
     raise UsageError(
@@ -86,7 +89,7 @@ def represent(model: PreTrainedModel, batch: Mapping[str, Tensor]) -> tuple[Tens
     if "ForSequenceClassification" in type(model).__name__:
         with watching_head(model) as head_inputs:
             outputs = model(**batch)
-        return latent_of(outputs, head_inputs, batch), outputs["logits"]
+        return latent_of(outputs, head_inputs, batch, model), outputs["logits"]
     generates = getattr(getattr(model, "config", None), "is_encoder_decoder", False)
     outputs = (model.get_encoder() if generates else getattr(model, "base_model", model))(**batch)
     if "last_hidden_state" not in outputs:

@@ -6,7 +6,7 @@ import pytest
 from experiments import draw
 from hf_disentangle.objectives.registry import OBJECTIVES
 
-from .helpers import ROOT, tiny_bert, tiny_gpt2
+from .helpers import ROOT, tiny_bert, tiny_gpt2, write_rows
 
 PAGES = [
     *ROOT.glob("*.md"),
@@ -28,8 +28,8 @@ EXAMPLES = [
 
 
 @pytest.mark.parametrize("code", EXAMPLES)
-def test_the_example_runs(code, tmp_path, monkeypatch, tokenizer):
-    """Tiny local models take the place of the Hub's."""
+def test_the_example_runs(code, tmp_path, monkeypatch, tokenizer, reviews):
+    """Tiny local models take the place of the Hub's, and synthetic reviews that of the user's files."""
     stand_ins = {
         "sentence-transformers/all-MiniLM-L6-v2": tiny_bert(vocab_size=len(tokenizer)).bert,
         "distilbert/distilgpt2": tiny_gpt2(len(tokenizer)),
@@ -38,6 +38,9 @@ def test_the_example_runs(code, tmp_path, monkeypatch, tokenizer):
         if name in code:
             model.save_pretrained(tmp_path / name)
             tokenizer.save_pretrained(tmp_path / name)
+    for split, rows in (("train", reviews[:200]), ("validation", reviews[200:400])):
+        write_rows(tmp_path / f"{split}.jsonl", [{**row, "kind": row["topic"]} for row in rows])
+    monkeypatch.setattr("datasets.config.HF_DATASETS_CACHE", tmp_path)
     (tmp_path / "model_cards").symlink_to(ROOT / "model_cards")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("evaluate.config.HF_METRICS_CACHE", tmp_path)

@@ -1,15 +1,19 @@
 """The `hf-disentangle` command: argument parsing and printing."""
 
+import errno
 import gc
 import io
 import logging
 import os
+import signal
 import sys
+import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 
-from ..errors import RunStopped, UsageError, suggestion
+from ..errors import RunStopped, Terminated, UsageError, first_line, is_full_disk, suggestion
 from ..import_hooks import when_imported
 from ..version import __version__
 
@@ -32,7 +36,7 @@ USAGE = "usage: hf-disentangle COMMAND [--help] ...\n\n" + "\n".join(f"  {k:<15}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Returns 0 on success, 1 for a failed gate or a stopped run, 2 for a user's mistake, and 130 after Ctrl-C."""
+    """Returns 0 on success, 1 for a failed gate or a stopped run, 2 for a mistake, and 130 or 143 if told to stop."""
     command, *arguments = list(sys.argv[1:] if argv is None else argv) or ["--help"]
     if command in ("-h", "--help", "--version"):
         print(__version__ if command == "--version" else USAGE)
@@ -41,18 +45,41 @@ def main(argv: Sequence[str] | None = None) -> int:
         if command not in COMMANDS:
             raise UsageError(f"There is no command {command!r}.{suggestion(command, COMMANDS)} See --help.")
         set_up_logging()
-        return import_module(f".{command.replace('-', '_')}", __name__).run(arguments) or 0
+        with cleaning_up_on_sigterm():
+            return import_module(f".{command.replace('-', '_')}", __name__).run(arguments) or 0
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush fails too
         return 1
-    except (UsageError, RunStopped, OSError) as error:
+    except Exception as error:
+        if is_full_disk(error) and not isinstance(error, RunStopped):
+            print(f"error: The disk is full ({first_line(error)}). Free some space, and try again.", file=sys.stderr)
+            return 1
+        if not isinstance(error, UsageError | RunStopped | OSError):
+            raise
         print(f"error: {error}", file=sys.stderr)
-        return 1 if isinstance(error, RunStopped) else 2
+        return 1 if isinstance(error, RunStopped) or getattr(error, "errno", None) == errno.EFBIG else 2
     except KeyboardInterrupt as interrupt:
         print(f"\n{interrupt}" if interrupt.args else "\nStopped.", file=sys.stderr)
-        return 130
+        return 143 if isinstance(interrupt, Terminated) else 130
     finally:
         leave_process_group()
+
+
+def terminate(*_: object) -> None:
+    raise Terminated
+
+
+@contextmanager
+def cleaning_up_on_sigterm() -> Iterator[None]:
+    """By default the process would die at once, and leave drafts and its temporary copy of the user's rows behind."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    usual = signal.signal(signal.SIGTERM, terminate)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, usual)
 
 
 def leave_process_group() -> None:

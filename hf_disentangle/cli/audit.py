@@ -40,6 +40,7 @@ def audit_parser() -> Parser:
     add("--seed", type=int, default=0, help="(default: 0)")
     add("--device", help="for embedding, such as cpu or cuda:1 (default: the best at hand)")
     add("--trust_remote_code", action="store_true", help="run code that comes with the models")
+    parser.add_prompt()
     parser.add_reading_flags()
     return parser
 
@@ -68,12 +69,13 @@ def run(arguments: Sequence[str]) -> int:
         test_split=args.test_split,
         test_dataset=args.test_dataset,
         encoding=args.encoding,
+        vector_files=[*args.vectors[:1], *args.test_vectors[:1]],
     )
     sources: dict[str, VectorSource] = {}
     if args.models:
         from ..workflows.audit.model_vectors import model_sources  # here, since saved vectors need no transformers
 
-        sources |= model_sources(args.models, rows, args.device, args.trust_remote_code)
+        sources |= model_sources(args.models, rows, args.device, args.trust_remote_code, args.prompt)
     for index, path in enumerate(args.vectors):
         z = joined_vectors(path, args.test_vectors[index], rows) if args.test_vectors else load_array(path)
         sources[str(path)] = saved_vectors(as_vectors(z, len(rows)))

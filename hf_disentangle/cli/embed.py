@@ -27,6 +27,7 @@ def run(arguments: Sequence[str]) -> None:
     parser.add_model_and_input(batch_size=64, other_input="a .npy file of vectors for an eraser, ")
     parser.add_argument("--output", type=Path, required=True, help="a .npy file for one float32 vector per row")
     parser.add_argument("--trust_remote_code", action="store_true", help="run code that comes with the model")
+    parser.add_prompt()
     add_own_style(parser)
     args = parser.parse(arguments)
     check_input_and_output(args.input, args.output)
@@ -47,7 +48,7 @@ def erased_vectors(args: Namespace) -> Iterator[np.ndarray]:
 
 
 def text_vectors(args: Namespace) -> Iterator[np.ndarray]:
-    embed = load_embedder(args.model, args.device, args.trust_remote_code)
+    embed = load_embedder(args.model, args.device, args.trust_remote_code, args.prompt)
     if not embed.reads_style:
         rows = embed(map(text_of, read_column(args.input, args.text_column, args.encoding)), args.batch_size)
     elif args.source is None and not args.attribute_column:

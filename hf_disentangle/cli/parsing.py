@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NoReturn, TypeVar
 
 from ..data.files import is_table
-from ..errors import UsageError, suggestion
+from ..errors import LARGEST_SEED, UsageError, suggestion
 from . import COMMANDS
 
 Filled = TypeVar("Filled")
@@ -31,6 +31,11 @@ class Parser(argparse.ArgumentParser):
         self.add_argument("--text_column", default="text", help="a table's column with the text (default: text)")
         self.add_argument("--encoding", default="utf-8", help="the encoding of text files (default: utf-8)")
 
+    def add_prompt(self) -> None:
+        self.add_argument(
+            "--prompt", help="what goes before each text, such as 'query: ', or the name of one of the model's prompts"
+        )
+
     def add_rewrite_files(self) -> None:
         add = self.add_argument
         add("rewrites", nargs="+", type=Path, help="text files or tables, with one rewrite for each row of the split")
@@ -45,7 +50,7 @@ class Parser(argparse.ArgumentParser):
             "--to", metavar="LABEL", help="the target (default: the next, or opposite, style of each row)"
         )
         target.add_argument("--to_column", metavar="COLUMN", help="a column with each row's target")
-        add("--seed", type=natural_number, default=0, help="(default: 0)")
+        add("--seed", type=seed_number, default=0, help="(default: 0)")
         self.add_reading_flags()
 
     def add_model_and_input(self, batch_size: int, other_input: str = "") -> None:
@@ -57,9 +62,9 @@ class Parser(argparse.ArgumentParser):
         self.add_argument("--device", help="such as cpu or cuda:1 (default: the best at hand)")
 
 
-def natural_number(text: str) -> int:
-    if not text.isdecimal():
-        raise argparse.ArgumentTypeError(f"expected a whole number of 0 or more, not {text!r}")
+def seed_number(text: str) -> int:
+    if not text.isdecimal() or int(text) > LARGEST_SEED:
+        raise argparse.ArgumentTypeError(f"expected a whole number of 0 or more, up to {LARGEST_SEED}, not {text!r}")
     return int(text)
 
 

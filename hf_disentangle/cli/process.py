@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import FrameType
+from typing import Any
 
 import torch
 from transformers import TrainerCallback, TrainerControl, TrainerState, TrainingArguments
 
+from ..errors import Terminated
 from ..training.safe_trainer import HOW_TO_RESUME, STAGING_FOLDER, STATE_FILE, on_any_process, read_state
 from ..workflows.runs.arguments import RunArguments
 
@@ -35,26 +37,26 @@ def take_threads_of_resumed_run(args: RunArguments) -> None:
 
 
 class SaveOnInterrupt(TrainerCallback):
-    """The first Ctrl-C waits for the step to end, and saves it. A second one stops at once."""
+    """Ctrl-C or SIGTERM waits for the step to end, and saves it. A second Ctrl-C stops at once."""
 
     def __init__(self) -> None:
         self.interrupted = self.stopping = False
-        self.usual_handler = signal.getsignal(signal.SIGINT)
-        self.deferring = False
+        self.interrupt: type[KeyboardInterrupt] = KeyboardInterrupt
+        self.usual_handlers: dict[int, Any] = {}
 
     def restore_handler(self) -> None:
-        if self.deferring:
-            signal.signal(signal.SIGINT, self.usual_handler)
-            self.deferring = False
+        while self.usual_handlers:
+            signal.signal(*self.usual_handlers.popitem())
 
     def on_train_begin(self, args: TrainingArguments, *_: object, **__: object) -> None:
         def defer(number: int, frame: FrameType | None) -> None:
             self.interrupted = True
-            if args.world_size == 1:  # a launcher passes each Ctrl-C on, so its workers get two
+            if number == signal.SIGTERM:
+                self.interrupt = Terminated
+            elif args.world_size == 1:  # a launcher passes each Ctrl-C on, so its workers get two
                 self.restore_handler()
 
-        self.deferring = True
-        signal.signal(signal.SIGINT, defer)
+        self.usual_handlers = {number: signal.signal(number, defer) for number in (signal.SIGINT, signal.SIGTERM)}
 
     def on_step_end(self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: object) -> None:
         self.stopping = on_any_process(self.interrupted, args)
@@ -64,9 +66,9 @@ class SaveOnInterrupt(TrainerCallback):
 
     def on_save(self, args: TrainingArguments, state: TrainerState, *_: object, **__: object) -> None:
         if self.stopping:
-            raise KeyboardInterrupt(f"Stopped and saved at step {state.global_step}. To go on, {HOW_TO_RESUME}.")
+            raise self.interrupt(f"Stopped and saved at step {state.global_step}. To go on, {HOW_TO_RESUME}.")
 
     def on_train_end(self, args: TrainingArguments, *_: object, **__: object) -> None:
         self.restore_handler()
         if on_any_process(self.interrupted, args):
-            raise KeyboardInterrupt
+            raise self.interrupt

@@ -2,11 +2,11 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..adapter_folder import CLASSIFIER_CONFIG
+from ..adapter_folder import CLASSIFIER_CONFIG, backbone_named_in
 from ..bottleneck import BOTTLENECK_FILE
 from ..erasure.stored import ERASER_CONFIG
 from ..inference.loading import load_saved_run
-from ..training.hub import create_repo, push_export
+from ..training.hub import create_repo, push_export, require_shared_backbone
 from ..workflows.eraser.folder import push_eraser
 from .parsing import Parser
 
@@ -19,6 +19,7 @@ def run(arguments: Sequence[str]) -> None:
     parser.add_argument("--hub_private_repo", action="store_true", default=None, help="create it as private")
     args = parser.parse(arguments)
 
+    require_shared_backbone(backbone_named_in(args.folder))
     is_eraser = Path(args.folder, ERASER_CONFIG).is_file()
     parts = [] if is_eraser else load_saved_run(args.folder)
 

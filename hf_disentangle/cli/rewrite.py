@@ -17,7 +17,7 @@ from ..inference.writing import write_lines
 from ..labels import LabelSet
 from ..models.style_model import Request, StyleModel
 from ..reports.diff import word_diff
-from .parsing import Parser, check_input_and_output, positive_integer, require_text_output
+from .parsing import Parser, check_input_and_output, positive_integer, require_text_output, seed_number
 from .styles import add_own_style, style_named, texts_with_styles
 
 #: The flags that only some kinds of model take, and the option of `rewriter` that each sets.
@@ -52,7 +52,7 @@ def rewrite_parser() -> Parser:
     add = parser.add_argument_group("for a GRU").add_argument
     add("--num_beams", type=positive_integer, help="beams to search with; 1 is greedy (default: the model's)")
     add("--sample", help="sample, instead of searching", **switch)
-    add("--seed", type=int, default=0, help="for --sample (default: 0)")
+    add("--seed", type=seed_number, default=0, help="for --sample (default: 0)")
     return parser
 
 

@@ -18,6 +18,7 @@ def run(arguments: Sequence[str]) -> None:
     add("--fine_tune_steps", type=positive_integer, help="first fine-tune the language model on the train split")
     add("--word_vectors", help="a .vec or GloVe text file (default: learned from the train split)")
     add("--attribute_words", help="a file of words for the cosine to ignore (default: learned from the train split)")
+    add("--device", help="for the language model and a pretrained classifier (default: the best at hand)")
     add("--output", type=Path, help="also write the scores to this JSON file")
     args = parser.parse(arguments)
     for path in args.rewrites:

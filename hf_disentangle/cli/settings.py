@@ -1,8 +1,10 @@
 """Fills a settings dataclass from a YAML file and from flags. Flags win."""
 
 import argparse
+import inspect
 import json
 import textwrap
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import fields
 from pathlib import Path
@@ -32,9 +34,7 @@ class SettingsParser(Parser, Generic[Arguments]):
         for action in HfArgumentParser(settings)._actions:
             declared.setdefault(action.dest, []).append(action)
         # The class's own settings first, then its parents'.
-        names = [
-            name for kind in settings.__mro__ for name in vars(kind).get("__annotations__", ()) if name in declared
-        ]
+        names = [name for kind in settings.__mro__ for name in inspect.get_annotations(kind) if name in declared]
         inherited = []
         for name in dict.fromkeys(names):
             for index, action in enumerate(declared[name]):
@@ -73,12 +73,15 @@ class SettingsParser(Parser, Generic[Arguments]):
         try:
             if any(isinstance(event, yaml.AliasEvent) for event in yaml.parse(text)):
                 raise UsageError(f"{config} uses a YAML alias (*name). Write the value out.")
-            entries = yaml.safe_load(text) or {}
+            entries, root = yaml.safe_load(text) or {}, yaml.compose(text, yaml.SafeLoader)
         except (yaml.YAMLError, RecursionError) as error:
             line = f" at line {mark.line + 1}" if (mark := getattr(error, "problem_mark", None)) else ""
             raise UsageError(f"{config} is not YAML{line}: {first_line(error)}.") from error
         if not isinstance(entries, dict):
             raise UsageError(f"{config} must hold lines such as `mi_weight: 1.0`.")
+        for key, count in Counter(str(key.value) for key, _ in root.value).most_common(1) if root else ():
+            if count > 1:
+                raise UsageError(f"{config} sets {key} {count} times. Keep one.")
         known, flags = [field.name for field in fields(self.settings)], []
         for key, value in entries.items():
             if key not in known:

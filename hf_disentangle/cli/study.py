@@ -6,7 +6,7 @@ import pandas as pd
 from ..reports.study_plots import COMPARED, INFORMATION, plot_study, r_squared
 from ..reports.tables import write_table
 from ..workflows.experiments.study import StudySettings, study
-from .parsing import Parser, natural_number, positive_integer, settings_from
+from .parsing import Parser, positive_integer, seed_number, settings_from
 
 
 def run(arguments: Sequence[str]) -> None:
@@ -19,7 +19,7 @@ def run(arguments: Sequence[str]) -> None:
     add("--output_dir", type=Path, required=True, help="for study.csv and the plots")
     add("--split", help="(default: test, else validation, else the only one)")
     add("--max_rows", type=positive_integer, default=2000, help="(default: %(default)s)")
-    add("--seed", type=natural_number, default=0, help="(default: 0)")
+    add("--seed", type=seed_number, default=0, help="(default: 0)")
     add("--device", help="such as cpu or cuda:1 (default: the best at hand)")
     parser.add_reading_flags()
     args = parser.parse(arguments)

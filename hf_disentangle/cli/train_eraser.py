@@ -3,7 +3,7 @@ from pathlib import Path
 
 from ..workflows.eraser.arguments import EraserArguments
 from ..workflows.eraser.train import train_eraser
-from .parsing import Parser, natural_number, positive_integer, settings_from
+from .parsing import Parser, positive_integer, seed_number, settings_from
 
 
 def eraser_parser() -> Parser:
@@ -34,8 +34,9 @@ def eraser_parser() -> Parser:
     add("--steps", type=positive_integer, help="training steps (default: more for more rows)")
     tunable("objective", str, "hsic, kl, renyi, adversarial, vclub, none, or your own as module:Class")
     tunable("bins", int, "the audit's quantiles for a numeric attribute, or 0 to take its numbers as classes")
-    add("--seed", type=natural_number, default=0, help="(default: 0)")
+    add("--seed", type=seed_number, default=0, help="(default: 0)")
     add("--prompt_name", help="the encoder's prompt to fit with, which becomes the saved model's default")
+    parser.add_prompt()
     add("--link_encoder", action="store_true", help="save the encoder's Hub id in place of its weights")
     add("--device", help="such as cpu or cuda:1 (default: the best at hand)")
     add("--trust_remote_code", action="store_true", help="run code that comes with the model")

@@ -17,7 +17,7 @@ from datasets.exceptions import DatasetGenerationError
 
 from ..errors import UsageError
 from ..labels import LabelSet, label_name, text_of
-from .sources import Reader, choose_split
+from .sources import Reader, choose_split, labelled_splits
 
 logger = logging.getLogger(__name__)
 
@@ -51,10 +51,8 @@ def load_corpus(
     """Without a validation split, one is cut from `train`, stratified; so is a test split if that is missing too."""
     if text_column == attribute_column:
         raise UsageError(f"{text_column!r} is the text. Name another column with --attribute_column.")
-
-    def rows_of(split: str) -> Iterator[dict[str, str]]:
-        return labelled_rows(choose_split(splits, split)([text_column, attribute_column]), split)
-
+    splits = labelled_splits(splits, text_column, attribute_column)
+    rows_of = partial(rows_of_split, splits, [text_column, attribute_column])
     train = on_disk(lambda: islice(rows_of("train"), STREAM_HEAD_ROWS if streaming else None))
     counts: Counter[str] = Counter()
     for batch in train.select_columns("attribute").iter(10_000):
@@ -83,12 +81,18 @@ def load_corpus(
 
     stream = None
     if streaming:
-        skipped = set(taken.tolist())
-        rest = IterableDataset.from_generator(
-            lambda: (row for i, row in enumerate(rows_of("train")) if i not in skipped)
-        )
+        # Without closures, since a data loader's workers get it pickled on Windows and macOS.
+        rest = IterableDataset.from_generator(partial(rows_left, partial(rows_of, "train"), set(taken.tolist())))
         stream = with_ids(rest, "train").shuffle(seed=seed, buffer_size=20_000)
     return Corpus(values, train, held_out["validation"], held_out.get("test"), stream)
+
+
+def rows_of_split(splits: dict[str, Reader], columns: list[str], split: str) -> Iterator[dict[str, str]]:
+    return labelled_rows(choose_split(splits, split)(columns), split)
+
+
+def rows_left(rows: Callable[[], Iterator[dict[str, str]]], taken: set[int]) -> Iterator[dict[str, str]]:
+    return (row for number, row in enumerate(rows()) if number not in taken)
 
 
 def encode_attributes(batch: dict[str, list[str]], values: LabelSet, place: str) -> dict[str, list[int]]:

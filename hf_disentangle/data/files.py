@@ -9,7 +9,7 @@ import sys
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice, tee
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 from zipfile import BadZipFile
@@ -105,7 +105,7 @@ def read_column(path: Path, column: str, encoding: str = "utf-8") -> Iterator[An
 
 
 def read_table(path: Path, columns: Sequence[str], encoding: str = "utf-8") -> Iterator[Cells]:
-    """The wanted cells of each row. Only a row with no cell filled is skipped."""
+    """The wanted cells of each row. In a table of several columns, a row with no cell filled is skipped."""
     if not path.is_file():
         raise UsageError(f"There is no file {path}. Check the path.")
     suffix = suffix_of(path)
@@ -127,8 +127,9 @@ def header_fit(row: Sequence[object], columns: Sequence[str]) -> tuple[int, int]
 
 
 def below_header(rows: Iterator[tuple[int, Sequence[Any]]], columns: Sequence[str], path: Path) -> Iterator[Cells]:
-    rows = (numbered for numbered in rows if not all(map(is_blank, numbered[1])))
-    top = list(islice(rows, HEADER_SEARCH_ROWS))
+    searched, rows = tee(rows)
+    top = list(islice((numbered for numbered in searched if not all(map(is_blank, numbered[1]))), HEADER_SEARCH_ROWS))
+    del searched  # or every later row would be kept for it
     if not top:
         raise UsageError(f"{path} is empty. Give a file with a header and rows.")
     fits = [header_fit(row, columns) for _, row in top]
@@ -138,13 +139,33 @@ def below_header(rows: Iterator[tuple[int, Sequence[Any]]], columns: Sequence[st
     if start:
         logger.warning(f"Skipped {start} row(s) above the header of {path}.")
     width = max(index for index, name in enumerate(header) if not is_blank(name)) + 1
-    for line, row in chain(top[start + 1 :], rows):
+    below = dropwhile(lambda numbered: numbered[0] <= top[start][0], rows)
+    for line, row in real_rows(below, header_fit(header, ())[1] == 1, path):
         if not all(map(is_blank, row[width:])):
             raise UsageError(
                 f"Line {line} of {path} has more cells than the header's {width}. "
                 "Put quotes around text that holds the separator, or name every column."
             )
         yield tuple(row[place] if place < len(row) else None for place in places)
+
+
+def real_rows(
+    rows: Iterable[tuple[int, Sequence[Any]]], one_column: bool, path: Path
+) -> Iterator[tuple[int, Sequence[Any]]]:
+    """In a single column, an empty line is how a spreadsheet saves a blank cell, unless it comes last."""
+    empty, skipped = list[tuple[int, Sequence[Any]]](), 0
+    for line, row in rows:
+        if all(map(is_blank, row)) and not (one_column and list(row) == [""]):  # that one was written as ""
+            empty.append((line, row))
+            continue
+        if one_column:
+            yield from empty
+        else:
+            skipped += sum(len(cells) > 1 for _, cells in empty)
+        empty.clear()
+        yield line, row
+    if skipped:
+        logger.warning(f"Skipped {skipped:,} empty row(s) among the others in {path}.")
 
 
 def read_delimited(path: Path, columns: Sequence[str], encoding: str) -> Iterator[Cells]:
@@ -154,7 +175,8 @@ def read_delimited(path: Path, columns: Sequence[str], encoding: str) -> Iterato
         top = list(islice(lines, 2 * HEADER_SEARCH_ROWS))
 
         def best_fit(delimiter: str) -> tuple[int, int]:
-            rows = [next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), []) for line in top]
+            cut = (line[:LONGEST_CELL] for line in top)
+            rows = [next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), []) for line in cut]
             fits = [header_fit(row, columns) for row in rows] or [(0, 0)]
             return max(fits) if max(fits)[0] else fits[0]
 
@@ -169,6 +191,11 @@ def read_delimited(path: Path, columns: Sequence[str], encoding: str) -> Iterato
                     yield line, row
                     line = reader.line_num + 1
             except csv.Error as error:
+                if "field limit" in str(error):
+                    raise UsageError(
+                        f"A cell in the row at line {line} of {path} has over {LONGEST_CELL:,} characters. "
+                        "Split the text, or close the quote that opens there."
+                    ) from error
                 raise UsageError(
                     f"The row at line {line} of {path} has a stray quote ({error}). "
                     'Put quotes around the whole cell, and write each " inside it as "".'
@@ -244,8 +271,7 @@ def read_json(path: Path, columns: Sequence[str], encoding: str) -> Iterator[Cel
                 header[find_columns(header, [column], path)[0]] if header_fit(header, [column])[0] else None
                 for column in columns
             ]
-        if not all(map(is_blank, record.values())):
-            yield tuple(record.get(key) for key in keys_for[header])
+        yield tuple(record.get(key) for key in keys_for[header])
 
 
 def json_records(path: Path, encoding: str) -> Iterator[dict[Any, Any]]:

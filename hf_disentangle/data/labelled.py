@@ -11,7 +11,7 @@ from ..errors import UsageError, listed
 from ..labels import LabelSet, label_name, text_of
 from .corpus import FEWEST_ROWS, stratified_parts
 from .files import folded
-from .sources import Reader, choose_split
+from .sources import Reader, choose_split, labelled_splits
 
 logger = logging.getLogger(__name__)
 
@@ -41,6 +41,7 @@ def load_labelled(
     columns = [text_column, label_column, *attribute_columns]
     if len(set(map(folded, columns))) < len(columns):
         raise UsageError(f"The text, the label and each attribute need a column of their own, not {listed(columns)}.")
+    readers = labelled_splits(readers, text_column, label_column)
     rows, splits = list[Sequence[object]](), {}
     for split in (name for name in SPLITS if name in readers or name == "train"):
         read = list(choose_split(readers, split)(columns))

@@ -1,5 +1,6 @@
 """Finds the splits behind `--dataset`: a file, a folder, a named corpus or a Hub id."""
 
+import logging
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -8,12 +9,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from ..errors import UsageError, first_line, listed
+from ..labels import label_name
 from .by_name import CORPORA, DIAL_FILES, dial_rows
 from .files import Cells, find_columns, folded, is_table, named_rows, open_text, read_table
 from .hub_access import offline_if_unreachable
 
 if TYPE_CHECKING:
     from datasets import Dataset, DatasetDict
+
+logger = logging.getLogger(__name__)
 
 #: What `--dataset` takes, or a loaded data set.
 Source: TypeAlias = "str | Path | Dataset | DatasetDict"
@@ -34,6 +38,34 @@ SPLIT_NAMES = {
 
 def open_dataset(source: Source, encoding: str = "utf-8", streaming: bool = False) -> dict[str, Reader]:
     """A reader for each split. A source without splits has only `train`. It may also be a loaded `datasets` object."""
+    splits = find_splits(source, encoding, streaming)
+    return {name: read if name == "train" else partial(without_hidden_labels, read) for name, read in splits.items()}
+
+
+def without_hidden_labels(read: Reader, columns: Sequence[str]) -> Iterator[Cells]:
+    """A benchmark such as GLUE hides a split's labels by making them all -1. They are read as blanks."""
+    rows, hidden, held = read(columns), set(range(len(columns))), []
+    for row in rows:
+        held.append(row)
+        hidden = {place for place in hidden if label_name(row[place]) == "-1"}
+        if not hidden:
+            break
+    yield from (tuple(None if place in hidden else cell for place, cell in enumerate(row)) for row in held)
+    yield from rows
+
+
+def labelled_splits(splits: dict[str, Reader], text_column: str, label_column: str) -> dict[str, Reader]:
+    """Without a validation or test split that has rows and no label at all."""
+    kept = dict(splits)
+    for name in {"validation", "test"} & splits.keys():
+        labels = (label_name(label) for _, label in splits[name]([text_column, label_column]))
+        if next(labels, None) == "" and not any(labels):
+            logger.warning(f"The {name} split has no {label_column}, so it is left out.")
+            del kept[name]
+    return kept
+
+
+def find_splits(source: Source, encoding: str, streaming: bool) -> dict[str, Reader]:
     if not isinstance(source, str | Path):
         return loaded_splits(source)
     path = Path(source).expanduser()
@@ -76,17 +108,20 @@ def hub_splits(name: str, streaming: bool) -> dict[str, Reader]:
         ) from error
 
 
-def loaded_splits(dataset: "Dataset | DatasetDict") -> dict[str, Reader]:
-    def read(split: "Dataset", columns: Sequence[str]) -> Iterator[Cells]:
-        header = split.column_names or list(next(iter(split), ()))
-        names = [header[place] for place in find_columns(header, columns, "The data set")]
-        for batch in split.select_columns(list(dict.fromkeys(names))).with_format(None).iter(1000):
-            yield from named_rows(batch, names, split.features)
+def read_loaded(split: "Dataset", columns: Sequence[str]) -> Iterator[Cells]:
+    header = split.column_names or list(next(iter(split), ()))
+    names = [header[place] for place in find_columns(header, columns, "The data set")]
+    for batch in split.select_columns(list(dict.fromkeys(names))).with_format(None).iter(1000):
+        yield from named_rows(batch, names, split.features)
 
+
+def loaded_splits(dataset: "Dataset | DatasetDict") -> dict[str, Reader]:
     splits = dataset if isinstance(dataset, dict) else {"train": dataset}
     if not all(hasattr(split, "column_names") for split in splits.values()):
         raise UsageError("A data set is a path, a name, or a `datasets` object: try datasets.Dataset.from_dict.")
-    return {SPLIT_NAMES.get(str(name).lower(), str(name)): partial(read, split) for name, split in splits.items()}
+    return {
+        SPLIT_NAMES.get(str(name).lower(), str(name)): partial(read_loaded, split) for name, split in splits.items()
+    }
 
 
 def folder_splits(folder: Path, encoding: str) -> dict[str, Reader]:

@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 from numbers import Integral
 
-from ..errors import UsageError
+from ..errors import UsageError, check_seed
 from ..objectives.registry import find_objective
 
 STRONGEST = 100
@@ -27,3 +27,4 @@ class MapSettings:
             value = getattr(self, name)
             if value is not None and not (isinstance(value, Integral) and int(value) >= least):
                 raise UsageError(f"{name} must be a whole number of {least} or more, not {value}.")
+        check_seed(self.seed or 0, "seed")

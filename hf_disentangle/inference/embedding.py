@@ -14,17 +14,20 @@ from transformers import (
     PreTrainedModel,
     PreTrainedTokenizerBase,
 )
+from transformers.utils import ADAPTER_CONFIG_NAME, CONFIG_NAME
 
 from ..adapter_folder import file_in, is_classifier_adapter, load_classifier_adapter
 from ..bottleneck import BOTTLENECK_FILE, restore_bottleneck
+from ..devices import choose_device
 from ..erasure.stored import ERASER_CONFIG
 from ..errors import UsageError
 from ..latents import represent
 from ..models.adapted_backbone import AdaptedModel
 from ..models.configuration_base import StyleConfig
+from ..tokenizing import LONGEST_INPUT, CountingTokenizer, token_limit, with_padding
 from .batching import map_by_length
-from .loading import choose_device, load_rewriter, loading
-from .tokenizing import CountingTokenizer
+from .loading import load_rewriter, loading
+from .prompts import chosen_prompt
 
 if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer
@@ -42,9 +45,9 @@ class Embedder:
 
     reads_style = sees_tokens = False
 
-    def __init__(self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> None:
-        self.model = model.eval()
-        self.tokenize = CountingTokenizer(tokenizer, model.config)
+    def __init__(self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, prompt: str = "") -> None:
+        self.model, self.prompt = model.eval(), prompt
+        self.tokenize = CountingTokenizer(tokenizer, model)
 
     def __call__(self, texts: Iterable[str], batch_size: int = 64, style_ids: Iterable[int] = ()) -> Iterator[Embedded]:
         """`style_ids` are the texts' own styles, for an encoder that `reads_style`."""
@@ -53,17 +56,24 @@ class Embedder:
 
     @torch.inference_mode()
     def embed_batch(self, texts: list[str]) -> list[Embedded]:
-        latents, logits = represent(self.model, self.tokenize(texts).to(self.model.device))
+        inputs = self.tokenize([self.prompt + text for text in texts])
+        latents, logits = represent(self.model, inputs.to(self.model.device))
         vectors = latents.float().cpu().numpy()
-        if logits is None or logits.shape[1] == 1:
+        if logits is None:
             return list(map(Embedded, vectors))
         names = [self.model.config.id2label[index] for index in range(logits.shape[1])]
-        is_multi_label = getattr(self.model.config, "problem_type", None) == "multi_label_classification"
-        probabilities = logits.float().sigmoid() if is_multi_label else logits.float().softmax(1)
         return [
             Embedded(vector, names[int(row.argmax())], dict(zip(names, row.tolist(), strict=True)))
-            for vector, row in zip(vectors, probabilities, strict=True)
+            for vector, row in zip(vectors, scores_of(logits.float(), self.model.config), strict=True)
         ]
+
+
+def scores_of(logits: torch.Tensor, config: PreTrainedConfig) -> torch.Tensor:
+    """As the text-classification pipeline gives them."""
+    kind = getattr(config, "problem_type", None)
+    if kind == "regression":
+        return logits
+    return logits.sigmoid() if kind == "multi_label_classification" or logits.shape[1] == 1 else logits.softmax(1)
 
 
 class StyleEmbedder(Embedder):
@@ -101,11 +111,14 @@ class SentenceEmbedder(Embedder):
 
     def __init__(self, model: "SentenceTransformer") -> None:
         self.model = model
+        if isinstance(with_padding(model.tokenizer), PreTrainedTokenizerBase):
+            encoder = getattr(model[0], "auto_model", None)
+            model.max_seq_length = min(model.max_seq_length or LONGEST_INPUT, token_limit(model.tokenizer, encoder))
         self.tokenize = CountingTokenizer(model.tokenizer, None, model.max_seq_length)
 
     def embed_batch(self, texts: list[str]) -> list[Embedded]:
         if callable(self.tokenize.tokenizer):  # a static embedding has no limit, and a bare tokenizer
-            self.tokenize.count(texts)
+            texts = self.tokenize.count(texts)
         vectors = self.model.encode(texts, batch_size=len(texts), show_progress_bar=False)
         return [Embedded(vector.astype(np.float32)) for vector in vectors]
 
@@ -114,7 +127,9 @@ def is_classifier(config: PreTrainedConfig) -> bool:
     return any(kind.endswith(("ForSequenceClassification", "FairModel")) for kind in config.architectures or ())
 
 
-def load_classifier(name: str, device: str | None = None, trust_remote_code: bool = False) -> Embedder:
+def load_classifier(
+    name: str, device: str | None = None, trust_remote_code: bool = False, prompt: str | None = None
+) -> Embedder:
     with loading(name):
         tokenizer_folder = name
         if is_classifier_adapter(name):
@@ -124,36 +139,44 @@ def load_classifier(name: str, device: str | None = None, trust_remote_code: boo
             model = AutoModelForSequenceClassification.from_pretrained(name, trust_remote_code=trust_remote_code)
         else:
             raise UsageError(f"{name} is not a classifier. Give one made by train-fair, or any sequence classifier.")
-        tokenizer = with_padding(AutoTokenizer.from_pretrained(tokenizer_folder, trust_remote_code=trust_remote_code))
+        tokenizer = AutoTokenizer.from_pretrained(tokenizer_folder, trust_remote_code=trust_remote_code)
         if factors := file_in(name, BOTTLENECK_FILE):
             restore_bottleneck(model, factors)
-    if getattr(model.config, "pad_token_id", 0) is None:  # a decoder-only classifier finds its last token by it
-        model.config.pad_token_id = tokenizer.pad_token_id
-    model = model.to(choose_device(device))
-    return Embedder(model.for_inference() if isinstance(model, AdaptedModel) else model, tokenizer)
+    model, tokenizer = model.to(choose_device(device)), with_padding(tokenizer, model.config)
+    if isinstance(model, AdaptedModel):
+        refuse_prompt(name, prompt)
+        return Embedder(model.for_inference(), tokenizer)
+    return Embedder(model, tokenizer, prompt or "")
 
 
-def load_embedder(name: str, device: str | None = None, trust_remote_code: bool = False) -> Embedder:
+def refuse_prompt(name: str, prompt: str | None) -> None:
+    if prompt is not None:
+        raise UsageError(f"{name} reads texts as it did in training, with any prompt of its own. Leave out --prompt.")
+
+
+def load_embedder(
+    name: str, device: str | None = None, trust_remote_code: bool = False, prompt: str | None = None
+) -> Embedder:
+    """`prompt` goes before each text. For an encoder, it may also be the name of one of its own."""
     with loading(name):
         if not file_in(name, "modules.json"):
             if is_classifier_adapter(name):
-                return load_classifier(name, device, trust_remote_code)
+                return load_classifier(name, device, trust_remote_code, prompt)
             if file_in(name, ERASER_CONFIG):
                 raise UsageError(f"The eraser {name} has no encoder, so it cannot read texts. Give embed a .npy file.")
-            config = AutoConfig.from_pretrained(name, trust_remote_code=trust_remote_code)
-            if isinstance(config, StyleConfig):
-                return StyleEmbedder(*load_rewriter(name, device))
-            if is_classifier(config):
-                return load_classifier(name, device, trust_remote_code)
+            if file_in(name, CONFIG_NAME) or not file_in(name, ADAPTER_CONFIG_NAME):
+                config = AutoConfig.from_pretrained(name, trust_remote_code=trust_remote_code)
+                if isinstance(config, StyleConfig):
+                    refuse_prompt(name, prompt)
+                    return StyleEmbedder(*load_rewriter(name, device))
+                if is_classifier(config):
+                    return load_classifier(name, device, trust_remote_code, prompt)
 
         from sentence_transformers import SentenceTransformer
 
         model = SentenceTransformer(name, device=str(choose_device(device)), trust_remote_code=trust_remote_code)
-        with_padding(model.tokenizer)
-        return SentenceEmbedder(model)
-
-
-def with_padding(tokenizer: PreTrainedTokenizerBase) -> PreTrainedTokenizerBase:
-    if getattr(tokenizer, "pad_token", "") is None:  # as with GPT-2
-        tokenizer.pad_token = tokenizer.eos_token
-    return tokenizer
+    text = chosen_prompt(name, prompt, model.prompts, model.default_prompt_name)
+    if prompt is not None:  # as the default, so that an eraser is saved with it
+        model.default_prompt_name = prompt if prompt in model.prompts else "given"
+        model.prompts[model.default_prompt_name] = text
+    return SentenceEmbedder(model)

@@ -2,16 +2,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
-import torch
 import transformers
 from safetensors import SafetensorError
 from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
 
 from .. import models
-from ..adapter_folder import is_classifier_adapter, load_classifier_adapter
+from ..adapter_folder import backbone_named_in, is_classifier_adapter, load_classifier_adapter
 from ..data.hub_access import offline_if_unreachable
+from ..devices import choose_device
 from ..errors import UsageError, first_line
 from ..models.configuration_base import StyleConfig
+from ..models.pinned_backbone import BackboneError
 
 
 @contextmanager
@@ -20,19 +21,15 @@ def loading(name: str) -> Iterator[None]:
     if not Path(name).is_dir() and (Path(name).exists() or name.startswith((".", "/", "~")) or name.count("/") > 1):
         raise UsageError(f"There is no model folder {name}. Give a folder with a config.json, or a Hub id.")
     try:
-        with nullcontext() if Path(name).is_dir() else offline_if_unreachable():
+        is_local = Path(name).is_dir() and Path(backbone_named_in(name) or name).is_dir()
+        with nullcontext() if is_local else offline_if_unreachable():
             yield
     except UsageError:
         raise
+    except BackboneError as error:
+        raise UsageError(f"Cannot load the model {name}. {error}") from error
     except (OSError, ValueError, SafetensorError) as error:
         raise UsageError(f"Cannot load the model {name}: {first_line(error)} Check the path or Hub id.") from error
-
-
-def choose_device(name: str | None) -> torch.device:
-    best = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
-    if name is not None and name.partition(":")[0] not in ("cpu", best.type):
-        raise UsageError(f"This machine has no device {name!r}. Use --device {best.type}.")
-    return torch.device(name or best)
 
 
 def load_style_model(name: str, device: str | None = None) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:

@@ -5,8 +5,8 @@ from typing import Any
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from ..models.style_model import Request, Rewrite
+from ..tokenizing import CountingTokenizer
 from .batching import map_by_length
-from .tokenizing import CountingTokenizer
 
 
 def find_rewrites(
@@ -22,7 +22,7 @@ def find_rewrites(
         while batch := list(islice(requests, batch_size)):
             yield from rewriter(batch)
         return
-    counting = CountingTokenizer(tokenizer, model.config)
+    counting = CountingTokenizer(tokenizer, model)
 
     def count_and_rewrite(batch: list[Request]) -> list[list[Rewrite]]:
         texts = counting.count([row.text for row in batch])

@@ -15,20 +15,24 @@ from .embedding import SentenceEmbedder, load_embedder
 
 
 def load_encoder(
-    name: str, prompt_name: str | None, linked: bool, device: str | None, trust_remote_code: bool
+    name: str,
+    prompt_name: str | None,
+    linked: bool,
+    device: str | None,
+    trust_remote_code: bool,
+    prompt: str | None = None,
 ) -> SentenceEmbedder:
-    """With `prompt_name` as its default prompt, so that the saved model embeds as the eraser was fitted."""
-    embed = load_embedder(name, device, trust_remote_code)
+    """With `prompt` or `prompt_name` as its default, so that the saved model embeds as the eraser was fitted."""
+    embed = load_embedder(name, device, trust_remote_code, prompt_name if prompt is None else prompt)
     if not isinstance(embed, SentenceEmbedder) or embed.model.truncate_dim:
         raise UsageError(
             f"{name} is not a plain encoder, so an eraser cannot be saved on top of it. Save its vectors with "
             "`hf-disentangle embed`, and give those to --vectors."
         )
     model = embed.model.float()  # the map's small corrections would be lost in half precision
-    if prompt_name is not None:
-        if prompt_name not in model.prompts:
-            raise UsageError(f"{name} has no prompt {prompt_name!r}. Choose one of {listed(model.prompts)}.")
-        model.default_prompt_name = prompt_name
+    if prompt_name is not None and model.default_prompt_name != prompt_name:
+        own = [other for other in model.prompts if other != model.default_prompt_name]
+        raise UsageError(f"{name} has no prompt {prompt_name!r}. Choose one of {listed(own)}.")
     if linked:
         link_encoder(model, name)
     return embed

@@ -1,31 +1,13 @@
 """Writes results as they come, without harming an earlier file if the run fails."""
 
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Iterable
+from contextlib import nullcontext
 from pathlib import Path
-from typing import IO
 
 import numpy as np
 
-from ..errors import UsageError
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
-    if path.is_dir():
-        raise UsageError(f"{path} is a folder. Give --output a file name.")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f"{path.name}.partial") if path.is_file() else path
-    try:
-        with draft.open("wb") as stream:
-            yield stream
-    except UsageError:
-        if draft.is_file():
-            draft.unlink()
-        raise
-    if draft != path:
-        draft.replace(path.resolve())
+from ..whole_files import replacing
 
 
 def write_lines(lines: Iterable[str], path: Path | None) -> None:

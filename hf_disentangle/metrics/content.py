@@ -1,19 +1,23 @@
 """How much of a text's content a rewrite keeps."""
 
+import logging
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import fasttext
 import numpy as np
 from numpy.typing import ArrayLike
 from sacrebleu.metrics import BLEU
-from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import randomized_svd
 
 from ..data.counting import counts_by_label
 from ..data.files import read_lines
 from ..errors import UsageError
-from .words import fasttext_file, words
+from .words import fasttext_file, has_fasttext, words
+
+logger = logging.getLogger(__name__)
 
 MOST_VECTOR_TEXTS = 50_000
 
@@ -31,10 +35,23 @@ def content_bleu(texts: Sequence[str], references: Sequence[str | Sequence[str]]
 def learn_vectors(texts: Sequence[str], seed: int = 0) -> dict[str, np.ndarray]:
     """Skip-gram vectors, centred: those of a small corpus otherwise all point one way."""
     rows = np.random.default_rng(seed).permutation(len(texts))[:MOST_VECTOR_TEXTS]
+    if not has_fasttext():
+        logger.warning("Without fastText, word vectors come from counts, so the content cosine is on another scale.")
+        return counted_vectors([texts[row] for row in rows])
+    import fasttext
+
     with fasttext_file(" ".join(words(texts[row])) for row in rows) as path:
         model = fasttext.train_unsupervised(path, dim=64, minCount=1, maxn=0, t=1e-3, thread=1, verbose=0)
     matrix = model.get_input_matrix()
     return dict(zip(model.words, matrix - matrix.mean(0), strict=True))
+
+
+def counted_vectors(texts: Sequence[str]) -> dict[str, np.ndarray]:
+    """Latent semantic analysis: words are alike if they occur in like texts."""
+    vectorizer = TfidfVectorizer(analyzer=words)
+    uses = vectorizer.fit_transform(texts)
+    matrix = normalize(randomized_svd(uses.T, min(64, *uses.shape), random_state=0)[0])
+    return dict(zip(vectorizer.get_feature_names_out(), matrix - matrix.mean(0), strict=True))
 
 
 def read_vectors(path: str | Path, texts: Sequence[str]) -> dict[str, np.ndarray]:

@@ -9,6 +9,7 @@ from torch.nn.functional import cross_entropy
 from tqdm.auto import tqdm
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
+from ..devices import choose_device
 from ..errors import UsageError, first_line
 
 DEFAULT_LANGUAGE_MODEL = "openai-community/gpt2"
@@ -16,10 +17,11 @@ TEXTS_PER_BATCH, MOST_TOKENS_READ = 16, 256
 
 
 class FluencyModel:
-    def __init__(self, name: str = DEFAULT_LANGUAGE_MODEL) -> None:
-        self.device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    def __init__(self, name: str = DEFAULT_LANGUAGE_MODEL, device: str | None = None) -> None:
+        self.device = choose_device(device)
         try:
-            self.model = AutoModelForCausalLM.from_pretrained(name).to(self.device).eval()
+            # In the half precision that many are stored in, losses overflow and fine-tuning gives NaN.
+            self.model = AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32).to(self.device).eval()
             self.tokenizer = AutoTokenizer.from_pretrained(name, padding_side="right")
         except (OSError, ValueError) as error:
             raise UsageError(

@@ -1,19 +1,28 @@
 """Whether a text is in its target style."""
 
+import logging
 from collections.abc import Sequence
 
-import fasttext
 import numpy as np
 
+from ..devices import choose_device
 from ..errors import UsageError, first_line
 from ..labels import LabelSet
-from .words import fasttext_file, words
+from ..tokenizing import CountingTokenizer, with_padding
+from .words import fasttext_file, has_fasttext, words
 
+logger = logging.getLogger(__name__)
+
+NO_FASTTEXT = "The style accuracy needs fastText, or a classifier of your own. Run `pip install fasttext-community`."
 FEWEST_UPDATES = 100_000  # fastText needs about this many to settle, however small the corpus
 
 
 class FastTextClassifier:
     def __init__(self, texts: Sequence[str], labels: Sequence[object], seed: int = 0) -> None:
+        if not has_fasttext():
+            raise UsageError(NO_FASTTEXT)
+        import fasttext
+
         if len(texts) != len(labels):
             raise UsageError(f"There are {len(texts):,} training texts but {len(labels):,} labels. Give one per text.")
         self.labels = LabelSet.of(labels, "train_labels")
@@ -32,17 +41,28 @@ class FastTextClassifier:
 
 
 class PretrainedClassifier:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, device: str | None = None) -> None:
         from transformers import pipeline
 
         try:
-            self.pipeline = pipeline("text-classification", model=name)
+            self.pipeline = pipeline("text-classification", model=name, device=choose_device(device))
         except (OSError, ValueError) as error:
             raise UsageError(f"Cannot load the classifier {name}: {first_line(error)} Check its name.") from error
+        tokenizer = with_padding(self.pipeline.tokenizer, self.pipeline.model.config)
+        self.tokenize = CountingTokenizer(tokenizer, self.pipeline.model)
         self.labels = LabelSet(self.pipeline.model.config.id2label.values())
 
     def __call__(self, texts: Sequence[str]) -> list[str]:
-        return [best["label"] for best in self.pipeline(list(texts), batch_size=32, truncation=True)]
+        settings = {"batch_size": 32, "truncation": True, "max_length": self.tokenize.limit}
+        return [best["label"] for best in self.pipeline(self.tokenize.count(list(texts)), **settings)]
+
+
+def default_classifier(texts: Sequence[str], labels: Sequence[object], seed: int) -> FastTextClassifier | None:
+    """For a command that has other figures to give."""
+    if has_fasttext():
+        return FastTextClassifier(texts, labels, seed)
+    logger.warning(NO_FASTTEXT)
+    return None
 
 
 def style_accuracy(

@@ -2,6 +2,7 @@ import re
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 
 # A run of Chinese or Japanese has no spaces, so each of its characters is a word.
@@ -13,6 +14,10 @@ WORD_OR_MARK = re.compile(
 def words(text: str) -> list[str]:
     """Lower-cased words and marks, the same whether or not the text was tokenised before."""
     return WORD_OR_MARK.findall(text.lower().replace("’", "'").replace("__label__", "label"))
+
+
+def has_fasttext() -> bool:
+    return find_spec("fasttext") is not None
 
 
 @contextmanager

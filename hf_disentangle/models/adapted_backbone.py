@@ -8,6 +8,7 @@ from safetensors.torch import load_file
 from transformers import AutoModel, PreTrainedModel
 from transformers.utils import SAFE_WEIGHTS_NAME, cached_file
 
+from .pinned_backbone import load_pinned
 from .products import use_faster_products
 
 ACCESS_SETTINGS = ("cache_dir", "force_download", "local_files_only", "proxies", "token")
@@ -25,9 +26,10 @@ class AdaptedModel(PreTrainedModel):
     backbone: PreTrainedModel
 
     def fetch_backbone(self, **access: Any) -> None:
-        backbone = self.backbone_class.from_pretrained(
-            self.config.backbone, dtype=self.dtype, attn_implementation=self.backbone_attention, **access
-        )
+        backbone = load_pinned(self.config, self.backbone_class, self.backbone_attention, **access)
+        if self.dtype != torch.float32:  # loaded anew, since a cast would not spare the layers that need float32
+            settings = {"revision": self.config.backbone_revision, "attn_implementation": self.backbone_attention}
+            backbone = self.backbone_class.from_pretrained(self.config.backbone, dtype=self.dtype, **settings, **access)
         backbone.requires_grad_(False)
         if rank := self.config.lora_rank:
             try:  # in a try block, or loading would demand peft of models without an adapter too

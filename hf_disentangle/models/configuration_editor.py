@@ -6,6 +6,8 @@ class EditorConfig(StyleConfig):
 
     Args:
         backbone: Its Hub id or folder.
+        backbone_revision: Its commit on the Hub.
+        backbone_fingerprint: A hash of its weights. Any others are refused.
         hidden_size: Its width.
         phrase_count: How many phrases of one to three words have a weight for each style.
         lowercase: The training text was lower-cased, so the backbone reads input that way.
@@ -26,3 +28,5 @@ class EditorConfig(StyleConfig):
     pad_token_id: int | None = None
     bos_token_id: int | None = None
     eos_token_id: int | None = None
+    backbone_revision: str | None = None
+    backbone_fingerprint: str | None = None

@@ -11,10 +11,15 @@ class FairConfig(VersionedConfig):
 
     Args:
         backbone: The Hub id or folder of an encoder that is fetched on loading: frozen, or with a LoRA adapter.
+        backbone_revision: Its commit on the Hub.
+        backbone_fingerprint: A hash of its weights. Any others are refused.
         backbone_config: In its place, the config of a fully tuned encoder, which is stored whole.
         gru: In place of both, the sizes of the first paper's GRU encoder.
-        feature_size: The width of a pretrained encoder's states, whose mean a perceptron maps to `z`.
-        feature_dropout: On that mean, for the task's loss.
+        pooling: How a pretrained encoder's states become features, by sentence-transformers' names.
+        prompt: What the saved tokenizer puts before each text.
+        unpooled_tokens: How many first tokens the pooling leaves out, for an encoder that skips its prompt.
+        feature_size: The width of the features, which a perceptron maps to `z`.
+        feature_dropout: On the features, for the task's loss.
         penalty_dropout: The same, for the `z` that the penalty sees.
     """
 
@@ -40,9 +45,15 @@ class FairConfig(VersionedConfig):
     pad_token_id: int | None = None
     bos_token_id: int | None = None
     eos_token_id: int | None = None
+    backbone_revision: str | None = None
+    backbone_fingerprint: str | None = None
+    pooling: list[str] | tuple[str, ...] = ("mean",)
+    prompt: str = ""
+    unpooled_tokens: int = 0
 
     def __post_init__(self, **kwargs: Any) -> None:
         kwargs.pop("hidden_size", None)
+        self.pooling = list(self.pooling)
         super().__post_init__(**kwargs)
 
     @property

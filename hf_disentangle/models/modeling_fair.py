@@ -14,7 +14,7 @@ from .adapted_backbone import AdaptedModel
 from .configuration_fair import FairConfig
 from .configuration_gru import GruStyleConfig
 from .modeling_gru import GruEncoder
-from .pooling import mean_state
+from .pooling import pooled_state
 
 
 @dataclass
@@ -40,6 +40,7 @@ def perceptron(inputs: int, width: int, outputs: int) -> nn.Sequential:
 
 class FairForSequenceClassification(AdaptedModel):
     config_class = FairConfig
+    supports_gradient_checkpointing = True
     feature_mean: Tensor
     feature_scale: Tensor
 
@@ -72,13 +73,13 @@ class FairForSequenceClassification(AdaptedModel):
         features: Tensor | None = None,
         **kwargs: Any,
     ) -> FairClassifierOutput:
-        """`features` are a frozen backbone's mean states, computed beforehand, in place of the text."""
+        """`features` are a frozen backbone's pooled states, computed beforehand, in place of the text."""
         if self.config.gru is not None:
             latent = for_task = self.backbone(input_ids, attention_mask).last_hidden_state[:, 0]
         else:
             if features is None:
                 assert input_ids is not None
-                features = features_of(self.backbone, input_ids, attention_mask)
+                features = features_of(self.backbone, input_ids, attention_mask, self.config)
             features = ((features - self.feature_mean) / self.feature_scale).to(self.feature_mean.dtype)
             latent = for_task = self.to_latent(dropout(features, self.config.penalty_dropout, self.training))
             if self.training:
@@ -98,7 +99,15 @@ class FairModel(FairForSequenceClassification):
         return FairEmbeddingOutput(repeated, outputs.latent, outputs.latent, outputs.logits)
 
 
-def features_of(backbone: PreTrainedModel, input_ids: Tensor, attention_mask: Tensor | None) -> Tensor:
+def features_of(
+    backbone: PreTrainedModel, input_ids: Tensor, attention_mask: Tensor | None, config: FairConfig | None = None
+) -> Tensor:
+    """The backbone's states, pooled as the config says, or by their mean."""
     mask = torch.ones_like(input_ids) if attention_mask is None else attention_mask
+    # Padding on the left would shift a text's positions by the length of the others in its batch.
+    order = mask.argsort(dim=1, descending=True, stable=True)
+    input_ids, mask = input_ids.gather(1, order), mask.gather(1, order)
     encoder = backbone.get_encoder() if backbone.config.is_encoder_decoder else backbone
-    return mean_state(encoder(input_ids=input_ids, attention_mask=mask).last_hidden_state, mask)
+    states = encoder(input_ids=input_ids, attention_mask=mask).last_hidden_state
+    mask = mask * (mask.cumsum(1) > (config.unpooled_tokens if config else 0))
+    return torch.cat([pooled_state(states, mask, mode) for mode in (config.pooling if config else ["mean"])], 1)

@@ -99,7 +99,8 @@ class Objective(nn.Module):
         totals = log_q.new_zeros(int(groups.max()) + 1, log_q.shape[1]).index_add(
             0, groups, rows.weights[:, None] * log_q
         )
-        return rows.mean(rows.own(log_q - totals[groups] / groups.bincount(rows.weights)[groups, None]))
+        sizes = log_q.new_zeros(len(totals)).index_add(0, groups, rows.weights)  # `bincount` has no repeatable kernel
+        return rows.mean(rows.own(log_q - totals[groups] / sizes[groups, None]))
 
     def log_q(self, rows: Rows) -> Tensor:
         """`log q(y|z)` for every row and class."""

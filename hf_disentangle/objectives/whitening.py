@@ -1,7 +1,11 @@
+from collections.abc import Callable
+from typing import Self
+
 import torch
 from torch import Tensor, nn
 
 RIDGE = 1e-6  # of the mean variance; a layer-normalised latent has a singular covariance
+WITHOUT_FLOAT64 = ("mps",)
 
 
 class RunningWhitener(nn.Module):
@@ -30,10 +34,16 @@ class RunningWhitener(nn.Module):
         self.register_buffer("rows_seen", torch.tensor(0))
         self.register_buffer("batches_seen", torch.tensor(0))
 
+    def _apply(self, fn: Callable[[Tensor], Tensor], recurse: bool = True) -> Self:
+        """For a device that has no float64, the statistics stay on the CPU."""
+        if fn(torch.empty(0)).device.type not in WITHOUT_FLOAT64:
+            return super()._apply(fn, recurse)
+        return super()._apply(lambda tensor: fn(tensor) if tensor.dtype != torch.float64 else tensor, recurse)
+
     @torch.no_grad()
     def observe(self, z: Tensor) -> None:
         share = len(z) / (len(z) + min(int(self.rows_seen), self.memory))
-        z = z.double()
+        z = z.to(self.mean.device).double()
         shift = z.mean(0) - self.mean
         centred = z - z.mean(0)
         self.covariance.addmm_(centred.T, centred, beta=1 - share, alpha=share / len(z))
@@ -51,10 +61,11 @@ class RunningWhitener(nn.Module):
         # Until there are more rows than dimensions, a direction without variance may just not have been seen yet.
         ridge = RIDGE if self.rows_seen > 2 * len(variances) else 1.0
         self.transform, self.gradient_transform = (
-            ((axes / (variances.clamp(min=0) + share * typical).sqrt()) @ axes.T).float() for share in (ridge, 1.0)
+            ((axes / (variances.clamp(min=0) + share * typical).sqrt()) @ axes.T).float().to(self.transform.device)
+            for share in (ridge, 1.0)
         )
 
     def forward(self, z: Tensor) -> Tensor:
         z = z.float()
-        white = (z.detach() - self.mean.float()) @ self.transform
+        white = (z.detach() - self.mean.float().to(z.device)) @ self.transform
         return white + (z - z.detach()) @ self.gradient_transform if z.requires_grad else white

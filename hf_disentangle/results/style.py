@@ -21,7 +21,7 @@ class SampleRewrite(NamedTuple):
 class RewriteScores:
     """A language model that `read_fluency` gives no `log_perplexity` if every rewrite is empty."""
 
-    style_accuracy: float
+    style_accuracy: float | None  # without fastText
     content_bleu: Bleu
     reference_bleu: Bleu | None
     content_cosine: float

@@ -59,5 +59,6 @@ class AlternatingSchedule(TrainerCallback):
                 accelerator.clip_grad_norm_(head, args.max_grad_norm)
             trainer.optimizer.step()
             model.zero_grad()
-            trainer.update_terms(step)
+            if not trainer.overflows:
+                trainer.update_terms(step)
         accelerator.sync_gradients = syncing

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 from transformers import TrainingArguments
 
 from ..attribute import DEFAULT_BINS, check_bins
-from ..errors import UsageError
+from ..errors import UsageError, check_seed
 from ..objectives.critics import CriticsConfig
 from ..objectives.registry import find_objective
 from ..objectives.renyi import check_alpha
@@ -93,7 +93,14 @@ class DisentangleArguments(TrainingArguments):
         if self.data_seed is None:  # type: ignore[has-type]
             # Otherwise the shuffle follows torch's latest global seed, and a resumed run may see other batches.
             self.data_seed = self.seed
+        for name in ("seed", "data_seed"):
+            check_seed(getattr(self, name), f"--{name}")
         super().__post_init__()
+
+    @property
+    def n_gpu(self) -> int:
+        """One for each process. Given more, `Trainer` takes `DataParallel`, whose replicas hide their latents."""
+        return min(super().n_gpu, 1)
 
     @property
     def attribute_columns(self) -> list[str]:

@@ -1,3 +1,4 @@
+import copy
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
@@ -19,6 +20,7 @@ from ..audit.mutual_information import HealthCheck
 from ..errors import UsageError
 from ..labels import text_of
 from ..latents import represent
+from ..tokenizing import CountingTokenizer, with_padding
 
 
 class HealthCheckCallback(TrainerCallback):
@@ -79,10 +81,12 @@ class HealthCheckCallback(TrainerCallback):
     @torch.no_grad()
     def embed(self, model: PreTrainedModel, device: torch.device) -> np.ndarray:
         assert self.tokenizer is not None
+        # A copy, since the trainer's own may pad on the left.
+        tokenize = CountingTokenizer(with_padding(copy.deepcopy(self.tokenizer), model.config), model)
         was_training, parts = model.training, []
         model.eval()
         for start in range(0, len(self.texts), 64):
-            batch = self.tokenizer(self.texts[start : start + 64], padding=True, truncation=True, return_tensors="pt")
+            batch = tokenize(self.texts[start : start + 64])
             parts.append(represent(model, batch.to(device))[0].float().cpu())
         model.train(was_training)
         return torch.cat(parts).numpy()

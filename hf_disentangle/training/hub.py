@@ -10,7 +10,8 @@ from typing import Any
 
 from huggingface_hub import CommitInfo, HfApi, get_token
 
-from ..errors import RunStopped, UsageError, first_line
+from ..adapter_folder import backbone_named_in
+from ..errors import RunStopped, UsageError, whole_message
 from .safe_trainer import SafeTrainer
 
 logger = logging.getLogger(__name__)
@@ -27,11 +28,28 @@ def require_token(token: str | None) -> None:
 def create_repo(name: str, token: str | None, private: bool | None) -> str:
     require_token(token)
     try:
-        return HfApi(token=token).create_repo(name, private=private, exist_ok=True).repo_id
+        api = HfApi(token=token)
+        repo_id = api.create_repo(name, private=private, exist_ok=True).repo_id
+        # `private` is ignored for a repository that exists.
+        is_exposed = private and api.repo_info(repo_id).private is False
     except Exception as error:  # the Hub's client and its transport share no base class
         raise UsageError(
-            f"Cannot create {name} on the Hub: {first_line(error)} Check --hub_model_id, your token and the network."
+            f"Cannot create {name} on the Hub: {whole_message(error)} Check --hub_model_id, your token and the network."
         ) from error
+    if is_exposed:
+        raise UsageError(
+            f"{repo_id} exists and is public, so nothing was sent. Make it private on the Hub, or name another "
+            "--hub_model_id."
+        )
+    return repo_id
+
+
+def require_shared_backbone(backbone: str | None) -> None:
+    if backbone and (Path(backbone).is_absolute() or Path(backbone).exists()):
+        raise UsageError(
+            f"The model needs its backbone {backbone}, a folder that nobody else has, so it cannot be pushed. Upload "
+            "that folder to the Hub, and name it by its id: when you train, or in the saved model's config."
+        )
 
 
 def push_export(
@@ -40,6 +58,7 @@ def push_export(
     """Uploads what `save` writes, with the run's card and results."""
     with tempfile.TemporaryDirectory() as export:
         save(export)
+        require_shared_backbone(backbone_named_in(export))
         Path(export, PICKLED_ARGUMENTS_FILE).unlink(missing_ok=True)
         for name in (CARD_FILE, RESULTS_FILE):
             if Path(run_dir, name).is_file():
@@ -53,7 +72,7 @@ def push_export(
             retry = ["hf-disentangle", "push", run_dir, "--hub_model_id", repo_id]
             retry += ["--hub_revision", revision] if revision else []
             raise RunStopped(
-                f"The upload failed: {first_line(error)} The model in {run_dir} is whole. "
+                f"The upload failed: {whole_message(error)} The model in {run_dir} is whole. "
                 f"Retry with:\n{shlex.join(retry)}"
             ) from error
 
@@ -97,4 +116,4 @@ class PublishingTrainer(SafeTrainer):
             try:
                 self.upload(f"Training in progress, step {self.state.global_step}")
             except RunStopped as error:
-                logger.warning(f"An upload failed, and training goes on: {first_line(error.__cause__ or error)}")
+                logger.warning(f"An upload failed, and training goes on: {whole_message(error.__cause__ or error)}")

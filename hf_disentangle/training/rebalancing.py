@@ -7,6 +7,7 @@ from torch.utils.data import WeightedRandomSampler
 from ..attribute import DEFAULT_BINS, Attribute
 from ..audit.weights import independent_weights
 from ..errors import UsageError
+from ..labels import label_name
 from ..models.generation_style import IGNORED_LABEL
 from .attributes import cells_in, label_column_of
 
@@ -24,7 +25,9 @@ def rebalancing_sampler(
             column, (cell if cell is None else np.squeeze(cell).tolist() for cell in cells), DEFAULT_BINS
         )
     else:
-        labels = Attribute.of(column, (None if cell in (-1, IGNORED_LABEL) else cell for cell in cells))
+        labels = Attribute.of(
+            column, (None if label_name(cell) in ("-1", str(IGNORED_LABEL)) else cell for cell in cells)
+        )
     parts = [Attribute(own.name, own.values, own.ids_of(cells_in(dataset, own.name))) for own in attributes]
     weights = independent_weights(
         labels.ids, [own.ids for own in ([Attribute.intersection(parts)] if intersections else parts)]

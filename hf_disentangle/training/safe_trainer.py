@@ -16,14 +16,16 @@ from transformers import Trainer, TrainingArguments
 from transformers.trainer_pt_utils import LengthGroupedSampler
 from transformers.trainer_utils import TrainOutput, rotate_checkpoints
 
-from ..errors import RunStopped, UsageError, first_line
+from ..errors import RunStopped, UsageError, first_line, is_full_disk
+from ..whole_files import TEMPORARY_PREFIX
 
 logger = logging.getLogger(__name__)
 
 STATE_FILE = "disentangle_state.pt"
-STAGING_FOLDER = "_saving"
+STAGING_FOLDER = f"{TEMPORARY_PREFIX}saving"
 CHECKPOINT_FORMAT_VERSION = 1
 HOW_TO_RESUME = "run the same command with --resume_from_checkpoint true"
+NO_SPACE = 2**20  # bytes; torch does not say why a write failed
 WRITE_ERRORS = Exception  # torch, safetensors and tokenizers each report a full disk by a class of their own
 
 
@@ -89,8 +91,20 @@ class SafeTrainer(Trainer):
         found = last_checkpoint(self.args.output_dir)
         return f"The last good checkpoint, {found}, is whole." if found else "No checkpoint had been saved yet."
 
+    def failed_write(self, what: object, error: Exception) -> RunStopped:
+        folder = Path(self.args.output_dir)
+        is_full = is_full_disk(error) or (folder.is_dir() and shutil.disk_usage(folder).free < NO_SPACE)
+        fix = "The disk is full. Free some space" if is_full else "Mend that"
+        return RunStopped(
+            f"Could not write {what} ({first_line(error)}). {self.what_is_kept()} {fix}, and {HOW_TO_RESUME}."
+        )
+
+    def is_finite(self, *tensors: Tensor) -> bool:
+        """On every process."""
+        return not on_any_process(not all(tensor.isfinite().all() for tensor in tensors), self.args)
+
     def require_finite(self, what: str, *tensors: Tensor) -> None:
-        if on_any_process(not all(tensor.isfinite().all() for tensor in tensors), self.args):
+        if not self.is_finite(*tensors):
             raise RunStopped(
                 f"The {what} became non-finite after {self.state.global_step} steps. {self.what_is_kept()} "
                 "Lower --learning_rate or --mi_weight."
@@ -129,11 +143,9 @@ class SafeTrainer(Trainer):
                 self.state.save_to_json(str(staging / name / "trainer_state.json"))
                 move_into_place(staging / name, run_dir / name)
         except WRITE_ERRORS as error:
+            stopped = self.failed_write(run_dir / name, error)
             shutil.rmtree(staging, ignore_errors=True)
-            raise RunStopped(
-                f"Could not write {run_dir / name} ({first_line(error)}). The disk may be full. {self.what_is_kept()} "
-                f"Free some space, and {HOW_TO_RESUME}."
-            ) from error
+            raise stopped from error
         finally:
             self.staging = None
         if self.args.should_save:

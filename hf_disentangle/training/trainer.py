@@ -8,9 +8,11 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import torch
+from accelerate.utils import gather_object
 from datasets import Dataset
 from torch import Tensor, nn
 from torch.utils.data import DataLoader, Sampler
@@ -36,6 +38,8 @@ from .safe_trainer import SeededByEpoch
 from .terms import LossTerm, Step, separate_randomness
 
 logger = logging.getLogger(__name__)
+
+MOST_OVERFLOWS = 20
 
 
 class DisentangleTrainer(NarrowTrainer):
@@ -67,6 +71,10 @@ class DisentangleTrainer(NarrowTrainer):
                 "AutoModelForSequenceClassification."
             )
         super().__init__(model, args, *trainer_args, **trainer_kwargs)
+        if args._n_gpu > 1:
+            logger.warning(
+                f"Training on one of the {args._n_gpu} GPUs. To use them all, start with `accelerate launch`."
+            )
         self.attribute_values, self.bins = attribute_values, args.bins
         self.penalties: list[Penalty] = []
         self.terms = list(terms)
@@ -110,6 +118,7 @@ class DisentangleTrainer(NarrowTrainer):
         self.renew_penalties()
         self.figures: dict[str, list[Tensor]] = defaultdict(list)
         self.draws, self.task_gradient, self.resumed_uncapped = 0, TaskGradient(), False
+        self.overflows = 0  # batches in a row
         self.advice: Advice | None = None
 
     def _hp_search_setup(self, trial: object) -> None:
@@ -200,13 +209,21 @@ class DisentangleTrainer(NarrowTrainer):
         with watching_head(self.model) as head_inputs:
             loss, outputs = super().compute_loss(model, self.model_inputs(batch), True, items)
         if not self.terms:
+            self.overflowed(loss)
             return loss, None
         progress = self.state.global_step / max(self.state.max_steps, 1)
-        latent = latent_of(outputs, head_inputs, batch)
+        latent = latent_of(outputs, head_inputs, batch, self.model)
+        if self.overflowed(loss, latent):
+            return loss, None
         limit = (
             self.gradient_limit(loss.mean() / self.share_of_step(items), [*head_inputs, latent][0]) if capped else None
         )
         return loss, Step(latent, outputs, batch, progress, self.accelerator, limit)
+
+    def overflowed(self, *tensors: Tensor) -> bool:
+        """Under float16, the scaler skips a step that overflows. The terms must not learn from it either."""
+        self.overflows = 0 if self.accelerator.scaler is None or self.is_finite(*tensors) else self.overflows + 1
+        return self.overflows > 0
 
     def gradient_limit(self, task_loss: Tensor, head_input: Tensor) -> Tensor | None:
         """Each penalty gets an equal part of the cap."""
@@ -232,6 +249,8 @@ class DisentangleTrainer(NarrowTrainer):
         loss, step = self.task_step(model, inputs, num_items_in_batch, bool(self.penalties and self.penalty_cap))
         if self.advice and step:
             self.advice.watch(step)
+        if self.overflows:
+            return (loss, None) if return_outputs else loss
         share = self.share_of_step(num_items_in_batch)
         self.record({"task_loss": loss.mean() / share})
         for term in self.terms:
@@ -254,6 +273,8 @@ class DisentangleTrainer(NarrowTrainer):
         self, model: nn.Module, inputs: dict[str, Any], num_items_in_batch: Tensor | None = None
     ) -> Tensor:
         loss = super().training_step(model, inputs, num_items_in_batch)
+        if 0 < self.overflows <= MOST_OVERFLOWS:
+            return torch.zeros_like(loss)
         self.require_finite("loss", loss)
         if self.args.schedule == "alternating":
             for parameter in head_parameters(self.model):
@@ -269,8 +290,10 @@ class DisentangleTrainer(NarrowTrainer):
 
     def log(self, logs: dict[str, float], start_time: float | None = None) -> None:
         if "loss" in logs:
-            means = {name: torch.stack(values).mean() for name, values in self.figures.items()}
-            logs = logs | {name: self.accelerator.reduce(mean, "mean").item() for name, mean in means.items()}
+            # A term may have a figure on one process and none on another.
+            parts = gather_object([{name: torch.stack(values).mean().item() for name, values in self.figures.items()}])
+            names = dict.fromkeys(name for part in parts for name in part)
+            logs = logs | {name: fmean(part[name] for part in parts if name in part) for name in names}
             self.figures.clear()
         super().log(logs, start_time)
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 from zlib import crc32
 
@@ -16,6 +15,7 @@ from .editor_text import Sentence, Span, clauses_of, runs_of
 from .generation_style import IGNORED_LABEL
 
 LONGEST_PHRASE, MOST_SPANS, LONGEST_WORD = 3, 6, 40
+MOST_KNOWN_WORDS = 100_000
 # Words with this share of the strongest word's evidence, and so many neighbours left and right.
 Mask = tuple[float, int, int]
 MASKS = (  # in order of promise
@@ -57,7 +57,15 @@ class SpanFinder:
         self.hashes, self.weights = phrases.hashes.cpu().numpy(), phrases.weights.float().cpu().numpy()
         self.strongest = float(np.ptp(self.weights, axis=1).max()) or 1.0
         self.unknown_id = tokenizer.unk_token_id
-        self.tokens = lru_cache(100_000)(lambda word: tokenizer.encode(f" {word}", add_special_tokens=False))
+        self.tokenizer, self.known_tokens = tokenizer, dict[str, list[int]]()
+
+    def tokens(self, word: str) -> list[int]:
+        """Remembered in a plain dict, which can be pickled for a data loader's workers."""
+        if word not in self.known_tokens:
+            if len(self.known_tokens) == MOST_KNOWN_WORDS:
+                self.known_tokens.clear()
+            self.known_tokens[word] = self.tokenizer.encode(f" {word}", add_special_tokens=False)
+        return self.known_tokens[word]
 
     def evidence(self, words: Sequence[str]) -> np.ndarray:
         """By word and style. A phrase's weight is shared among its words."""

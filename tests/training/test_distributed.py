@@ -1,15 +1,17 @@
+import json
+
 import pytest
 import torch
 
 from hf_disentangle.training.safe_trainer import read_state
 
-from ..helpers import ROOT, TINY, bert_trainer, free_port, python, same_weights, tiny_bert, weights_of
+from ..helpers import ROOT, TINY, bert_trainer, free_port, python, results_in, same_weights, tiny_bert, weights_of
 
 
 def two_processes(*arguments):
     launcher = ["-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes", 2]
     address = ["--main_process_ip", "127.0.0.1", "--main_process_port", free_port()]
-    return python(*launcher, *address, *arguments, GLOO_SOCKET_IFNAME="lo")
+    return python(*launcher, *address, *arguments, GLOO_SOCKET_IFNAME="lo", PYTHONPATH=ROOT)
 
 
 WORKER = """
@@ -96,9 +98,8 @@ def narrow_trainer(folder, **settings):
     return bert_trainer(folder, model, save_strategy="steps", save_steps=8, **recipe, **settings)
 
 
-def test_two_processes_train_and_resume_a_capped_bottleneck_as_one_does(tmp_path, monkeypatch):
+def test_two_processes_train_and_resume_a_capped_bottleneck_as_one_does(tmp_path):
     (tmp_path / "worker.py").write_text(BOTTLENECK_WORKER)
-    monkeypatch.setenv("PYTHONPATH", str(ROOT))
     two_processes(tmp_path / "worker.py", tmp_path)
     for name, cap in (("one", 1.0), ("half", 0.5)):
         trainer = narrow_trainer(tmp_path / name, per_device_train_batch_size=16, penalty_cap=cap)
@@ -108,3 +109,47 @@ def test_two_processes_train_and_resume_a_capped_bottleneck_as_one_does(tmp_path
     assert same_weights(two, again)
     torch.testing.assert_close(two, one, atol=1e-4, rtol=0)
     assert max((half[name] - one[name]).abs().max() for name in one) > 1e-3
+
+
+KINDS_WORKER = """
+import json, sys, torch
+from hf_disentangle.cli import train_fair, train_style
+from hf_disentangle.training.terms import LossTerm
+from tests.helpers import bert_trainer
+
+class Lopsided(LossTerm):
+    def loss(self, step):
+        rank = step.accelerator.process_index
+        return None, {"both": torch.tensor(2.0 * rank), **({"second": torch.tensor(5.0)} if rank else {})}
+
+trainer = bert_trainer(sys.argv[2], trainer={"terms": [Lopsided()]}, logging_steps=3)
+trainer.train()
+assert (trainer.state.log_history[0]["both"], trainer.state.log_history[0]["second"]) == (1, 5)
+
+for command, *flags in json.loads(sys.argv[1]):
+    {"style": train_style, "fair": train_fair}[command].run(flags)
+"""
+
+
+def test_every_kind_of_model_trains_in_two_processes_that_may_log_different_keys(
+    tmp_path, flags, t5_folder, bert_folder
+):
+    def architecture(name):
+        config = ROOT / f"recipes/configs/architectures/{name}.yaml"
+        return ["style", "--config", config, "--filters", 4, "--style_size", 8, "--reconstruction_share", 0]
+
+    fair = ["fair", "--label_column", "topic"]
+    kinds = {
+        "stream": ["style", "--streaming"],
+        "editor": ["style", "--backbone", t5_folder],
+        **{name: architecture(name) for name in ("shen", "sae_zdiscr", "tian_full")},
+        "gru": fair,
+        **{name: [*fair, "--backbone", bert_folder, "--tuning", name] for name in ("frozen", "lora", "full")},
+    }
+    short = [*flags, "--max_steps", 4, "--logging_steps", 1, "--per_device_train_batch_size", 4]
+    runs = [[*map(str, [*own, *short, "--output_dir", tmp_path / name])] for name, own in kinds.items()]
+    (tmp_path / "worker.py").write_text(KINDS_WORKER)
+    two_processes(tmp_path / "worker.py", json.dumps(runs), tmp_path / "lopsided")
+    for name in kinds:
+        assert (tmp_path / name / "checkpoint-4/rng_state_1.pth").is_file()
+        assert results_in(tmp_path / name)["steps"] == 4

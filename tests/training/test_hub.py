@@ -53,7 +53,14 @@ def hub(tmp_path):
                 content = state.files[name]
                 self.reply(content, **{"ETag": hashlib.sha1(content).hexdigest(), "X-Repo-Commit": COMMIT})
             elif re.fullmatch(f"/api/models/{REPO}(/revision/.*)?", path):
-                self.reply({"id": REPO, "sha": COMMIT, "siblings": [{"rfilename": name} for name in state.files]})
+                self.reply(
+                    {
+                        "id": REPO,
+                        "sha": COMMIT,
+                        "private": False,
+                        "siblings": [{"rfilename": name} for name in state.files],
+                    }
+                )
             else:
                 self.reply({}, 404, **{"X-Error-Code": "EntryNotFound"})
 
@@ -98,6 +105,7 @@ def test_a_failed_upload_prints_a_command_that_retries_it(hub, tmp_path, reviews
     hub.refusing, folder = True, tmp_path / "my run"
     failed = python("-m", "hf_disentangle", *training(reviews_csv, folder), check=False, **hub.environment)
     assert failed.returncode == 1 and "is whole" in failed.stderr and "Traceback" not in failed.stderr
+    assert "storage quota exceeded" in failed.stderr
 
     hub.refusing = False
     (folder / "private.csv").write_text("text\nsecret\n")
@@ -149,3 +157,9 @@ plain, erased = (SentenceTransformer(name).encode(["poor tea"]) for name in (r"{
 assert abs(Eraser.from_pretrained("{REPO}").transform(plain) - erased).max() < 1e-4
 """
     python("-c", script, **hub.environment)
+
+
+def test_a_public_repository_is_refused_when_a_private_one_is_asked_for(hub, style_model):
+    push = ["-m", "hf_disentangle", "push", style_model, "--hub_model_id", REPO, "--hub_private_repo"]
+    refused = python(*push, check=False, **hub.environment)
+    assert refused.returncode == 2 and "is public" in refused.stderr and not hub.files

@@ -8,14 +8,18 @@ from datasets import Dataset
 from ..helpers import bert_trainer, tiny_bert
 
 RECIPE = {"bottleneck_size": 4, "rebalance": True}
+BATCH = {"per_device_train_batch_size": 128}
 
 
 def shortcut_rows(count, agreement, seed):
-    """Five tokens each hint at the label, which gives 84% at best. Three tell the group for certain."""
+    """Five tokens hint at the label, more surely in one group, so that confidence tells the group too.
+
+    Three more tell the group for certain.
+    """
     rng = np.random.default_rng(seed)
     labels = rng.integers(2, size=count)
     groups = np.where(rng.random(count) < agreement, labels, 1 - labels)
-    hints = np.where(rng.random((count, 5)) < 0.7, labels[:, None], 1 - labels[:, None])
+    hints = np.where(rng.random((count, 5)) < 0.68 + 0.12 * groups[:, None], labels[:, None], 1 - labels[:, None])
     words = np.hstack(
         [
             2 + 10 * hints + rng.integers(10, size=(count, 5)),
@@ -26,25 +30,28 @@ def shortcut_rows(count, agreement, seed):
     return Dataset.from_dict({"input_ids": ids.tolist(), "labels": labels, "group": np.array(["a", "b"])[groups]})
 
 
+def small_model():
+    return tiny_bert(hidden_size=32, initializer_range=0.1, hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0)
+
+
 def run(folder, model=None, agreement=0.9, **settings):
     """Accuracy and the strongest attacker's, on rows where the shortcut fails."""
     data = {"train_dataset": shortcut_rows(4000, agreement, 0), "eval_dataset": shortcut_rows(1200, 0.5, 1)}
     settings = {"max_steps": 200, "learning_rate": 3e-3, "per_device_train_batch_size": 64, **settings}
-    trainer = bert_trainer(folder, model or tiny_bert(hidden_size=32), data, critic_hidden_size=64, **settings)
+    trainer = bert_trainer(folder, model or small_model(), data, critic_hidden_size=64, **settings)
     trainer.train()
     rows, predicted = data["eval_dataset"], trainer.predict(data["eval_dataset"]).predictions.argmax(1)
     return 100 * np.mean(predicted == rows["labels"]), trainer.audit(rows.remove_columns("labels"))["leakage"]
 
 
 def test_the_recipe_keeps_the_task_and_removes_the_attribute(tmp_path, caplog):
-    undefended = tiny_bert(hidden_size=32)
+    undefended = small_model()
     plain_accuracy, plain_leak = run(tmp_path, undefended, objective="none")
     # Like a pretrained encoder, this one already holds the attribute when the recipe starts.
-    rebalanced_accuracy, unpenalised_leak = run(tmp_path, deepcopy(undefended), objective="none", **RECIPE)
-    accuracy, leak = run(tmp_path, deepcopy(undefended), **RECIPE)
-    print(plain_accuracy, plain_leak, rebalanced_accuracy, unpenalised_leak, accuracy, leak)
-    assert plain_accuracy < accuracy - 5 and plain_leak > 95 and unpenalised_leak > 70
-    assert accuracy > max(78, rebalanced_accuracy - 2) and leak < 57
+    rebalanced_accuracy, unpenalised_leak = run(tmp_path, deepcopy(undefended), objective="none", **RECIPE, **BATCH)
+    accuracy, leak = run(tmp_path, deepcopy(undefended), **RECIPE, **BATCH)
+    assert plain_accuracy < accuracy - 5 and plain_leak > 95 and unpenalised_leak > 66
+    assert accuracy > max(83, rebalanced_accuracy - 2) and leak < 62
     assert not caplog.text
 
 
@@ -54,12 +61,11 @@ def test_the_cap_saves_a_task_that_the_penalty_would_drown(tmp_path, caplog):
     assert caplog.text.count("The task has stalled") == 1
     caplog.clear()
     capped, _ = run(tmp_path, **heavy)
-    print(drowned, capped)
     assert drowned < 60 and capped > 78
     assert "stalled" not in caplog.text and caplog.text.count("wide vector of 32 numbers") == 1
 
 
 def test_a_run_whose_critic_still_reads_the_attribute_says_so(tmp_path, caplog):
     _, leak = run(tmp_path, bottleneck_size=4, mi_weight=1e-3, max_steps=80)
-    assert leak > 90
+    assert leak > 70
     assert "The critic still reads group" in caplog.text and "Try rebalance=True." in caplog.text

@@ -77,7 +77,7 @@ class CrossAlignment(TermWithNetwork):
         real = self.realness(step.outputs.forced_states.detach(), step, 0)
         fake = self.realness(step.outputs.flipped_states.detach(), step, 1)
         losses = torch.stack([mean(softplus(-r)) + mean(softplus(f)) for r, f in zip(real, fake, strict=True)])
-        self.informed = bool(losses.max() < INFORMED_LOSS)
+        self.informed = bool(step.accelerator.reduce(losses.detach(), "mean").max() < INFORMED_LOSS)
         return losses.sum(), {}
 
     def generator_loss(self, step: Step) -> Tensor | None:

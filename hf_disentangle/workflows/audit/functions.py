@@ -74,6 +74,7 @@ def audit_models(
     seed: int = 0,
     device: str | None = None,
     trust_remote_code: bool = False,
+    prompt: str | None = None,
 ) -> dict[str, Any]:
     """Audits models, by folder or Hub id, and returns what `audit.json` holds.
 
@@ -94,5 +95,5 @@ def audit_models(
         splits=several(splits),
         test_split=test_split,
     )
-    sources = model_sources(several(models), rows, device, trust_remote_code)
+    sources = model_sources(several(models), rows, device, trust_remote_code, prompt)
     return run_audit(sources, rows, output_dir, max_rows, bins, seed).to_json()

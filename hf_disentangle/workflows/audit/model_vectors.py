@@ -17,11 +17,13 @@ from .run import VectorSource
 
 
 def model_sources(
-    names: Sequence[str], rows: AuditRows, device: str | None, trust_remote_code: bool
+    names: Sequence[str], rows: AuditRows, device: str | None, trust_remote_code: bool, prompt: str | None = None
 ) -> dict[str, VectorSource]:
     sources: dict[str, VectorSource] = {}
+    if prompt:
+        rows.notes.append(f"The texts were embedded with the prompt {prompt!r}.")
     for name in names:
-        vectors = ModelVectors(load_embedder(name, device, trust_remote_code), rows)
+        vectors = ModelVectors(load_embedder(name, device, trust_remote_code, prompt), rows)
         sources[name] = vectors
         if fitted := count_fitted(map(text_of, rows.texts or ()), name):
             rows.notes.append(fitted_rows_warning(fitted, len(rows), name))

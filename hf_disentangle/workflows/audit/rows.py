@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...attribute import Attribute
-from ...data.files import Cells, is_table, read_lines
+from ...data.files import Cells, is_blank, is_table, read_lines
 from ...data.sources import Source, choose_split, open_dataset
 from ...errors import UsageError
 
@@ -104,6 +104,7 @@ def read_labelled_rows(
     *,
     needs_texts: bool,
     text_column: str,
+    vector_files: Sequence[Path] = (),
     **settings: Any,
 ) -> AuditRows:
     """From `--dataset` or `--labels`. `settings` are those of `read_rows`."""
@@ -111,7 +112,8 @@ def read_labelled_rows(
         if needs_texts or any(value for name, value in settings.items() if name.endswith("_column")):
             raise UsageError(f"{labels} has one label per row and no columns. Give a table instead.")
         name = attribute_columns[0] if attribute_columns else "attribute"
-        return read_label_files(labels, settings.get("test_dataset"), name, settings["encoding"])
+        count = sum(array.shape[0] for array in map(load_array, vector_files) if array.ndim)
+        return read_label_files(labels, settings.get("test_dataset"), name, settings["encoding"], count)
     if not attribute_columns:
         raise UsageError("Name the attribute to look for with --attribute_column.")
     read = partial(read_rows, labels if dataset is None else dataset, attribute_columns, **settings)
@@ -123,12 +125,15 @@ def read_labelled_rows(
         return read(text_column=None)  # saved vectors need no texts
 
 
-def read_label_files(labels: Path, test_labels: Path | None, name: str, encoding: str) -> AuditRows:
-    """Labels from files with one on each line, or from .npy arrays."""
+def read_label_files(labels: Path, test_labels: Path | None, name: str, encoding: str, count: int) -> AuditRows:
+    """From files with a label on each line, or from .npy arrays. Blank last lines beyond `count` rows are no rows."""
     parts = [
         load_array(path).reshape(-1).tolist() if path.suffix == ".npy" else list(read_lines(path, encoding))
         for path in filter(None, (labels, test_labels))
     ]
+    for part in parts:
+        while part and is_blank(part[-1]) and sum(map(len, parts)) > count:
+            part.pop()
     cells = [cell for part in parts for cell in part]
     return AuditRows(
         {name: cells}, is_test=[row >= len(parts[0]) for row in range(len(cells))] if test_labels else None

@@ -10,11 +10,12 @@ import numpy as np
 from ...attribute import Attribute, check_bins
 from ...audit.finding import Finding, audit_attribute
 from ...audit.sample import Evidence, draw_sample, rows_within_limit
-from ...errors import UsageError
+from ...errors import UsageError, check_seed
 from ...labels import label_name, text_of
 from ...reports.json_file import write_json
 from ...reports.page import audit_page
 from ...results.audit import AuditReport
+from ...whole_files import write_whole
 from .rows import AuditRows
 
 logger = logging.getLogger(__name__)
@@ -40,8 +41,7 @@ def run_audit(
     if not FEWEST_AUDITED_ROWS <= max_rows <= MOST_AUDITED_ROWS:
         raise UsageError(f"--max_rows must be between {FEWEST_AUDITED_ROWS} and {MOST_AUDITED_ROWS:,}, not {max_rows}.")
     check_bins(bins)
-    if seed < 0:
-        raise UsageError(f"--seed must be 0 or more, not {seed}.")
+    check_seed(seed)
     attributes, task = rows.read_attributes(bins), Attribute.of(*rows.task) if rows.task else None
     is_test = None if rows.is_test is None else np.array(rows.is_test, dtype=bool)
     if output_dir is not None:
@@ -70,7 +70,7 @@ def run_audit(
     report = AuditReport(findings, rows.notes, seed)
     if output_dir is not None:
         write_json(Path(output_dir, "audit.json"), report.to_json())
-        Path(output_dir, "report.html").write_text(audit_page(report), "utf-8")
+        write_whole(Path(output_dir, "report.html"), audit_page(report))
     return report
 
 

@@ -86,7 +86,7 @@ def latents_and_guesses(
     trainer: DisentangleTrainer, dataset: Dataset, kept: np.ndarray
 ) -> tuple[np.ndarray, list[int]]:
     """Every process reads all the rows, so each returns the whole report."""
-    model, was_training, latents, guesses = trainer.model, trainer.model.training, [], []
+    model, was_training, latents, guesses = trainer.model, trainer.model.training, [], list[int]()
     with trainer.evaluation_collator():
         collate = trainer._get_collator_with_removed_columns(trainer.data_collator)
     batches = DataLoader(
@@ -97,7 +97,7 @@ def latents_and_guesses(
         inputs = trainer.model_inputs(trainer._prepare_inputs(batch))
         with watching_head(model) as head_inputs:
             outputs = model(**inputs)
-        latents.append(latent_of(outputs, head_inputs, inputs).float().cpu())
+        latents.append(latent_of(outputs, head_inputs, inputs, model).float().cpu())
         guesses += outputs["logits"].argmax(-1).tolist() if "logits" in outputs else []
     model.train(was_training)
     return torch.cat(latents).numpy(), guesses

@@ -33,6 +33,7 @@ class EraserArguments:
     objective: str = "hsic"
     seed: int = 0
     prompt_name: str | None = None
+    prompt: str | None = None
     link_encoder: bool = False
     device: str | None = None
     trust_remote_code: bool = False
@@ -43,8 +44,12 @@ class EraserArguments:
     def __post_init__(self) -> None:
         if (self.model is None) == (self.vectors is None) or (self.dataset is None) == (self.labels is None):
             raise UsageError("Give MODEL with --dataset, or --vectors with either --labels or --dataset.")
-        if self.model is None and (self.prompt_name or self.link_encoder):
-            raise UsageError("--prompt_name and --link_encoder are for a MODEL. Leave them out with --vectors.")
+        if self.model is None and (self.prompt or self.prompt_name or self.link_encoder):
+            raise UsageError(
+                "--prompt, --prompt_name and --link_encoder are for a MODEL. Leave them out with --vectors."
+            )
+        if self.prompt is not None and self.prompt_name is not None:
+            raise UsageError("--prompt and --prompt_name each choose the prompt. Leave one out.")
         if self.leakage_budget is not None and not 0 <= self.leakage_budget < math.inf:
             raise UsageError(f"--leakage_budget is in points above chance, such as 5, not {self.leakage_budget}.")
         if self.no_audit and (self.traces_frontier or self.label_column):

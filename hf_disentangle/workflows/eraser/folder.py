@@ -16,14 +16,16 @@ from ...reports.json_file import write_json
 from ...reports.page import eraser_page
 from ...results.eraser import EraserResults
 from ...training.hub import CARD_FILE, RESULTS_FILE, push_export
+from ...whole_files import write_whole
+from ..runs.folder import is_empty
 from .arguments import EraserArguments
 
 NOT_ON_CARDS = ("output_dir", "device", "push_to_hub", "hub_model_id", "hub_private_repo")
 
 
 def check_empty(folder: Path) -> None:
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise UsageError(f"--output_dir {folder} is a file, or is not empty. Name a new or empty folder.")
+    if not is_empty(folder):
+        raise UsageError(f"--output_dir {folder} is not empty. Name a new or empty folder.")
 
 
 def card_settings(args: EraserArguments) -> dict[str, Any]:
@@ -44,12 +46,12 @@ def write_reports(args: EraserArguments, results: EraserResults) -> None:
     write_json(folder / RESULTS_FILE, results.to_json())
     if results.final and results.audit:
         plot_erasure(results, folder / FRONTIER_FILE)
-        (folder / "report.html").write_text(eraser_page(results, (folder / FRONTIER_FILE).read_bytes()), "utf-8")
+        write_whole(folder / "report.html", eraser_page(results, (folder / FRONTIER_FILE).read_bytes()))
         # A gate that reads the top-level verdict must get the erased vectors', not the worse ones from before.
         if after := [found for found in results.audit.findings if found.model == results.final.erasers[0].name]:
             write_json(folder / "audit.json", replace(results.audit, findings=after).to_json())
     run = TrainedRun(args.hub_model_id or folder.resolve().name, None, None, card_settings(args))
-    (folder / CARD_FILE).write_text(eraser_card(run, results), "utf-8")
+    write_whole(folder / CARD_FILE, eraser_card(run, results))
 
 
 def push_eraser(folder: str, repo_id: str, revision: str | None) -> CommitInfo:

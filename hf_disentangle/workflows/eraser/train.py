@@ -10,6 +10,7 @@ import numpy as np
 from tqdm.auto import tqdm
 
 from ...audit.checks import as_matrix, as_vectors
+from ...devices import choose_device
 from ...erasure.chunks import rows_of
 from ...erasure.estimator import Eraser
 from ...erasure.fingerprints import FINGERPRINTS_FILE, fingerprints
@@ -19,7 +20,6 @@ from ...erasure.settings import MapSettings
 from ...erasure.training import MapFitter
 from ...errors import UsageError
 from ...inference.embedding import SentenceEmbedder
-from ...inference.loading import choose_device
 from ...inference.stock_eraser import load_encoder, save_with_encoder
 from ...labels import text_of
 from ...reports.terminal import eraser_summary
@@ -27,6 +27,7 @@ from ...results.audit import AuditReport
 from ...results.eraser import Comparison, EraserResults
 from ...training.hub import create_repo
 from ..audit.rows import AuditRows, load_array, read_labelled_rows
+from ..runs.folder import held
 from .arguments import EraserArguments
 from .budget import erasure_advice, most_faithful
 from .folder import check_empty, push_eraser, write_reports
@@ -43,6 +44,11 @@ def train_eraser(args: EraserArguments) -> dict[str, Any]:
 
     With a `leakage_budget`, its `verdict` is `met`, `missed` or `too_few_rows`.
     """
+    with held(Path(args.output_dir)):
+        return fit_and_report(args)
+
+
+def fit_and_report(args: EraserArguments) -> dict[str, Any]:
     folder = Path(args.output_dir)
     check_empty(folder)
     device = str(choose_device(args.device))
@@ -55,14 +61,16 @@ def train_eraser(args: EraserArguments) -> dict[str, Any]:
         label_column=args.label_column,
         group_column=args.group_column,
         encoding=args.encoding,
+        vector_files=[] if args.vectors is None else [Path(args.vectors)],
     )
     name = args.hub_model_id or folder.resolve().name
     repo_id = create_repo(name, None, args.hub_private_repo) if args.push_to_hub else None
-    folder.mkdir(parents=True, exist_ok=True)  # before the slow part, in case it cannot be made
     if args.vectors is not None:
         embed, vectors_of = None, partial(rows_of, as_matrix(load_array(Path(args.vectors)), len(table)))
     else:
-        embed = load_encoder(str(args.model), args.prompt_name, args.link_encoder, device, args.trust_remote_code)
+        embed = load_encoder(
+            str(args.model), args.prompt_name, args.link_encoder, device, args.trust_remote_code, args.prompt
+        )
         vectors_of = partial(embedded, embed, table)
     plan = plan_rows(table, vectors_of, args)
 

@@ -25,7 +25,7 @@ from ...inference.loading import load_rewriter
 from ...inference.rewriting import next_style, rewrite
 from ...labels import LabelSet, text_of
 from ...metrics.content import content_bleu
-from ...metrics.style import FastTextClassifier, style_accuracy
+from ...metrics.style import FastTextClassifier, default_classifier, style_accuracy
 from ...models.style_model import Request
 from ...results.experiments import StudiedModel
 from ..runs.folder import SETTINGS_FILE
@@ -74,7 +74,7 @@ def study(args: StudySettings) -> list[StudiedModel]:
     if split != "train" and "train" in splits:
         training_rows = on_disk(lambda: labelled_rows(splits["train"](columns[:2]), "train"))
         texts, labels = sample_of(training_rows, MOST_JUDGE_ROWS, args.seed)
-        judge = FastTextClassifier(texts, labels.tolist(), args.seed)
+        judge = default_classifier(texts, labels.tolist(), args.seed)
     return [study_model(architecture, name, rows, judge, args) for architecture, name in models]
 
 

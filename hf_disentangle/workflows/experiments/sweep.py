@@ -14,7 +14,7 @@ from typing import Any
 
 import torch
 
-from ...errors import UsageError
+from ...errors import Terminated, UsageError
 from ...reports.json_file import write_json
 from ...training.hub import CARD_FILE, RESULTS_FILE
 from ..runs.folder import SETTINGS_FILE
@@ -86,8 +86,9 @@ def run_sweep(command: str, points: Sequence[Point], folder: Path, jobs: int) ->
     waiting = [point for point in points if not is_finished(folder / point.run)]
     logger.info(f"{len(waiting)} of {len(points)} runs are still to do. Their output goes to {folder / RECORDS}.")
     idle = SimpleQueue[Worker]()
-    for _ in range(jobs):
-        idle.put(Worker(max(1, torch.get_num_threads() // jobs)))
+    workers = [Worker(max(1, torch.get_num_threads() // jobs)) for _ in range(jobs)]
+    for worker in workers:
+        idle.put(worker)
 
     def train(point: Point) -> None:
         log, record = folder / RECORDS / f"{point.run}.log", folder / RECORDS / f"{point.run}.json"
@@ -101,7 +102,7 @@ def run_sweep(command: str, points: Sequence[Point], folder: Path, jobs: int) ->
             idle.put(worker)
         if is_finished(folder / point.run):
             logger.info(f"{point.run} is done.")
-        elif status != 130:
+        elif status not in (130, 143):
             error = log.read_text("utf-8", "replace").strip().rpartition("\n")[2] if status > 0 else "It was killed."
             write_json(record, place | {"error": error})
             logger.warning(f"{point.run} failed. {error}")
@@ -109,6 +110,11 @@ def run_sweep(command: str, points: Sequence[Point], folder: Path, jobs: int) ->
     pool = ThreadPoolExecutor(jobs)
     try:
         list(pool.map(train, waiting))
+    except Terminated:
+        pool.shutdown(wait=False, cancel_futures=True)
+        for process in filter(None, (worker.process for worker in workers)):
+            process.terminate()  # unlike Ctrl-C, the signal may have come to this process alone
+        raise
     finally:
         pool.shutdown(cancel_futures=True)  # Ctrl-C reaches the running ones too, and they save
         while not idle.empty():

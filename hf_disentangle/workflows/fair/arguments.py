@@ -34,6 +34,9 @@ class FairArguments(RunArguments):
     compare_without_penalty: bool = option(True, "Also train the model without the penalty, for the final scores.")
     brief_scores: bool = option(False, "Leave the audit's report, the gaps and the unweighted leakage out of those.")
     bins: int = option(DEFAULT_BINS, "Quantiles for a numeric attribute, or 0 to take its numbers as classes.")
+    prompt: str | None = option(
+        None, "What goes before each text: a text such as 'query: ', or the name of one of the backbone's prompts."
+    )
 
     objective: str = option("kl", "kl, renyi, adversarial, vclub, hsic, none, or your own as module:Class.")
     max_length: int = option(256, "Longer texts are cut to this many tokens.")
@@ -50,6 +53,8 @@ class FairArguments(RunArguments):
             raise UsageError(f"--tuning must be frozen, lora or full, not {self.tuning!r}.")
         if self.tuning != "frozen" and not self.backbone:
             raise UsageError(f"--tuning {self.tuning} needs a --backbone.")
+        if self.prompt and not self.backbone:
+            raise UsageError("--prompt is for a pretrained --backbone. Leave it out.")
         if self.start_from and self.backbone:
             raise UsageError("--start_from and --backbone each give the encoder. Leave one out.")
         rate, batch, epochs = RECIPES[self.encoder]
@@ -74,6 +79,10 @@ class FairArguments(RunArguments):
             if isinstance(self.resume, str):
                 raise UsageError("A search has several runs. Resume it with --resume_from_checkpoint true.")
         self.remove_unused_columns = False  # the collator reads row numbers
+
+    @property
+    def tunes_whole_backbone(self) -> bool:
+        return self.encoder == "full"
 
     @property
     def encoder(self) -> str:

@@ -17,7 +17,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from torch.nn.utils.rnn import pad_sequence
 from tqdm.auto import tqdm
-from transformers import AutoModel, AutoTokenizer, PreTrainedModel, TrainerCallback, set_seed
+from transformers import PreTrainedModel, TrainerCallback, set_seed
 
 from ...attribute import Attribute
 from ...data.corpus import MOST_COUNTED_ROWS
@@ -25,16 +25,15 @@ from ...data.labelled import LabelledRows
 from ...data.tokenizer import characters_per_token, train_tokenizer
 from ...errors import UsageError
 from ...inference.batching import map_by_length
-from ...inference.embedding import with_padding
 from ...inference.loading import load_style_model, loading
-from ...inference.tokenizing import CountingTokenizer
 from ...models import FairConfig, FairForSequenceClassification, GruStyleModel
 from ...models.modeling_fair import features_of
 from ...models.products import use_faster_products
+from ...tokenizing import CountingTokenizer
 from ...training.trainer import DisentangleTrainer
-from ..runs.folder import backbone_name
 from ..runs.reuse import reused
 from .arguments import FairArguments
+from .backbone import PIN, READING, backbone_for
 
 logger = logging.getLogger(__name__)
 
@@ -56,10 +55,7 @@ class FairFitter:
         self.backbone: PreTrainedModel = None
         if args.backbone:
             with loading(args.backbone):
-                self.backbone = AutoModel.from_pretrained(args.backbone, dtype=torch.float32, trust_remote_code=False)
-                self.tokenizer = with_padding(AutoTokenizer.from_pretrained(args.backbone, trust_remote_code=False))
-            limit = CountingTokenizer(self.tokenizer, self.backbone.config).limit
-            self.tokenizer.model_max_length = min(limit, args.max_length)
+                self.backbone, self.tokenizer, self.reading = backbone_for(args)
         elif args.start_from:
             autoencoder, self.tokenizer = load_style_model(args.start_from, "cpu")
             if not isinstance(autoencoder, GruStyleModel):
@@ -68,7 +64,7 @@ class FairFitter:
         else:
             self.tokenizer = train_tokenizer(self.sample_texts(), args.vocab_size, args.max_length)
         if args.encoder != "frozen":
-            origin = (args.backbone, args.start_from, args.vocab_size, args.max_length)
+            origin = (args.backbone, args.start_from, args.vocab_size, args.max_length, args.prompt)
             self.token_ids = reused(self.tokenized, "token ids", data, origin, args.seed)
 
     def tokenized(self) -> list[torch.Tensor]:
@@ -98,7 +94,9 @@ class FairFitter:
         def embed(texts: list[str]) -> list[np.ndarray]:
             inputs = tokenize(texts).to(self.args.device)
             with torch.autocast(self.args.device.type, torch.bfloat16, enabled=self.args.bf16):
-                return list(features_of(backbone, inputs["input_ids"], inputs["attention_mask"]).cpu().numpy())
+                return list(
+                    features_of(backbone, inputs["input_ids"], inputs["attention_mask"], self.reading).cpu().numpy()
+                )
 
         with PartialState().split_between_processes(self.data.texts if frozen else self.sample_texts(512)) as texts:
             rows = map_by_length(embed, texts, len, self.args.per_device_eval_batch_size)
@@ -141,11 +139,16 @@ class FairFitter:
             sizes = {"vocab_size": len(self.tokenizer), "hidden_size": like.hidden_size, "num_layers": like.num_layers}
             settings["gru"] = sizes | {"normalize_latent": False, "tie_word_embeddings": False}
             settings["characters_per_token"] = characters_per_token(self.tokenizer, self.sample_texts())
-        elif args.tuning == "full":
-            settings |= {"backbone_config": copy.deepcopy(self.backbone.config), "feature_size": self.features.shape[1]}
         else:
-            settings |= {"backbone": backbone_name(args.backbone), "feature_size": self.features.shape[1]}
-            settings["lora_rank"] = args.lora_rank if args.tuning == "lora" else 0
+            settings |= {
+                "feature_size": self.features.shape[1],
+                **{name: getattr(self.reading, name) for name in READING},
+            }
+            if args.tuning == "full":
+                settings["backbone_config"] = copy.deepcopy(self.backbone.config)
+            else:
+                settings |= {name: getattr(self.reading, name) for name in PIN}
+                settings["lora_rank"] = args.lora_rank if args.tuning == "lora" else 0
         set_seed(args.seed)
         model = FairForSequenceClassification(FairConfig(**settings))
         if args.backbone:
@@ -164,10 +167,10 @@ class FairFitter:
     def inputs(self, rows: Sequence[int] | np.ndarray) -> dict[str, torch.Tensor]:
         if self.args.encoder == "frozen":
             return {"features": self.features[torch.as_tensor(rows)]}
-        ids, side = [self.token_ids[row] for row in rows], self.tokenizer.padding_side
+        ids = [self.token_ids[row] for row in rows]
         return {
-            "input_ids": pad_sequence(ids, True, self.tokenizer.pad_token_id, side),
-            "attention_mask": pad_sequence(list(map(torch.ones_like, ids)), True, 0, side),
+            "input_ids": pad_sequence(ids, True, self.tokenizer.pad_token_id),
+            "attention_mask": pad_sequence(list(map(torch.ones_like, ids)), True),
         }
 
     def collate(self, rows: list[dict[str, int]]) -> dict[str, torch.Tensor]:

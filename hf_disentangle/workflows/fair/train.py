@@ -16,7 +16,7 @@ from ...results.fair import FairResults, Setting, Trial, WeightedScores
 from ...results.training import TrainingResults
 from ...training.trainer import DisentangleTrainer
 from ..runs.reuse import reused
-from ..runs.steps import begin_run, check_run, finish_run, penalty_of, save_model, train_quietly, trained_run
+from ..runs.steps import begin_run, checked_run, finish_run, penalty_of, save_model, train_quietly, trained_run
 from .arguments import FairArguments
 from .budget_search import best_of, search
 from .fitting import FairFitter
@@ -34,7 +34,11 @@ def train_fair(args: FairArguments, callbacks: list[TrainerCallback] | None = No
 
     With a `leakage_budget`, its `verdict` is `met`, `missed` or `too_few_rows`.
     """
-    check_run(args)
+    with checked_run(args):
+        return train_and_audit(args, callbacks)
+
+
+def train_and_audit(args: FairArguments, callbacks: list[TrainerCallback] | None) -> dict[str, Any]:
     source = (args.dataset, args.encoding)
     reading = (args.text_column, args.label_column, args.attribute_columns, args.bins, args.seed)
     data = reused(lambda: load_labelled(open_dataset(*source), *reading), "labelled", source, repr(reading))

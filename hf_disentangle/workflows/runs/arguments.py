@@ -45,6 +45,23 @@ class RunArguments(DisentangleArguments):
         self.settle()
         require_at_least(self, 0, "learning_rate")
         super().__post_init__()
+        if self.activation_checkpointing and not self.tunes_whole_backbone:
+            raise UsageError(
+                "--activation_checkpointing works only with train-fair --tuning full. To save memory here, lower "
+                "--per_device_train_batch_size and raise --gradient_accumulation_steps."
+            )
+        if self.accelerator_config.dispatch_batches is None:
+            # By default one process joins a stream's batches for all, which fails when their padding differs.
+            self.accelerator_config.dispatch_batches = False
+
+    @property
+    def tunes_whole_backbone(self) -> bool:
+        return False
+
+    @property
+    def fetched_backbone(self) -> str | None:
+        """The backbone that the saved model names, and does not hold."""
+        return None if self.tunes_whole_backbone else getattr(self, "backbone", None)
 
     def settle(self) -> None:
         """Checks a command's own settings, and fills in those whose defaults depend on others."""

@@ -1,16 +1,21 @@
 """A run's output folder: who may write into it, and the settings that it was started with."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import MISSING, fields
 from enum import Enum
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock, Timeout
+
 from ...errors import UsageError
 from ...training.safe_trainer import HOW_TO_RESUME
+from ...whole_files import TEMPORARY_PREFIX
 from .arguments import RunArguments
 
-SETTINGS_FILE = "run_settings.json"
+SETTINGS_FILE, LOCK_FILE = "run_settings.json", f"{TEMPORARY_PREFIX}lock"
 
 # These leave the trained weights alone, or only say how far to go, so a resumed run may change them.
 FREE_PREFIXES = (
@@ -37,14 +42,39 @@ def chosen_settings(args: RunArguments) -> dict[str, Any]:
     return json.loads(json.dumps(chosen, default=str))
 
 
-def check_output_dir(args: RunArguments) -> None:
-    folder = Path(args.output_dir)
+@contextmanager
+def held(folder: Path) -> Iterator[None]:
+    """Keeps other runs out. The system drops the lock with its process, so a killed run does not block its resuming."""
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"--output_dir {folder} is a file. Name a new or empty folder.")
+    is_new, lock = not folder.exists(), FileLock(folder / LOCK_FILE, blocking=False)
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock.acquire()
+    except Timeout as error:
+        raise UsageError(f"Another run is using {folder}. Wait for it to end, or name another --output_dir.") from error
+    try:
+        yield
+    finally:
+        lock.release()
+        with suppress(OSError):
+            (folder / LOCK_FILE).unlink(missing_ok=True)
+            if is_new:
+                folder.rmdir()  # only if the run was refused before it wrote anything
+
+
+def is_empty(folder: Path) -> bool:
+    """But for our own temporary files."""
+    ours = (TEMPORARY_PREFIX, f"{SETTINGS_FILE}.partial")
+    return not folder.exists() or all(path.name.startswith(ours) for path in folder.iterdir())
+
+
+def check_output_dir(args: RunArguments) -> None:
+    folder = Path(args.output_dir)
     resume = args.resume
     if isinstance(resume, str) and not Path(resume).is_dir():
         raise UsageError(f"There is no checkpoint folder {resume}. Give one, or true for the latest.")
-    if not folder.exists() or not any(path.name != f"{SETTINGS_FILE}.partial" for path in folder.iterdir()):
+    if is_empty(folder):
         return
     holds_a_run = (folder / SETTINGS_FILE).is_file()
     if not (resume and holds_a_run):

@@ -3,29 +3,34 @@
 import json
 import shutil
 import sys
-from collections.abc import Mapping
-from contextlib import redirect_stdout
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from pathlib import Path
 
 from accelerate import PartialState
 
-from ...errors import RunStopped, first_line
 from ...objectives.registry import find_objective
 from ...reports.card import TrainedRun
 from ...reports.json_file import write_json
 from ...results.training import TrainingResults
-from ...training.hub import CARD_FILE, PICKLED_ARGUMENTS_FILE, RESULTS_FILE, require_token
-from ...training.safe_trainer import HOW_TO_RESUME, STAGING_FOLDER, WRITE_ERRORS, move_into_place
+from ...training.hub import CARD_FILE, PICKLED_ARGUMENTS_FILE, RESULTS_FILE, require_shared_backbone, require_token
+from ...training.safe_trainer import STAGING_FOLDER, WRITE_ERRORS, move_into_place
 from ...training.trainer import DisentangleTrainer
+from ...whole_files import write_whole
 from .arguments import RunArguments
-from .folder import SETTINGS_FILE, check_output_dir, chosen_settings
+from .folder import SETTINGS_FILE, check_output_dir, chosen_settings, held
 
 
-def check_run(args: RunArguments) -> None:
-    check_output_dir(args)
-    PartialState().wait_for_everyone()  # so that no process finds another's files
-    if args.push_to_hub:
-        require_token(args.hub_token)
+@contextmanager
+def checked_run(args: RunArguments) -> Iterator[None]:
+    """Refuses what would fail later, and holds the output folder while the run lasts."""
+    with held(Path(args.output_dir)) if args.should_save else nullcontext():
+        check_output_dir(args)
+        PartialState().wait_for_everyone()  # so that no process finds another's files
+        if args.push_to_hub:
+            require_token(args.hub_token)
+            require_shared_backbone(args.fetched_backbone)
+        yield
 
 
 def begin_run(args: RunArguments) -> None:
@@ -56,7 +61,7 @@ def trained_run(args: RunArguments, trainer: DisentangleTrainer) -> TrainedRun:
 def finish_run(trainer: DisentangleTrainer, results: Mapping[str, object], card: str, summary: str) -> None:
     folder = Path(trainer.args.output_dir)
     write_json(folder / RESULTS_FILE, results)
-    (folder / CARD_FILE).write_text(card, "utf-8")
+    write_whole(folder / CARD_FILE, card)
     print(summary)
     if trainer.args.push_to_hub:
         trainer.upload("End of training")
@@ -71,10 +76,7 @@ def save_model(trainer: DisentangleTrainer) -> None:
             (staging / PICKLED_ARGUMENTS_FILE).unlink()
             move_into_place(staging, folder)
     except WRITE_ERRORS as error:
-        raise RunStopped(
-            f"Could not save the model in {folder} ({first_line(error)}). The disk may be full. "
-            f"{trainer.what_is_kept()} Free some space, and {HOW_TO_RESUME}."
-        ) from error
+        raise trainer.failed_write(f"the model in {folder}", error) from error
     finally:
         if trainer.args.should_save:
             shutil.rmtree(staging, ignore_errors=True)

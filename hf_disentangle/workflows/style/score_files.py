@@ -9,7 +9,7 @@ from ...data.files import read_lines
 from ...labels import LabelSet
 from ...metrics import content
 from ...metrics.fluency import FluencyModel
-from ...metrics.style import FastTextClassifier, PretrainedClassifier
+from ...metrics.style import PretrainedClassifier, default_classifier
 from ...metrics.words import words
 from ...results.style import RewriteScores
 from .rewrite_files import RewriteFiles, RewriteFileSettings, references_in
@@ -25,6 +25,7 @@ class ScoreSettings(RewriteFileSettings):
     fine_tune_steps: int | None = None
     word_vectors: str | None = None
     attribute_words: str | None = None
+    device: str | None = None
 
 
 def score_files(args: ScoreSettings) -> dict[str, RewriteScores]:
@@ -43,13 +44,13 @@ def score_files(args: ScoreSettings) -> dict[str, RewriteScores]:
     if corpus_split == split:
         logger.warning("There is no separate train split, so the judges learn from the rows that they score.")
 
-    language_model = None if args.language_model == "none" else FluencyModel(args.language_model)
+    language_model = None if args.language_model == "none" else FluencyModel(args.language_model, args.device)
     if language_model and args.fine_tune_steps:
         language_model.fine_tune(texts, args.fine_tune_steps, args.seed)
     scorer = RewriteScorer(
-        FastTextClassifier(texts, labels, args.seed)
+        default_classifier(texts, labels, args.seed)
         if args.classifier == "fasttext"
-        else PretrainedClassifier(args.classifier),
+        else PretrainedClassifier(args.classifier, args.device),
         content.read_vectors(args.word_vectors, [text for system in systems.values() for text in system])
         if args.word_vectors
         else content.learn_vectors(texts, args.seed),

@@ -17,7 +17,7 @@ from ...inference.embedding import Embedder, StyleEmbedder
 from ...inference.rewriting import next_style, rewrite
 from ...metrics import content
 from ...metrics.fluency import FluencyModel
-from ...metrics.style import FastTextClassifier, PretrainedClassifier, style_accuracy
+from ...metrics.style import FastTextClassifier, PretrainedClassifier, default_classifier, style_accuracy
 from ...metrics.words import words
 from ...models.style_model import Request
 from ...results.style import Bleu, LatentAttack, RewriteScores, SampleRewrite, StyleScores
@@ -31,7 +31,7 @@ MOST_JUDGE_ROWS, SAMPLES = 200_000, 6
 
 @dataclass
 class RewriteScorer:
-    classifier: FastTextClassifier | PretrainedClassifier
+    classifier: FastTextClassifier | PretrainedClassifier | None
     vectors: dict[str, np.ndarray]
     attribute_words: set[str]
     language_model: FluencyModel | None
@@ -47,7 +47,7 @@ class RewriteScorer:
         stride = math.ceil(len(rewrites) / self.max_fluency_rows) if self.max_fluency_rows else 1
         same = [words(rewritten) == words(source) for rewritten, source in zip(rewrites, sources, strict=True)]
         return RewriteScores(
-            style_accuracy=style_accuracy(self.classifier, rewrites, targets),
+            style_accuracy=style_accuracy(self.classifier, rewrites, targets) if self.classifier else None,
             content_bleu=Bleu(*content.content_bleu(rewrites, sources)),
             reference_bleu=None if references is None else Bleu(*content.content_bleu(rewrites, references)),
             content_cosine=content.content_cosine(rewrites, sources, self.vectors, self.attribute_words),
@@ -57,14 +57,16 @@ class RewriteScorer:
         )
 
 
-def scorer_of(corpus: Corpus, language_model: str, max_fluency_rows: int | None, seed: int) -> RewriteScorer:
+def scorer_of(
+    corpus: Corpus, language_model: str, max_fluency_rows: int | None, seed: int, device: str | None = None
+) -> RewriteScorer:
     texts, ids = sample_of(corpus.train, MOST_JUDGE_ROWS, seed)
     labels = [corpus.values[index] for index in ids]
     return RewriteScorer(
-        FastTextClassifier(texts, labels, seed),
+        default_classifier(texts, labels, seed),
         content.learn_vectors(texts, seed),
         content.learn_attribute_words(texts, labels),
-        None if language_model == "none" else FluencyModel(language_model),
+        None if language_model == "none" else FluencyModel(language_model, device),
         max_fluency_rows,
     )
 
@@ -80,7 +82,7 @@ def score_model(
     rewrites = list(rewrite(model, tokenizer, map(Request, sources, target_ids, y.tolist())))
     shown = np.linspace(0, len(sources) - 1, min(SAMPLES, len(sources)), dtype=int)
 
-    judging = (corpus, args.language_model, args.max_fluency_rows, args.seed)
+    judging = (corpus, args.language_model, args.max_fluency_rows, args.seed, str(args.device))
     scorer = reused(lambda: scorer_of(*judging), "scorer", judging)
     transfer, conditional = scorer.score(rewrites, sources, targets), None
     if args.conditional_scores:

@@ -16,7 +16,7 @@ from ...results.style import StyleResults
 from ...training.safe_trainer import last_checkpoint
 from ...training.trainer import DisentangleTrainer
 from ..runs.reuse import reused
-from ..runs.steps import begin_run, check_run, finish_run, save_model, train_quietly, trained_run
+from ..runs.steps import begin_run, checked_run, finish_run, save_model, train_quietly, trained_run
 from .arguments import StyleArguments
 from .checkpoint_selection import CheckpointSelection, selected_checkpoint
 from .kinds.base import RewriterKind
@@ -26,7 +26,11 @@ from .scores import score_model
 
 def train_style(args: StyleArguments, callbacks: list[TrainerCallback] | None = None) -> dict[str, Any]:
     """Trains, saves and scores a model, prints a summary, and returns what `all_results.json` holds."""
-    check_run(args)
+    with checked_run(args):
+        return train_and_score(args, callbacks)
+
+
+def train_and_score(args: StyleArguments, callbacks: list[TrainerCallback] | None) -> dict[str, Any]:
     source = (args.dataset, args.encoding, args.streaming)
     reading = (args.text_column, args.attribute_column, args.seed, args.streaming)
     corpus = reused(lambda: load_corpus(open_dataset(*source), *reading), "corpus", source, reading)

@@ -23,8 +23,9 @@ class LogPerplexity(evaluate.Metric):
         train_texts: list[str] | None = None,
         fine_tune_steps: int = 200,
         seed: int = 0,
+        device: str | None = None,
     ) -> dict[str, Any]:
-        model = FluencyModel(model_id)
+        model = FluencyModel(model_id, device)
         if train_texts is not None:
             model.fine_tune(list(train_texts), fine_tune_steps, seed)
         return {"log_perplexity": model.log_perplexity(predictions)}

@@ -81,20 +81,26 @@ class AutoencoderKind(RewriterKind):
 
 
 def tokenized(rows: Dataset, tokenizer: PreTrainedTokenizerBase, split: str) -> Dataset:
-    cut, limit = 0, tokenizer.model_max_length
-
-    def tokenize(batch: dict[str, list[Any]]) -> dict[str, list[Any]]:
-        nonlocal cut
-        encoded = tokenizer(batch["text"], return_attention_mask=False, verbose=False)["input_ids"]
-        cut += sum(len(ids) > limit for ids in encoded)
-        kept = [ids if len(ids) <= limit else ids[: limit - 1] + ids[-1:] for ids in encoded]
-        return {"input_ids": kept, "style_ids": batch["attribute"]}
-
-    columns = ["text", "attribute"]
+    tokenize, limit, columns = RowTokenizer(tokenizer), tokenizer.model_max_length, ["text", "attribute"]
     if isinstance(rows, IterableDataset):
         logger.warning(f"Texts of the stream are cut to {limit} tokens (--max_length).")
         return rows.map(tokenize, batched=True, remove_columns=columns)
     rows = rows.map(tokenize, batched=True, remove_columns=columns, new_fingerprint=uuid4().hex)
-    if cut:
-        logger.warning(f"Cut {cut:,} of {len(rows):,} {split} texts to {limit} tokens (--max_length).")
+    if tokenize.cut:
+        logger.warning(f"Cut {tokenize.cut:,} of {len(rows):,} {split} texts to {limit} tokens (--max_length).")
     return rows
+
+
+@dataclass
+class RowTokenizer:
+    """A class and no closure, so that a stream can be pickled for a data loader's workers."""
+
+    tokenizer: PreTrainedTokenizerBase
+    cut: int = 0
+
+    def __call__(self, batch: dict[str, list[Any]]) -> dict[str, list[Any]]:
+        limit = self.tokenizer.model_max_length
+        encoded = self.tokenizer(batch["text"], return_attention_mask=False, verbose=False)["input_ids"]
+        self.cut += sum(len(ids) > limit for ids in encoded)
+        kept = [ids if len(ids) <= limit else ids[: limit - 1] + ids[-1:] for ids in encoded]
+        return {"input_ids": kept, "style_ids": batch["attribute"]}
