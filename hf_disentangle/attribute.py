@@ -1,17 +1,18 @@
 """An attribute's value for each row, read in one way for data, training and audit alike."""
 
-import re
+import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .errors import UsageError, listed
+from .errors import UsageError
 from .labels import MISSING, LabelSet, label_name
+from .quantities import NOTATIONS, AmbiguousColumn, Notation, notation_of
+
+logger = logging.getLogger(__name__)
 
 DEFAULT_BINS = 4
-MOST_NUMERIC_CLASSES = 12  # more distinct numbers than this are a quantity, not classes
-NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,18 +28,25 @@ class Attribute:
     ids: np.ndarray
     numbers: np.ndarray | None = None
     edges: np.ndarray | None = None
+    notation: Notation = NOTATIONS[0]
+    cells: np.ndarray | None = None  # as the numbers were written
 
     @classmethod
-    def of(cls, name: str, cells: Iterable[object], bins: int = 0) -> "Attribute":
-        """A quantity, such as age, is cut into `bins` quantiles. With 0, each distinct cell is a class."""
+    def of(cls, name: str, cells: Iterable[object], bins: int = 0, strict: bool = False) -> "Attribute":
+        """A quantity, such as age, is cut into `bins` quantiles. With 0, each distinct cell is a class.
+
+        A column that is only nearly a quantity is taken as classes with a warning or, if `strict`, refused.
+        """
         names = [label_name(cell) for cell in cells]
-        if not bins or (numbers := quantity_in(names)) is None:
+        if not bins or (quantity := quantity_in(names, f"the column {name!r}", strict)) is None:
             values = LabelSet.of(names, name)
             return cls(name, values, np.array(values.ids(names, name), dtype=int))
+        notation, numbers = quantity
         edges = quantile_edges(numbers[~np.isnan(numbers)], bins)
         ids = ranges_of(numbers, edges)
-        ranges = (f"{numbers[ids == i].min():g} to {numbers[ids == i].max():g}" for i in range(len(edges) + 1))
-        return cls(name, LabelSet(ranges), ids, numbers, edges)
+        parts = (numbers[ids == i] for i in range(len(edges) + 1))
+        ranges = (f"{notation.spelled(part.min())} to {notation.spelled(part.max())}" for part in parts)
+        return cls(name, LabelSet(ranges), ids, numbers, edges, notation, np.array(names, dtype=object))
 
     @classmethod
     def declared(cls, name: str, values: Sequence[object]) -> "Attribute":
@@ -69,11 +77,12 @@ class Attribute:
         return [self.values[index] if index >= 0 else "" for index in self.ids]
 
     def take(self, rows: np.ndarray) -> "Attribute":
-        return replace(self, ids=self.ids[rows], numbers=None if self.numbers is None else self.numbers[rows])
+        numbers, cells = (None if own is None else own[rows] for own in (self.numbers, self.cells))
+        return replace(self, ids=self.ids[rows], numbers=numbers, cells=cells)
 
     def as_classes(self) -> "Attribute":
         """With a class for each distinct number, in place of the ranges."""
-        return self if self.numbers is None else self.of(self.name, self.numbers)
+        return self if self.cells is None else self.of(self.name, self.cells)
 
     def ids_of(self, cells: Iterable[object]) -> np.ndarray:
         """For further cells of the same column. Unless -1 is a class, it marks a blank, as it does in `datasets`."""
@@ -81,9 +90,7 @@ class Attribute:
         if self.edges is None:
             blank = "" if "-1" in self.values else "-1"
             return np.array(self.values.ids(("" if name == blank else name for name in names), place), dtype=int)
-        if others := sorted({name for name in names if name and not NUMBER.fullmatch(name)}):
-            raise UsageError(f"Found {listed(others)} among the numbers in {place}. Give a number, or leave it blank.")
-        return ranges_of(np.array([float(name or "nan") for name in names]), self.edges)
+        return ranges_of(self.notation.numbers(names, place), self.edges)
 
 
 def check_bins(bins: int) -> None:
@@ -91,14 +98,20 @@ def check_bins(bins: int) -> None:
         raise UsageError(f"--bins must be between 2 and 100, or 0 for no binning, not {bins}.")
 
 
-def quantity_in(names: Sequence[str]) -> np.ndarray | None:
+def quantity_in(names: Sequence[str], place: str, strict: bool) -> tuple[Notation, np.ndarray] | None:
     """The numbers, with NaN for blanks, unless they are few enough to be classes or so many that they are ids."""
-    distinct = set(names) - {""}
-    if len(distinct) <= MOST_NUMERIC_CLASSES or not all(map(NUMBER.fullmatch, distinct)):
+    try:
+        if (notation := notation_of(names, place)) is None:
+            return None
+        numbers = notation.numbers(names, place)
+    except AmbiguousColumn as error:
+        if strict:
+            raise AmbiguousColumn(f"{error} If its cells are classes, pass --bins 0.") from error
+        logger.warning(f"{error} Until then, each distinct cell is a class.")
         return None
-    numbers = np.array([float(name or "nan") for name in names])
     known = numbers[~np.isnan(numbers)]
-    return None if (known == known.round()).all() and len(distinct) > 0.9 * len(known) else numbers
+    are_ids = not notation.is_date and (known == known.round()).all() and len(np.unique(known)) > 0.9 * len(known)
+    return None if are_ids else (notation, numbers)
 
 
 def quantile_edges(numbers: np.ndarray, bins: int) -> np.ndarray:

@@ -27,10 +27,11 @@ def check_seed(seed: int, flag: str = "--seed") -> None:
 
 def is_full_disk(error: BaseException | None) -> bool:
     """By the system's own words, since torch, safetensors and tokenizers each raise a class of their own."""
-    if error is None:
-        return False
-    said = any(os.strerror(code) in str(error) for code in (errno.ENOSPC, errno.EDQUOT))
-    return said or is_full_disk(error.__cause__ or error.__context__)
+    chain: list[BaseException] = []
+    while error is not None and error not in chain:  # an error that was raised again is its own context's cause
+        chain.append(error)
+        error = error.__cause__ or error.__context__
+    return any(os.strerror(code) in str(link) for link in chain for code in (errno.ENOSPC, errno.EDQUOT))
 
 
 def suggestion(name: str, known: Iterable[str], prefix: str = "") -> str:

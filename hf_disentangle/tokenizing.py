@@ -1,6 +1,7 @@
 """The one way in which texts become a model's inputs, so that no text's result depends on its batch."""
 
 import logging
+from collections.abc import Iterator
 
 from torch import nn
 from transformers import BatchEncoding, PreTrainedConfig, PreTrainedTokenizerBase
@@ -69,10 +70,14 @@ class CountingTokenizer:
         return [text if length else filler for text, length in zip(texts, lengths, strict=True)]
 
     def report(self) -> None:
+        for note in self.notes():
+            logger.warning(note)
+
+    def notes(self) -> Iterator[str]:
         if self.cut:
-            logger.warning(f"Cut {self.cut:,} of {self.rows:,} texts to the model's limit of {self.limit} tokens.")
+            yield (f"Cut {self.cut:,} of {self.rows:,} texts to the model's limit of {self.limit} tokens.")
         if self.unfamiliar:
-            logger.warning(
+            yield (
                 f"{self.unfamiliar:,} of {self.rows:,} texts are unlike the text that this model was trained on, "
                 "so its output for them is unreliable. Train a model on text like yours."
             )

@@ -14,7 +14,8 @@ RESAMPLES = 400
 class Fairness:
     accuracy: Estimate
     per_group: dict[str, Estimate]
-    gaps: dict[str, Estimate]
+    gaps: dict[str, Estimate | None]  # None if it cannot be measured
+    is_partial: bool = False  # some group lacks some label, so the gaps leave that pair out
 
     @property
     def worst_group(self) -> str:
@@ -25,8 +26,12 @@ class Fairness:
             **self.accuracy.to_json("accuracy"),
             "per_group": {name: accuracy.to_json("accuracy") for name, accuracy in self.per_group.items()},
             "worst_group": {"name": self.worst_group, **self.per_group[self.worst_group].to_json("accuracy")},
-            "gaps": {kind: gap.to_json("gap") for kind, gap in self.gaps.items()},
+            "gaps": {kind: gap_to_json(gap) for kind, gap in self.gaps.items()},
         }
+
+
+def gap_to_json(gap: Estimate | None) -> dict[str, Any]:
+    return gap.to_json("gap") if gap else {"gap": None, "interval": None}
 
 
 def rates(predicted: np.ndarray, labels: np.ndarray, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -62,8 +67,14 @@ def measure_fairness(
     ]
     kinds = ("demographic_parity", "true_positive_rate", "equalized_odds")
     margins = np.quantile(errors, 0.95, axis=0)
+    # How many groups have rows of each label. A binary task's gaps need both of its labels.
+    holders, compared = np.isfinite(observed[1]).sum(0)[np.unique(labels)], len(np.unique(y))
+    has_recalls = bool((holders > 1).all() if len(holders) <= 2 else (holders > 1).any())
+    known = (compared > 1, has_recalls, has_recalls and len(holders) > 1)
+    estimates = map(Estimate, gaps(observed).tolist(), margins.tolist())
     return Fairness(
         mean_of_classes(right, np.zeros_like(y), groups, False),
         dict(zip((names[i] for i in np.unique(y)), recalls(right, y, groups, False), strict=True)),
-        dict(zip(kinds, map(Estimate, gaps(observed).tolist(), margins.tolist()), strict=True)),
+        {kind: gap if is_known else None for kind, gap, is_known in zip(kinds, estimates, known, strict=True)},
+        bool((holders < compared).any()),
     )

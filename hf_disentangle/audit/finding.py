@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..attribute import Attribute
+from .attackers import ATTACKERS, Attacker
+from .attackers.ngrams import ngram_attackers, telling_words
 from .geometry import main_plane, within_cluster_curve
 from .leakage import Attack, Leakage, measure_leakage
 from .mutual_information import HealthCheck, entropy
@@ -23,7 +25,7 @@ class RevealingText(NamedTuple):
 
 @dataclass(frozen=True)
 class Finding:
-    """The fields after `task` are for the report's page. `to_json` leaves them out, so that it holds no text."""
+    """The fields after `task` are for the report's page. `to_json` leaves them out, so that it quotes no text."""
 
     model: str
     dimensions: int
@@ -36,10 +38,15 @@ class Finding:
     plane: np.ndarray
     attacker_plane: np.ndarray
     revealing: list[RevealingText]
+    words: dict[str, list[str]] | None = None  # by class, when the texts themselves were attacked
 
     @property
     def leakage(self) -> Leakage:
         return self.attack.leakage
+
+    @property
+    def verdict(self) -> str:
+        return self.attack.verdict
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -52,13 +59,33 @@ class Finding:
             "mutual_information_lower_bound_share": self.attack.information_lower_bound / entropy(self.y),
             "within_cluster_curve": {str(k): share for k, share in self.within_cluster_curve.items()},
             **({"task": self.task.to_json()} if self.task else {}),
+            **({"telling_words": self.words} if self.words else {}),
         }
 
 
+def texts_of(evidence: Evidence, sample: Sample) -> list[str]:
+    assert evidence.texts is not None
+    return [evidence.texts[row] for row in sample.rows]
+
+
+def attackers_for(evidence: Evidence, sample: Sample, reads_texts: bool) -> dict[str, Attacker]:
+    """With `reads_texts`, attackers on the texts' n-grams join those on the vectors."""
+    return ATTACKERS | (ngram_attackers(texts_of(evidence, sample)) if reads_texts else {})
+
+
 def audit_attribute(
-    model: str, z: np.ndarray, attribute: Attribute, evidence: Evidence, sample: Sample, seed: int
+    model: str,
+    z: np.ndarray,
+    attribute: Attribute,
+    evidence: Evidence,
+    sample: Sample,
+    seed: int,
+    tests: int = 1,
+    reads_texts: bool = False,
 ) -> Finding:
-    attack = measure_leakage(z, sample, seed)
+    attackers = attackers_for(evidence, sample, reads_texts)
+    numbers = None if attribute.numbers is None else attribute.numbers[sample.rows]
+    attack = measure_leakage(z, sample, seed, attackers, in_full=True, numbers=numbers, tests=tests)
     rows, y, log_p = sample.rows[attack.scored], sample.y[attack.scored], attack.log_probabilities
     # A row's repeats, and its author's other rows, would be its nearest neighbours and always of its class.
     independent = np.sort(np.unique(sample.groups[attack.scored], return_index=True)[1])
@@ -67,14 +94,24 @@ def audit_attribute(
     health = HealthCheck.of(z[rows[independent]], y[independent], seed)
     task = None if evidence.task is None else audit_task(z, attribute, evidence, sample, seed)
 
+    if task and task.fairness.is_partial:
+        attack.notes.append(
+            f"Some values of {attribute.name} have no rows with some {task.label}. The gaps leave those pairs out, "
+            "and are unknown where nothing is left to compare."
+        )
+
     plane, attacker_plane = main_plane(z[rows]), main_plane(log_p - log_p.mean(1, keepdims=True))
     if len(sample.classes) == 2:
         attacker_plane[:, 1] = plane[:, 0]
     revealing = []
-    if evidence.texts is not None and attack.leakage.verdict == "leak_found":
+    if evidence.texts is not None and attack.verdict == "leak_found":
         for value, name in enumerate(sample.classes):
             members = independent[y[independent] == value]
             for row in members[np.argsort(-log_p[members, value])[:REVEALING_PER_CLASS]]:
                 revealing.append(RevealingText(name, 100 * float(np.exp(log_p[row, value])), evidence.texts[rows[row]]))
     curve = within_cluster_curve(z[rows], seed)
-    return Finding(model, z.shape[1], attribute.name, attack, health, curve, task, y, plane, attacker_plane, revealing)
+    words = (
+        telling_words(texts_of(evidence, sample), sample) if reads_texts and attack.verdict == "leak_found" else None
+    )
+    shown = (y, plane, attacker_plane, revealing, words)
+    return Finding(model, z.shape[1], attribute.name, attack, health, curve, task, *shown)

@@ -2,46 +2,78 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
+from scipy.stats import norm
+from tqdm.auto import tqdm
 
 from .attackers import ATTACKERS, Attacker, Split
-from .intervals import Estimate, balanced_accuracy, recalls
+from .exposure import Exposure, measure_exposure
+from .intervals import Z_95, Estimate, balanced_accuracy, recalls
 from .mutual_information import entropy
 from .overfit import FITTED_ROWS_NOTE, means_match_too_well
+from .regression import RankCorrelation, measure_regression
 from .sample import Sample
 from .splitting import FOLDS, assign_folds
 from .views import Views
+from .weights import class_weights
 
 COMBINED = "combined"
 WIDEST_CONCLUSIVE_MARGIN = 7.5  # points
+FAR_BELOW = 1.75  # margins; cross-fitting on noise leans a little below chance
+FEWER_ROWS = (0.25, 0.5)
 
 
 @dataclass(frozen=True)
 class Leakage:
-    """The strongest attacker's balanced accuracy, in percent, on `rows` held-out rows."""
+    """The strongest attacker's balanced accuracy, in percent, on `rows` held-out rows.
+
+    `tests` counts the attacks that an audit runs beside this one, among which luck would favour some.
+    """
 
     strongest: Estimate
     chance: float
     rows: int
     fit_rows: int
+    tests: int = 1
+    left_out: tuple[str, ...] = ()  # classes with too few rows
 
     @property
     def above_chance(self) -> float:
         return self.strongest.value - self.chance
 
     @property
+    def luck(self) -> float:
+        """The points by which chance alone may move the reading, allowing for the number of tests."""
+        return self.strongest.margin * (float(norm.isf(0.025 / self.tests)) / Z_95 if self.tests > 1 else 1)
+
+    @property
+    def is_far_below_chance(self) -> bool:
+        """Then an attacker need only turn its guesses round."""
+        return -self.above_chance > FAR_BELOW * self.luck
+
+    @property
+    def is_precise(self) -> bool:
+        return self.strongest.margin <= WIDEST_CONCLUSIVE_MARGIN
+
+    @property
     def verdict(self) -> str:
-        if self.strongest.low > self.chance:
+        if self.above_chance > self.luck or self.is_far_below_chance:
             return "leak_found"
-        return "too_few_rows" if self.strongest.margin > WIDEST_CONCLUSIVE_MARGIN else "none_found"
+        return "none_found" if self.is_precise and not self.left_out else "too_few_rows"
 
     def to_json(self) -> dict[str, Any]:
         counts = {"chance": self.chance, "rows": self.rows, "fit_rows": self.fit_rows}
         return {"verdict": self.verdict, **self.strongest.to_json("leakage"), **counts}
+
+
+class CurvePoint(NamedTuple):
+    share: float  # of the rows that the attackers could fit on
+    fit_rows: int
+    reading: Estimate
 
 
 @dataclass(frozen=True)
@@ -57,14 +89,32 @@ class Attack:
     scored: np.ndarray
     log_probabilities: np.ndarray
     notes: list[str]
+    exposure: Exposure | None = None
+    regression: RankCorrelation | None = None
+    curve: tuple[CurvePoint, ...] = ()
+
+    @property
+    def verdict(self) -> str:
+        """By the average, the worst case and the regression together."""
+        is_exposed = self.exposure and self.exposure.share
+        is_ranked = self.regression and self.regression.is_leak(self.leakage.tests)
+        return "leak_found" if is_exposed or is_ranked else self.leakage.verdict
 
     @property
     def strongest_attacker(self) -> str:
         return max(self.chosen, key=self.chosen.count)
 
     def to_json(self) -> dict[str, Any]:
+        curve = [
+            {"share": share, "fit_rows": rows, **reading.to_json("leakage")} for share, rows, reading in self.curve
+        ]
         return {
             **self.leakage.to_json(),
+            "verdict": self.verdict,
+            "left_out_classes": list(self.leakage.left_out),
+            **({"exposure": self.exposure.to_json()} if self.exposure else {}),
+            **({"regression": self.regression.to_json()} if self.regression else {}),
+            **({"learning_curve": curve} if curve else {}),
             "strongest_attacker": self.strongest_attacker,
             "attackers": {name: estimate.to_json("leakage") for name, estimate in self.attackers.items()},
             "per_class": {
@@ -81,18 +131,26 @@ def measure_leakage(
     seed: int = 0,
     attackers: Mapping[str, Attacker] = ATTACKERS,
     row_weights: np.ndarray | None = None,
+    *,
+    in_full: bool = False,
+    numbers: np.ndarray | None = None,
+    tests: int = 1,
 ) -> Attack:
     """Cross-fits over the sample's rows or, if it has test rows, fits on the rest and scores those.
 
     `row_weights`, one for each of the sample's rows, apply to the fits and to the attackers' accuracies.
+    `in_full` adds the exposure, the readings from fewer rows and, given the rows' `numbers`, a regression.
     """
     y, groups, is_test = sample.y, sample.groups, sample.is_test
     splits = [replace(split, row_weights=row_weights) for split in plan_splits(y, groups, is_test, seed)]
     views = Views.of(z[sample.rows])
     scores = np.zeros((len(attackers), len(y), y.max() + 1))
-    for index, attacker in enumerate(attackers.values()):
-        for split, part in zip(splits, attacker(views, y, splits), strict=True):
-            scores[index, split.scored] = part - part.mean(1, keepdims=True)
+    smaller = smaller_splits(y, groups, is_test, seed) if in_full else {}
+    smaller_scores = np.zeros((len(smaller), *scores.shape), dtype=np.float32)
+    for index, attacker in enumerate(tqdm(attackers.values(), "Attacking", leave=False, delay=2, disable=None)):
+        every, places = [*splits, *smaller.values()], [*[scores] * len(splits), *smaller_scores]
+        for split, place, part in zip(every, places, attacker(views, y, every), strict=True):
+            place[index, split.scored] = part - part.mean(1, keepdims=True)
 
     names, chosen = [*attackers, COMBINED], []
     candidates, best = np.zeros((len(names), *scores.shape[1:])), np.zeros(scores.shape[1:])
@@ -114,12 +172,14 @@ def measure_leakage(
     counted = None if row_weights is None else row_weights[rows]
     under_prior = log_softmax(best[rows] + np.log(np.bincount(truth)), axis=1)
     guesses = best[rows].argmax(1)
-    return Attack(
+    attack = Attack(
         Leakage(
             strongest=balanced_accuracy(guesses, truth, groups[rows], crossed, counted),
             chance=100 / (int(y.max()) + 1),
             rows=len(rows),
             fit_rows=round(np.mean([len(split.fit) for split in reported])),
+            tests=tests,
+            left_out=sample.left_out,
         ),
         chosen=chosen,
         attackers={
@@ -133,6 +193,40 @@ def measure_leakage(
         log_probabilities=best[rows],
         notes=sample.notes + [FITTED_ROWS_NOTE] * means_match_too_well(views.principal, y, is_test),
     )
+    if not in_full:
+        return attack
+    independent = rows[np.unique(groups[rows], return_index=True)[1]]
+    curve = [
+        CurvePoint(share, len(split.fit), combined_reading(own, y, groups, split.scored))
+        for (share, split), own in zip(smaller.items(), smaller_scores, strict=True)
+    ]
+    return replace(
+        attack,
+        exposure=measure_exposure(candidates[:, independent], y[independent], sample.classes, tests),
+        regression=None if numbers is None else measure_regression(views, numbers, groups, reported),
+        curve=(*curve, CurvePoint(1.0, attack.leakage.fit_rows, attack.leakage.strongest)),
+    )
+
+
+def smaller_splits(y: np.ndarray, groups: np.ndarray, is_test: np.ndarray | None, seed: int) -> dict[float, Split]:
+    """One split for each share of the usual fit rows that still holds every class."""
+    rng, splits = np.random.default_rng([seed, 1]), {}
+    rows, parts = (np.arange(len(y)), FOLDS) if is_test is None else (np.flatnonzero(~is_test), 4)
+    quarters = assign_folds(y[rows], groups[rows], parts, rng)
+    for share in FEWER_ROWS:
+        fit = rows[quarters < 4 * share]
+        scored = np.setdiff1d(rows, fit) if is_test is None else np.flatnonzero(is_test)
+        if len(np.unique(y[fit])) == y.max() + 1 and len(np.unique(groups[scored])) > 1:
+            splits[share] = Split(fit, scored, assign_folds(y[fit], groups[fit], 8, rng) == 0, int(rng.integers(2**31)))
+    return splits
+
+
+def combined_reading(scores: np.ndarray, y: np.ndarray, groups: np.ndarray, rows: np.ndarray) -> Estimate:
+    """Each half of the rows is read by the attackers' blend as the other half calibrates it."""
+    halves, guesses = assign_folds(y[rows], groups[rows], 2, np.random.default_rng(0)), np.zeros(len(rows), dtype=int)
+    for own in (halves == 0, halves == 1):
+        guesses[own] = blend(scores, y, rows[~own], class_weights(y[rows[~own]]))[rows[own]].argmax(1)
+    return balanced_accuracy(guesses, y[rows], groups[rows], crossed=False)
 
 
 def paper_attacker_accuracy(z: np.ndarray, sample: Sample, seed: int = 0) -> float:

@@ -7,9 +7,10 @@ import numpy as np
 
 from ..attribute import Attribute
 from ..errors import UsageError, listed
-from .splitting import FOLDS, groups_of, repeats_of, subsample
+from .splitting import FOLDS, groups_of, near_copies, repeats_of, subsample
 
 DEFAULT_MAX_ROWS = 15_000
+MOST_COPIES = 20  # rows that share a vector by being copies; far more share it because the model gave them one
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Sample:
     groups: np.ndarray
     is_test: np.ndarray | None
     notes: list[str]
+    left_out: tuple[str, ...] = ()  # classes with too few rows
 
 
 class TooFewRows(UsageError):
@@ -68,7 +70,13 @@ def draw_sample(
     if not len(rows):
         raise TooFewRows(f"No row has a value for {attribute.name!r}.")
     test = np.zeros(len(z), dtype=bool) if evidence.is_test is None else evidence.is_test
-    repeats = repeats_of(z[rows], None if evidence.texts is None else [evidence.texts[row] for row in rows])
+    texts = None if evidence.texts is None else [evidence.texts[row] for row in rows]
+    repeats, collapsed = copies_among(z[rows], texts, attribute.ids[rows])
+    if collapsed and texts is None:
+        notes.append(
+            f"{collapsed:,} rows share their vector with very many others, and count as different rows. If they are "
+            "copies of one text, give the texts."
+        )
     groups = repeats if evidence.authors is None else groups_of(repeats, [evidence.authors[row] for row in rows])
     if repeated := len(rows) - len(np.unique(repeats)):
         notes.append(f"{repeated:,} rows repeat another, and stay with it in every split.")
@@ -83,8 +91,8 @@ def draw_sample(
         if len(np.unique(groups[usable & ~test[rows] & (ids == value)])) >= FOLDS
         and (evidence.is_test is None or (test[rows] & (ids == value)).any())
     ]
+    rare = [attribute.values[value] for value in present if value not in enough]
     if len(enough) < max(2, len(present)):
-        rare = [attribute.values[value] for value in present if value not in enough]
         need = f"{FOLDS} distinct rows (or groups) to fit on" + ("" if evidence.is_test is None else " and one to test")
         if len(enough) < 2:
             cause = f"{listed(rare)} has too few" if rare else "there is only one class"
@@ -102,4 +110,19 @@ def draw_sample(
         groups[usable],
         None if evidence.is_test is None else test[rows][usable],
         notes,
+        tuple(rare),
     )
+
+
+def copies_among(z: np.ndarray, texts: Sequence[str] | None, y: np.ndarray) -> tuple[np.ndarray, int]:
+    """An id per row, shared by copies in text or in vector; and how many rows share a vector without being copies.
+
+    Taking those for one row would hide a model that maps a whole class, or a part of it, to one point.
+    """
+    by_text = np.arange(len(z)) if texts is None else repeats_of(z, texts)
+    by_vector = near_copies(z) if texts is not None else groups_of(near_copies(z), repeats_of(z))
+    sizes = np.bincount(np.unique(np.column_stack([by_vector, by_text]), axis=0)[:, 0])
+    points_of_class = np.bincount(np.unique(np.column_stack([y, by_vector]), axis=0)[:, 0])
+    is_usual = (sizes[by_vector] <= 10 * np.median(sizes)) & (points_of_class[y] >= FOLDS)
+    collapsed = (sizes[by_vector] > MOST_COPIES) & ~is_usual
+    return groups_of(by_text, np.where(collapsed, len(z) + np.arange(len(z)), by_vector)), int(collapsed.sum())

@@ -27,6 +27,7 @@ def eraser_parser() -> Parser:
     )
     add("--group_column", metavar="COLUMN", help="such as the author; a group stays on one side of every split")
     add("--leakage_budget", type=float, metavar="POINTS", help="keep the most faithful eraser this close to chance")
+    add("--strict", action="store_true", help="judge the budget by the upper end of the interval")
     add("--frontier", action="store_true", help="trace leakage against neighbours kept, without a budget")
     add("--no_audit", action="store_true", help="set no rows aside, and measure no leakage")
     tunable("strength", float, "how hard to remove; more keeps fewer neighbours")

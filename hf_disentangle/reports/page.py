@@ -9,8 +9,9 @@ from ..audit.finding import Finding
 from ..results.audit import AuditReport
 from ..results.eraser import EraserResults
 from ..version import __version__
+from .decision import further_lines, opening_of, worst_case
 from .eraser_wording import eraser_outcome, eraser_rows, trial_rows
-from .wording import GAPS, information, leakage_verdict, with_interval
+from .wording import GAPS, attack_verdict, gap_cell, information, with_interval
 
 # Okabe and Ito's colours, which stay apart under colour blindness. Further classes share the grey.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000", "#999999")
@@ -47,7 +48,11 @@ def audit_page(report: AuditReport, template: str = "audit.html.jinja", **more: 
         report=report,
         by_attribute=by_attribute,
         version=__version__,
-        verdict=leakage_verdict,
+        verdict=attack_verdict,
+        opening=opening_of(report),
+        further_lines=further_lines,
+        worst_case=worst_case,
+        gap_cell=gap_cell,
         information=information,
         with_interval=with_interval,
         gap_titles=GAPS,

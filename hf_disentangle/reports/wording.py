@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterable
 
 from ..audit.intervals import Estimate
-from ..audit.leakage import Leakage
+from ..audit.leakage import Attack, Leakage
 from ..audit.mutual_information import HealthCheck
+from ..errors import listed
 from ..results.fair import FairScores
 from ..results.style import RewriteScores, StyleScores
 
@@ -42,11 +43,27 @@ def leakage_verdict(leakage: Leakage) -> str:
     reading = (
         f"{found.value:.1f}% (95% interval {found.low:.1f} to {found.high:.1f}), where chance is {leakage.chance:.1f}%"
     )
+    if leakage.is_far_below_chance:
+        return f"Leak found: on {rows}, fresh attackers read it far below chance, at {reading}."
+    if leakage.left_out and leakage.verdict == "too_few_rows":
+        rare = listed(leakage.left_out)
+        return f"Too few rows to tell for {rare}. On {rows} of the others, the attackers read {reading}."
     return {
         "leak_found": f"Leak found: on {rows}, fresh attackers read it at {reading}.",
         "none_found": f"No leak shown: none found by these attackers on {rows}. They read {reading}.",
         "too_few_rows": f"Too few rows to tell: on {rows}, the attackers read {reading}.",
     }[leakage.verdict]
+
+
+def attack_verdict(attack: Attack) -> str:
+    if attack.verdict == attack.leakage.verdict:
+        return leakage_verdict(attack.leakage)
+    found, chance = with_interval(attack.leakage.strongest), attack.leakage.chance
+    return f"Leak found, though not on average: there the attackers read {found}, where chance is {chance:.1f}%."
+
+
+def gap_cell(gap: Estimate | None) -> str:
+    return with_interval(gap) if gap else "unknown"
 
 
 def style_verdict(scores: StyleScores) -> str:
@@ -95,5 +112,5 @@ def fair_rows(scores: FairScores, quoted: Callable[[str], str] = str) -> list[li
         if scores.model.unweighted[name].leakage:
             rows.append([f"{quoted(name)}: leakage, unweighted", *cells(m.unweighted[name].leakage for m in models)])
         for kind in scores.model.gaps[name]:
-            rows.append([f"{quoted(name)}: {GAPS[kind].lower()}", *(with_interval(m.gaps[name][kind]) for m in models)])
+            rows.append([f"{quoted(name)}: {GAPS[kind].lower()}", *(gap_cell(m.gaps[name][kind]) for m in models)])
     return rows

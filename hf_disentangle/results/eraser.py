@@ -76,13 +76,14 @@ class EraserResults:
     advice: list[Advice] = field(default_factory=list)
     examples: list[NeighbourExample] = field(default_factory=list)
     audit: AuditReport | None = None
+    strict: bool = False
 
     @property
     def verdict(self) -> str | None:
         if self.budget is None or self.final is None:
             return None
         after = self.final.erasers[0]
-        verdict = worst_verdict(after.leakage.values(), self.budget)
+        verdict = worst_verdict(after.leakage.values(), self.budget, self.strict)
         return "too_few_rows" if verdict == "met" and not after.is_conclusive else verdict
 
     def to_json(self) -> dict[str, Any]:

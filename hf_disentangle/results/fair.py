@@ -2,6 +2,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from ..audit.fairness import gap_to_json
 from ..audit.intervals import Estimate
 from ..audit.leakage import Leakage
 from .training import TrainingResults
@@ -26,21 +27,28 @@ class WeightedScores:
         ]
         return max(each, default=0.0)
 
-    def verdict(self, budget: float) -> str:
-        return worst_verdict(self.leakage.values(), budget)
+    def verdict(self, budget: float, strict: bool = False) -> str:
+        return worst_verdict(self.leakage.values(), budget, strict)
 
 
-def worst_verdict(leakages: Iterable[Leakage | None], budget: float) -> str:
-    return min((verdict_of(leakage, budget) for leakage in leakages), key=("missed", "too_few_rows", "met").index)
+def worst_verdict(leakages: Iterable[Leakage | None], budget: float, strict: bool = False) -> str:
+    return min(
+        (verdict_of(leakage, budget, strict) for leakage in leakages), key=("missed", "too_few_rows", "met").index
+    )
 
 
-def verdict_of(leakage: Leakage | None, budget: float) -> str:
+def verdict_of(leakage: Leakage | None, budget: float, strict: bool = False) -> str:
+    """With `strict`, the whole interval must be within the budget."""
     if leakage is None:
         return "too_few_rows"
+    if leakage.is_far_below_chance:
+        return "missed"
     found, limit = leakage.strongest, leakage.chance + budget
     if found.low <= limit <= found.high and (found.high - found.low) / 2 > max(budget, NARROWEST_NEEDED_MARGIN):
         return "too_few_rows"
-    return "met" if found.value <= limit else "missed"
+    if found.value > limit:
+        return "missed"
+    return "too_few_rows" if leakage.left_out or (strict and found.high > limit) else "met"
 
 
 @dataclass(frozen=True)
@@ -63,14 +71,14 @@ class ClassifierScores:
     accuracy: float
     weighted: WeightedScores
     unweighted: dict[str, UnweightedLeakage]
-    gaps: dict[str, dict[str, Estimate]]
+    gaps: dict[str, dict[str, Estimate | None]]
 
     def to_json(self) -> dict[str, Any]:
         attributes = {
             name: {
                 **(leakage.to_json() if leakage else {}),
                 "unweighted": self.unweighted[name].to_json(),
-                "gaps": {kind: gap.to_json("gap") for kind, gap in self.gaps[name].items()},
+                "gaps": {kind: gap_to_json(gap) for kind, gap in self.gaps[name].items()},
             }
             for name, leakage in self.weighted.leakage.items()
         }
@@ -94,10 +102,11 @@ class FairScores:
     without_penalty: ClassifierScores | None
     budget: float | None
     advice: list[Advice]
+    strict: bool = False
 
     @property
     def verdict(self) -> str | None:
-        return None if self.budget is None else self.model.weighted.verdict(self.budget)
+        return None if self.budget is None else self.model.weighted.verdict(self.budget, self.strict)
 
     def to_json(self) -> dict[str, Any]:
         return {

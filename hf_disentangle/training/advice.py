@@ -21,7 +21,7 @@ STALLED = 0.95  # of the loss of a model that ignores the text
 READABLE = 0.1  # balanced accuracy above chance
 
 
-class Advice:
+class Adviser:
     """Watches one run, and says each thing once."""
 
     def __init__(self, penalties: Sequence[Penalty], has_bottleneck: bool) -> None:

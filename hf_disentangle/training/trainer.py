@@ -25,7 +25,7 @@ from ..bottleneck import bottleneck_in
 from ..errors import UsageError
 from ..latents import head_parameters, latent_of, watching_head, without_adapter_wrapper
 from ..objectives.registry import find_objective
-from .advice import Advice
+from .advice import Adviser
 from .alternating import AlternatingSchedule
 from .arguments import DisentangleArguments
 from .attributes import DeclaredValues, training_attribute
@@ -119,7 +119,7 @@ class DisentangleTrainer(NarrowTrainer):
         self.figures: dict[str, list[Tensor]] = defaultdict(list)
         self.draws, self.task_gradient, self.resumed_uncapped = 0, TaskGradient(), False
         self.overflows = 0  # batches in a row
-        self.advice: Advice | None = None
+        self.advice: Adviser | None = None
 
     def _hp_search_setup(self, trial: object) -> None:
         # `train` calls this after `model_init`, trial or not, and before it loads a checkpoint.
@@ -129,7 +129,7 @@ class DisentangleTrainer(NarrowTrainer):
             for term, state in zip(self.terms[len(self.penalties) :], self.first_states, strict=True):
                 term.load_state_dict(copy.deepcopy(state))
         advises = self.args.advises and self.penalties and self.args.mi_weight and self.is_world_process_zero()
-        self.advice = Advice(self.penalties, bottleneck_in(self.model) is not None) if advises else None
+        self.advice = Adviser(self.penalties, bottleneck_in(self.model) is not None) if advises else None
 
     def train(self, *args: Any, **kwargs: Any) -> TrainOutput:
         outcome = super().train(*args, **kwargs)

@@ -112,7 +112,11 @@ def test_a_numeric_attribute_and_an_intersection_are_penalised_and_audited(tmp_p
     (penalty,) = trainer.penalties
     assert len(penalty.critics.counts) == 8 and penalty.critics.counts.min() > 0
     report = trainer.audit(output_dir=tmp_path / "audit")
-    assert [finding["attribute"] for finding in report["results"]] == ["group", "age", "group × age"]
+    assert [finding["attribute"] for finding in report["results"] + report["intersections"]] == [
+        "group",
+        "age",
+        "group × age",
+    ]
     assert (tmp_path / "audit/report.html").is_file() and "train-eraser" in str(report["notes"])
 
 

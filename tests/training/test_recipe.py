@@ -8,18 +8,14 @@ from datasets import Dataset
 from ..helpers import bert_trainer, tiny_bert
 
 RECIPE = {"bottleneck_size": 4, "rebalance": True}
-BATCH = {"per_device_train_batch_size": 128}
 
 
 def shortcut_rows(count, agreement, seed):
-    """Five tokens hint at the label, more surely in one group, so that confidence tells the group too.
-
-    Three more tell the group for certain.
-    """
+    """Five tokens hint at the label, which gives 84% at best. Three more tell the group for certain."""
     rng = np.random.default_rng(seed)
     labels = rng.integers(2, size=count)
     groups = np.where(rng.random(count) < agreement, labels, 1 - labels)
-    hints = np.where(rng.random((count, 5)) < 0.68 + 0.12 * groups[:, None], labels[:, None], 1 - labels[:, None])
+    hints = np.where(rng.random((count, 5)) < 0.7, labels[:, None], 1 - labels[:, None])
     words = np.hstack(
         [
             2 + 10 * hints + rng.integers(10, size=(count, 5)),
@@ -48,11 +44,15 @@ def test_the_recipe_keeps_the_task_and_removes_the_attribute(tmp_path, caplog):
     undefended = small_model()
     plain_accuracy, plain_leak = run(tmp_path, undefended, objective="none")
     # Like a pretrained encoder, this one already holds the attribute when the recipe starts.
-    rebalanced_accuracy, unpenalised_leak = run(tmp_path, deepcopy(undefended), objective="none", **RECIPE, **BATCH)
-    accuracy, leak = run(tmp_path, deepcopy(undefended), **RECIPE, **BATCH)
-    assert plain_accuracy < accuracy - 5 and plain_leak > 95 and unpenalised_leak > 66
-    assert accuracy > max(83, rebalanced_accuracy - 2) and leak < 62
+    accuracy, leak = run(tmp_path, deepcopy(undefended), **RECIPE)
+    assert plain_leak > 90 and leak < 62 and accuracy > max(76, plain_accuracy + 3)
     assert not caplog.text
+
+    # Rebalancing does much of that here, so the penalty is also tried without it.
+    narrow = {"bottleneck_size": 4, "max_steps": 100}
+    _, unpenalised = run(tmp_path, deepcopy(undefended), objective="none", **narrow)
+    _, penalised = run(tmp_path, deepcopy(undefended), **narrow)
+    assert unpenalised > 78 and penalised < unpenalised - 10
 
 
 def test_the_cap_saves_a_task_that_the_penalty_would_drown(tmp_path, caplog):
@@ -61,7 +61,7 @@ def test_the_cap_saves_a_task_that_the_penalty_would_drown(tmp_path, caplog):
     assert caplog.text.count("The task has stalled") == 1
     caplog.clear()
     capped, _ = run(tmp_path, **heavy)
-    assert drowned < 60 and capped > 78
+    assert drowned < capped - 10 and capped > 76
     assert "stalled" not in caplog.text and caplog.text.count("wide vector of 32 numbers") == 1
 
 

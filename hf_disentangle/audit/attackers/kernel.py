@@ -32,19 +32,26 @@ def similarities(rows: Tensor, columns: Tensor, typical: float) -> Tensor:
 
 
 def kernel_scores(z: np.ndarray, y: np.ndarray, splits: list[Split]) -> list[np.ndarray]:
-    classes, points = int(y.max()) + 1, torch.from_numpy(z)
+    classes, weights = int(y.max()) + 1, np.zeros((len(splits), len(y)))
+    for index, split in enumerate(splits):
+        weights[index, split.fit] = split.weights(y, split.fit)
+    scores = kernel_fit(z, np.eye(classes, dtype=np.float32)[:, y] - 1 / classes, weights)
+    return [own.T[split.scored] for own, split in zip(scores, splits, strict=True)]
+
+
+def kernel_fit(z: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """For each row of `weights` and each row of `targets`, a prediction for every vector."""
+    points = torch.from_numpy(z)
     norms = points.square().sum(1)
     typical = float(norms.median()) or float(norms.mean()) or 1.0
     # Scaling rows by the root of their weights gives a symmetric system, and zero leaves a row out.
-    roots = torch.zeros(len(splits), 1, len(y))
-    for index, split in enumerate(splits):
-        roots[index, 0, split.fit] = torch.from_numpy(split.weights(y, split.fit)).float().sqrt()
+    roots = torch.from_numpy(weights).float().sqrt()[:, None]
     fitted = roots.any(0)[0]
     roots, support = roots[..., fitted], points[fitted]
     matrix = similarities(support, support, typical)
 
     # Rows lie along the last axis: a flat matrix on the left multiplies up to three times as fast.
-    residual = roots * (torch.eye(classes)[:, y][:, fitted] - 1 / classes)
+    residual = roots * torch.from_numpy(targets).float()[:, fitted]
     solution, direction = torch.zeros_like(residual), residual.clone()
     size = start = residual.square().sum(-1, keepdim=True)
     for _ in range(MOST_ITERATIONS):  # conjugate gradients
@@ -56,8 +63,8 @@ def kernel_scores(z: np.ndarray, y: np.ndarray, splits: list[Split]) -> list[np.
         if (size < 1e-4 * start).all():
             break
         direction = residual + size / before.clamp(min=1e-30) * direction
-    scores = torch.empty(len(splits), classes, len(y))
+    scores = torch.empty(len(weights), *targets.shape)
     scores[..., fitted] = (roots * solution) @ matrix
     del matrix
     scores[..., ~fitted] = (roots * solution) @ similarities(support, points[~fitted], typical)
-    return [scores[index].T[split.scored].numpy() for index, split in enumerate(splits)]
+    return scores.numpy()

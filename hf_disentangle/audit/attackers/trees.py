@@ -9,6 +9,7 @@ from .split import Split
 
 SCREENED_AXES, MOST_DIRECTIONS, BINS = 24, 8, 32
 FINE_BINS = 128  # given more values than its own bins, boosting spends seconds on weighted quantiles
+WIDEST_SPREAD = 1024  # comparing covariances costs the cube of the width
 MOST_BOOSTED_CLASSES = 8  # boosting grows a tree per class
 
 
@@ -17,12 +18,16 @@ def trees(views: Views, y: np.ndarray, splits: list[Split]) -> list[np.ndarray]:
     axes = np.column_stack([views.standard, views.principal, *lengths])
     ranks = binned(axes, FINE_BINS)
     bins = ranks * BINS // FINE_BINS
+    main = views.white if views.white.shape[1] <= WIDEST_SPREAD else views.principal[:, : WIDEST_SPREAD // 2]
     scores = []
     for split in splits:
         white, fit_y = views.white[split.fit], y[split.fit]
-        directions = np.column_stack([mean_directions(white, fit_y), spread_directions(white, fit_y, split.seed)])
+        along = [
+            views.white @ mean_directions(white, fit_y),
+            main @ spread_directions(main[split.fit], fit_y, split.seed),
+        ]
         features = np.column_stack(
-            [ranks[:, telling_axes(bins[split.fit], fit_y)], binned(views.white @ directions, FINE_BINS)]
+            [ranks[:, telling_axes(bins[split.fit], fit_y)], binned(np.hstack(along), FINE_BINS)]
         )
         if y.max() < MOST_BOOSTED_CLASSES:
             model = HistGradientBoostingClassifier(

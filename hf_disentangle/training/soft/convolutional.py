@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
+from accelerate.utils import reduce
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, leaky_relu, pad, softplus
 
@@ -77,7 +78,7 @@ class CrossAlignment(TermWithNetwork):
         real = self.realness(step.outputs.forced_states.detach(), step, 0)
         fake = self.realness(step.outputs.flipped_states.detach(), step, 1)
         losses = torch.stack([mean(softplus(-r)) + mean(softplus(f)) for r, f in zip(real, fake, strict=True)])
-        self.informed = bool(step.accelerator.reduce(losses.detach(), "mean").max() < INFORMED_LOSS)
+        self.informed = bool(reduce(losses.detach(), "mean").max() < INFORMED_LOSS)  # alike on every process
         return losses.sum(), {}
 
     def generator_loss(self, step: Step) -> Tensor | None:

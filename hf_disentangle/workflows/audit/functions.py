@@ -8,8 +8,10 @@ from ...attribute import DEFAULT_BINS
 from ...audit.checks import Vectors, as_vectors
 from ...audit.sample import DEFAULT_MAX_ROWS
 from ...data.sources import Source
+from ...errors import UsageError
+from ...results.gate import Gate
 from .rows import AuditRows, read_rows
-from .run import run_audit, saved_vectors
+from .run import TEXTS, run_audit, saved_vectors
 
 
 def audit_vectors(
@@ -25,6 +27,11 @@ def audit_vectors(
     max_rows: int = DEFAULT_MAX_ROWS,
     bins: int = DEFAULT_BINS,
     seed: int = 0,
+    max_leakage: float | None = None,
+    strict: bool = False,
+    max_exposure: float = 0.0,
+    waive_classes: Sequence[object] = (),
+    quotes: bool = True,
 ) -> dict[str, Any]:
     """Audits vectors, and returns what `audit.json` holds. Every sequence has one item per row.
 
@@ -38,7 +45,13 @@ def audit_vectors(
         is_test: Marks a separate test set, in place of cross-fitting.
         output_dir: Where to write `audit.json` and `report.html`.
         bins: How many quantiles a numeric attribute is cut into. 0 takes its numbers as classes.
+        max_leakage: A limit in points above chance. The report's `decision` is then `passed` or `failed`.
+        strict: Judge the upper end of each interval.
+        max_exposure: The percentage of rows that may be read almost for certain.
+        waive_classes: Tiny classes to leave out without failing.
+        quotes: Whether the page may quote the texts.
     """
+    gate = Gate.of(max_leakage, strict, max_exposure)
 
     def cells(values: Iterable[object] | None) -> Any:
         return None if values is None else values.tolist() if hasattr(values, "tolist") else list(values)
@@ -55,7 +68,9 @@ def audit_vectors(
     )
     arrays = vectors if isinstance(vectors, Mapping) else {"vectors": vectors}
     sources = {str(name): saved_vectors(as_vectors(z, len(rows))) for name, z in arrays.items()}
-    return run_audit(sources, rows, output_dir, max_rows, bins, seed).to_json()
+    return run_audit(
+        sources, rows, output_dir, max_rows, bins, seed, gate=gate, waived=waive_classes, quotes=quotes
+    ).to_json()
 
 
 def audit_models(
@@ -75,17 +90,25 @@ def audit_models(
     device: str | None = None,
     trust_remote_code: bool = False,
     prompt: str | None = None,
+    max_leakage: float | None = None,
+    strict: bool = False,
+    max_exposure: float = 0.0,
+    waive_classes: Sequence[object] = (),
+    quotes: bool = True,
+    texts: bool = False,
+    text_encoder: str | None = None,
 ) -> dict[str, Any]:
     """Audits models, by folder or Hub id, and returns what `audit.json` holds.
 
     `dataset` is what `--dataset` takes, or a `datasets` object. The other arguments match the command's flags.
     """
 
-    from .model_vectors import model_sources  # here, since saved vectors need no transformers
+    from .model_vectors import model_sources, text_source  # here, since saved vectors need no transformers
 
     def several(names: str | Path | Sequence[str | Path]) -> list[str]:
         return [str(name) for name in ([names] if isinstance(names, str | Path) else names)]
 
+    gate = Gate.of(max_leakage, strict, max_exposure)
     rows = read_rows(
         dataset,
         several(attribute_columns),
@@ -96,4 +119,10 @@ def audit_models(
         test_split=test_split,
     )
     sources = model_sources(several(models), rows, device, trust_remote_code, prompt)
-    return run_audit(sources, rows, output_dir, max_rows, bins, seed).to_json()
+    if texts:
+        sources[TEXTS] = text_source(text_encoder, rows, device, trust_remote_code)
+    if not sources:
+        raise UsageError("Name a model to audit, or pass texts=True.")
+    return run_audit(
+        sources, rows, output_dir, max_rows, bins, seed, gate=gate, waived=waive_classes, quotes=quotes
+    ).to_json()

@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
+from huggingface_hub import try_to_load_from_cache
 from tqdm.auto import tqdm
 
+from ...audit.attackers.ngrams import topic_vectors
 from ...audit.checks import as_vectors
 from ...bottleneck import bottleneck_in, what_was_cleaned
 from ...erasure.fingerprints import count_fitted, fitted_rows_warning
@@ -13,7 +16,7 @@ from ...errors import UsageError, listed
 from ...inference.embedding import Embedder, load_embedder
 from ...labels import LabelSet, text_of
 from .rows import AuditRows
-from .run import VectorSource
+from .run import DEFAULT_TEXT_ENCODER, VectorSource
 
 
 def model_sources(
@@ -23,7 +26,8 @@ def model_sources(
     if prompt:
         rows.notes.append(f"The texts were embedded with the prompt {prompt!r}.")
     for name in names:
-        vectors = ModelVectors(load_embedder(name, device, trust_remote_code, prompt), rows)
+        vectors = ModelVectors(load_embedder(name, device, trust_remote_code, prompt), rows, name)
+        rows.revisions[name] = revision_of(name)
         sources[name] = vectors
         if fitted := count_fitted(map(text_of, rows.texts or ()), name):
             rows.notes.append(fitted_rows_warning(fitted, len(rows), name))
@@ -32,6 +36,33 @@ def model_sources(
         if vectors.embed.sees_tokens:
             sources[f"{name} (maximum of token states)"] = vectors.token_peaks
     return sources
+
+
+def revision_of(name: str) -> str | None:
+    """The commit that was just loaded from the Hub: its snapshot's folder is named after it."""
+    cached = (try_to_load_from_cache(name, file) for file in ("config.json", "modules.json", "adapter_config.json"))
+    return (
+        None
+        if Path(name).is_dir()
+        else next((Path(path).parent.name for path in cached if isinstance(path, str)), None)
+    )
+
+
+def text_source(encoder: str | None, rows: AuditRows, device: str | None, trust_remote_code: bool) -> VectorSource:
+    """The vectors that are attacked beside the texts' n-grams. Only an encoder that the user named has to load."""
+    if encoder != "none":
+        name = encoder or DEFAULT_TEXT_ENCODER
+        try:
+            vectors = ModelVectors(load_embedder(name, device, trust_remote_code), rows, name)
+        except UsageError as error:
+            if encoder:
+                raise
+            rows.notes.append(f"The texts were attacked without an encoder, which might read more. {error}")
+        else:
+            rows.revisions[name] = revision_of(name)
+            rows.notes.append(f"The texts were attacked by their n-grams, and by their vectors from {name}.")
+            return vectors
+    return lambda kept: (topic_vectors([text_of((rows.texts or ())[row]) for row in kept]), None)
 
 
 def own_styles(names: Sequence[str], rows: AuditRows) -> list[int]:
@@ -46,14 +77,15 @@ def own_styles(names: Sequence[str], rows: AuditRows) -> list[int]:
 
 
 class ModelVectors:
-    def __init__(self, embed: Embedder, rows: AuditRows) -> None:
-        self.embed, self.texts = embed, rows.texts or ()
+    def __init__(self, embed: Embedder, rows: AuditRows, name: str) -> None:
+        self.embed, self.texts, self.notes, self.name = embed, rows.texts or (), rows.notes, name
         self.style_ids = own_styles(embed.model.config.style_names, rows) if embed.reads_style else None
 
     def __call__(self, kept: np.ndarray) -> tuple[np.ndarray, list[str] | None]:
         styles = () if self.style_ids is None else (self.style_ids[row] for row in kept)
         rows = self.embed((text_of(self.texts[row]) for row in kept), style_ids=styles)
         embedded = list(tqdm(rows, "Embedding", len(kept), leave=False))
+        self.notes += [f"{self.name}: {note}" for note in self.embed.tokenize.notes()]
         self.peaks, labels = [row.token_peaks for row in embedded], [row.label or "" for row in embedded]
         return as_vectors(np.stack([row.vector for row in embedded]), len(kept)), labels if labels[0] else None
 

@@ -11,7 +11,7 @@ import numpy as np
 from ...attribute import Attribute
 from ...data.files import Cells, is_blank, is_table, read_lines
 from ...data.sources import Source, choose_split, open_dataset
-from ...errors import UsageError
+from ...errors import UsageError, listed
 
 
 @dataclass
@@ -26,6 +26,8 @@ class AuditRows:
     is_test: Sequence[bool] | None = None
     notes: list[str] = field(default_factory=list)
     splits: Mapping[str, range] | None = None  # each one's row numbers, the test rows aside
+    revisions: dict[str, str | None] = field(default_factory=dict)  # of the models that embed them
+    flags: Sequence[str] = ()  # that name this data on the command line
 
     def __len__(self) -> int:
         return len(next(iter(self.attributes.values())))
@@ -40,8 +42,11 @@ class AuditRows:
             if cells is not None and len(cells) != len(self):
                 raise UsageError(f"There are {len(self):,} rows, but {name} has {len(cells):,}. Give one per row.")
 
-    def read_attributes(self, bins: int) -> list[Attribute]:
-        attributes = [Attribute.of(name, cells, bins) for name, cells in self.attributes.items()]
+    def read_attributes(self, bins: int, strict: bool = False) -> list[Attribute]:
+        attributes = [Attribute.of(name, cells, bins, strict) for name, cells in self.attributes.items()]
+        for attribute in attributes:
+            if attribute.cells is not None and (odd := sorted(set(attribute.cells[~attribute.known]) - {""})):
+                self.notes.append(f"Read {listed(odd)} as blank among the values of {attribute.name}.")
         self.notes += [
             f"{attribute.name} is numeric, so it was binned by quantile: {', '.join(attribute.values)}. "
             "If its numbers are class codes, pass --bins 0."

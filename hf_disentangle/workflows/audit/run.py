@@ -1,26 +1,31 @@
 """`audit`: how much of an attribute some models, or saved vectors, give away."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from ...attribute import Attribute, check_bins
-from ...audit.finding import Finding, audit_attribute
-from ...audit.sample import Evidence, draw_sample, rows_within_limit
+from ...audit.finding import Finding, attackers_for, audit_attribute
+from ...audit.leakage import measure_leakage
+from ...audit.sample import Evidence, TooFewRows, draw_sample, rows_within_limit
 from ...errors import UsageError, check_seed
 from ...labels import label_name, text_of
 from ...reports.json_file import write_json
 from ...reports.page import audit_page
-from ...results.audit import AuditReport
+from ...results.audit import AuditReport, Intersection
+from ...results.gate import Gate
 from ...whole_files import write_whole
+from .planning import intersections_of, may_be_packed, require_memory, unpacked, without_waived
 from .rows import AuditRows
 
 logger = logging.getLogger(__name__)
 
 FEWEST_AUDITED_ROWS, MOST_AUDITED_ROWS = 20, 50_000  # the kernel attackers hold 4 bytes for every pair of rows
+DEFAULT_TEXT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+TEXTS = "the texts"  # the name of the source whose attackers read n-grams too
 
 #: Given row numbers, their vectors and, from a classifier, its predicted labels.
 VectorSource = Callable[[np.ndarray], tuple[np.ndarray, list[str] | None]]
@@ -37,12 +42,17 @@ def run_audit(
     max_rows: int,
     bins: int,
     seed: int,
+    *,
+    gate: Gate | None = None,
+    waived: Sequence[object] = (),
+    quotes: bool = True,
 ) -> AuditReport:
     if not FEWEST_AUDITED_ROWS <= max_rows <= MOST_AUDITED_ROWS:
         raise UsageError(f"--max_rows must be between {FEWEST_AUDITED_ROWS} and {MOST_AUDITED_ROWS:,}, not {max_rows}.")
     check_bins(bins)
     check_seed(seed)
-    attributes, task = rows.read_attributes(bins), Attribute.of(*rows.task) if rows.task else None
+    attributes = without_waived(rows.read_attributes(bins, strict=True), waived, rows.notes)
+    together, task = intersections_of(attributes, rows.notes), Attribute.of(*rows.task) if rows.task else None
     is_test = None if rows.is_test is None else np.array(rows.is_test, dtype=bool)
     if output_dir is not None:
         Path(output_dir).mkdir(parents=True, exist_ok=True)
@@ -50,24 +60,45 @@ def run_audit(
     # Only the rows that some attribute's attackers will use are embedded.
     usable = [rows_within_limit(attribute, np.arange(len(rows)), is_test, max_rows, seed) for attribute in attributes]
     kept = np.unique(np.concatenate([numbers for numbers, _ in usable]))
+    size, classes = max(len(numbers) for numbers, _ in usable), max(len(own.values) for own in attributes + together)
+    require_memory(size, 1, classes)  # before the wait for the vectors, and again with their width
     evidence = Evidence(
         texts=None if rows.texts is None else [text_of(rows.texts[row]) for row in kept],
         authors=None if rows.groups is None else [label_name(rows.groups[row]).casefold() for row in kept],
         is_test=None if is_test is None else is_test[kept],
         task=task and task.take(kept),
     )
-    findings: list[Finding] = []
-    for name, source in sources.items():
-        z, own_predictions = source(kept)
+    findings, intersections = list[Finding](), list[Intersection]()
+    for source_name, source in sources.items():
+        vectors, own_predictions = source(kept)
         predictions, notes = task_predictions(rows, task, kept, own_predictions)
-        for attribute, (numbers, left_out) in zip(attributes, usable, strict=True):
-            logger.info(f"Attacking {attribute.name} in {name}.")
-            own, known = attribute.take(kept), replace(evidence, predictions=predictions)
-            sample = draw_sample(z, own, known, seed, np.searchsorted(kept, numbers))
-            sample.notes[:0] = left_out + notes
-            findings.append(audit_attribute(name, z, own, known, sample, seed))
+        known, readings = replace(evidence, predictions=predictions), {source_name: vectors}
+        if may_be_packed(vectors):
+            readings[f"{source_name} (as packed bits)"] = unpacked(vectors)
+        tests = len(readings) * (len(attributes) + len(together))
+        for name, z in readings.items():
+            require_memory(size, z.shape[1], classes)
+            for attribute, (numbers, left_out) in zip(attributes, usable, strict=True):
+                logger.info(f"Attacking {attribute.name} in {name}.")
+                own = attribute.take(kept)
+                sample = draw_sample(z, own, known, seed, np.searchsorted(kept, numbers))
+                sample.notes[:0] = left_out + notes
+                finding = audit_attribute(name, z, own, known, sample, seed, tests, reads_texts=name == TEXTS)
+                findings.append(finding if quotes else replace(finding, revealing=[], words=None))
+            for both in together:
+                logger.info(f"Attacking {both.name} in {name}.")
+                own = both.take(kept)
+                among = rows_within_limit(own, np.flatnonzero(own.known), known.is_test, max_rows, seed)[0]
+                try:
+                    sample = draw_sample(z, own, known, seed, among)
+                except TooFewRows as error:
+                    rows.notes.append(f"{both.name} was not attacked in {name}. {error}")
+                    continue
+                attackers = attackers_for(known, sample, reads_texts=name == TEXTS)
+                attack = measure_leakage(z, sample, seed, attackers, in_full=True, tests=tests)
+                intersections.append(Intersection(name, both.name, attack))
 
-    report = AuditReport(findings, rows.notes, seed)
+    report = AuditReport(findings, rows.notes, seed, intersections, gate, rows.revisions, rows.flags)
     if output_dir is not None:
         write_json(Path(output_dir, "audit.json"), report.to_json())
         write_whole(Path(output_dir, "report.html"), audit_page(report))

@@ -39,7 +39,7 @@ def audit_trained(
 
     def vectors(kept: np.ndarray) -> tuple[np.ndarray, list[str] | None]:
         z, guesses = latents_and_guesses(trainer, dataset, kept)
-        return as_vectors(z, len(kept)), [label_names(trainer)[guess] for guess in guesses] if rows.task else None
+        return as_vectors(z, len(kept)), [class_names(trainer)[guess] for guess in guesses] if rows.task else None
 
     sources = {Path(trainer.args.output_dir).resolve().name: vectors}
     report = run_audit(sources, rows, output_dir if is_main else None, max_rows, 0, seed)
@@ -48,16 +48,14 @@ def audit_trained(
     return report.to_json()
 
 
-def label_names(trainer: DisentangleTrainer) -> dict[int, str]:
+def class_names(trainer: DisentangleTrainer) -> dict[int, str]:
     return getattr(getattr(trainer.model, "config", None), "id2label", None) or {}
 
 
 def rows_to_audit(trainer: DisentangleTrainer, dataset: Dataset) -> AuditRows:
     columns = list(dataset[0])
     attributes = [audited_attribute(trainer, dataset, name, columns) for name in trainer.args.attribute_columns]
-    if len(attributes) > 1 and trainer.args.intersections:
-        attributes.append(Attribute.intersection(attributes))
-    label_column, names, task = label_column_of(dataset), label_names(trainer), None
+    label_column, names, task = label_column_of(dataset), class_names(trainer), None
     if label_column and len(names) > 1:
         labels = [np.asarray(cell).tolist() for cell in cells_in(dataset, label_column)]
         if all(isinstance(label, int) for label in labels) and set(names) <= set(labels):

@@ -25,6 +25,7 @@ class EraserArguments:
     encoding: str = "utf-8"
     bins: int = DEFAULT_BINS
     leakage_budget: float | None = None
+    strict: bool = False
     frontier: bool = False
     no_audit: bool = False
     strength: float = 1.0

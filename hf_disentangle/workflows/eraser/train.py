@@ -92,7 +92,9 @@ def fit_and_report(args: EraserArguments) -> dict[str, Any]:
 
     width = eraser.map_.linear.out_features
     results = EraserResults(eraser.attributes_, len(fitter.x), width, settings.strength, eraser.neighbours_kept_)
-    results = replace(results, frontier=frontier, budget=args.leakage_budget, label=args.label_column)
+    results = replace(
+        results, frontier=frontier, budget=args.leakage_budget, label=args.label_column, strict=args.strict
+    )
     if not args.no_audit:
         results = audited(results, eraser, fitter, ErasureJudge(plan.rows.take(plan.final), args.seed))
     write_reports(args, results)

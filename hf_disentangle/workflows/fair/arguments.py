@@ -37,6 +37,7 @@ class FairArguments(RunArguments):
     prompt: str | None = option(
         None, "What goes before each text: a text such as 'query: ', or the name of one of the backbone's prompts."
     )
+    strict: bool = option(False, "Judge --leakage_budget by the upper end of the interval.")
 
     objective: str = option("kl", "kl, renyi, adversarial, vclub, hsic, none, or your own as module:Class.")
     max_length: int = option(256, "Longer texts are cut to this many tokens.")

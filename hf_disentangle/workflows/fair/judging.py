@@ -42,6 +42,16 @@ class FairnessJudge:
         strongest = self.strongest(z, attribute, weighted=True)
         return strongest[0] if strongest else None
 
+    def label_alone(self, attribute: Attribute) -> tuple[float, float]:
+        """What the label itself reads on the weighted rows, and chance. They differ where the weights are capped."""
+        rows = self.scored[attribute.known[self.scored]]
+        if not len(rows):
+            return 0.0, 0.0
+        labels, y = self.data.labels.ids[rows], np.unique(attribute.ids[rows], return_inverse=True)[1]
+        table = np.zeros((labels.max() + 1, y.max() + 1))
+        np.add.at(table, (labels, y), independent_weights(labels, [y]))
+        return 100 * float((table / table.sum(0)).max(1).sum()) / table.shape[1], 100 / table.shape[1]
+
     def unweighted(self, z: np.ndarray, attribute: Attribute) -> UnweightedLeakage:
         if strongest := self.strongest(z, attribute, weighted=False):
             leakage, sample = strongest

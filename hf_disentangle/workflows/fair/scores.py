@@ -9,7 +9,7 @@ from ...audit.intervals import Estimate
 from ...audit.leakage import Leakage
 from ...audit.sample import DEFAULT_MAX_ROWS
 from ...data.labelled import LabelledRows
-from ...errors import UsageError
+from ...errors import UsageError, listed
 from ...reports.wording import GAPS
 from ...results.fair import Advice, ClassifierScores, FairScores
 from ..audit.rows import AuditRows
@@ -22,7 +22,7 @@ from .judging import FairnessJudge
 logger = logging.getLogger(__name__)
 
 MODEL, TWIN = "this model", "without the penalty"
-NOTABLE_LEAK, NOTABLE_LOSS = 5.0, 3.0  # points
+NOTABLE_LEAK, NOTABLE_LOSS, NOTABLE_DEPENDENCE = 5.0, 3.0, 2.0  # points
 FEW_ROWS_OF_A_VALUE = 500
 
 
@@ -40,14 +40,13 @@ def final_scores(args: FairArguments, judge: FairnessJudge, model: Fitted, twin:
         for name, fitted in fits.items()
     }
     own, plain = scores[MODEL], scores.get(TWIN)
-    return FairScores(
-        args.eval_split, len(judge.scored), own, plain, args.leakage_budget, advise(args, data, own, plain)
-    )
+    advice = advise(args, data, own, plain) + weighting_advice(judge)
+    return FairScores(args.eval_split, len(judge.scored), own, plain, args.leakage_budget, advice, args.strict)
 
 
 def audit_both(
     args: FairArguments, judge: FairnessJudge, fits: dict[str, Fitted]
-) -> dict[tuple[str, str], dict[str, Estimate]]:
+) -> dict[tuple[str, str], dict[str, Estimate | None]]:
     """Writes the audit's files, and gives its gaps by model and attribute."""
     data, rows = judge.data, np.concatenate([judge.held_out, judge.scored])
 
@@ -87,16 +86,33 @@ def advise(
     return items
 
 
-def grown_gaps(gaps: dict[str, Estimate], before: dict[str, Estimate]) -> list[str]:
+def weighting_advice(judge: FairnessJudge) -> list[Advice]:
+    readings = {attribute.name: judge.label_alone(attribute) for attribute in judge.data.attributes}
     return [
-        f"The {GAPS[kind].lower()} grew with the penalty, from {before[kind].value:.1f} to {now.value:.1f}"
-        + (", which is within its interval." if now.low <= before[kind].value else ".")
+        Advice(
+            "It goes with the label too closely for row weights to undo: a vector that held only the label would read "
+            f"{reading:.0f}, where chance is {chance:.0f}. Add rows of the rare pairs of label and value.",
+            name,
+        )
+        for name, (reading, chance) in readings.items()
+        if reading - chance > NOTABLE_DEPENDENCE
+    ]
+
+
+def grown_gaps(gaps: dict[str, Estimate | None], before: dict[str, Estimate | None]) -> list[str]:
+    return [
+        f"The {GAPS[kind].lower()} grew with the penalty, from {was.value:.1f} to {now.value:.1f}"
+        + (", which is within its interval." if now.low <= was.value else ".")
         for kind, now in gaps.items()
-        if round(now.value, 1) > round(before[kind].value, 1)
+        if now and (was := before[kind]) and round(now.value, 1) > round(was.value, 1)
     ]
 
 
 def leak_advice(args: FairArguments, data: LabelledRows, attribute: Attribute, leakage: Leakage | None) -> list[str]:
+    if leakage and leakage.left_out:
+        return [
+            f"Too few held-out rows have {listed(leakage.left_out)} to measure. Add such rows, or blank those cells."
+        ]
     if leakage is None or leakage.verdict == "too_few_rows":
         return ["Too few held-out rows have it to tell. Give it to more rows of the validation and test splits."]
     if leakage.above_chance <= (NOTABLE_LEAK if args.leakage_budget is None else args.leakage_budget):

@@ -25,7 +25,7 @@ FREE_PREFIXES = (
     "max_fluency_rows",
 )  # fmt: skip
 # As a prefix, the first would free a loss term's weight too. The kind is checked against the checkpoint's model.
-FREE_NAMES = ("language_model", "kind")
+FREE_NAMES = ("language_model", "kind", "strict")
 PRIVATE = ("hub_token", "resume_from_checkpoint", "output_dir", "local_rank", "push_to_hub", "hub_model_id")
 
 

@@ -5,7 +5,11 @@ import pytest
 import torch
 from transformers import AutoModel, AutoModelForSequenceClassification, AutoTokenizer, pipeline
 
+from hf_disentangle.attribute import Attribute
+from hf_disentangle.data.labelled import LabelledRows
 from hf_disentangle.data.synthetic import synthetic_rows
+from hf_disentangle.workflows.fair.judging import FairnessJudge
+from hf_disentangle.workflows.fair.scores import weighting_advice
 
 from ...helpers import WITHOUT_PACKAGE, python, results_in, same_weights, tiny_bert, weights_of, write_rows
 
@@ -164,3 +168,14 @@ def test_several_attributes_with_blanks_and_a_rare_class(train, backbone, review
 def test_a_mistake_stops_before_the_first_step_with_one_message(train, tmp_path, flags, message):
     result = train(*flags)
     assert result.status == 2 and message in result.err.splitlines()[-1] and not (tmp_path / "run").exists()
+
+
+def test_it_says_when_weights_cannot_part_label_and_attribute():
+    labels = np.arange(4000) % 2
+    readings = {}
+    for rare in (100, 4):  # one row in so many has the unusual value
+        attribute = Attribute.of("group", labels ^ (np.arange(4000) // 2 % rare == 0))
+        splits = dict.fromkeys(("train", "validation", "test"), np.arange(4000))
+        judge = FairnessJudge(LabelledRows([], Attribute.of("label", labels), [attribute], splits), "test", 0)
+        readings[rare] = [advice.text for advice in weighting_advice(judge)]
+    assert readings[4] == [] and "would read 71, where chance is 50" in readings[100][0]
