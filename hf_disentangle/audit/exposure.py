@@ -61,7 +61,7 @@ def measure_exposure(attackers: np.ndarray, y: np.ndarray, names: Sequence[str],
     low = beta.ppf(0.025, share * rows, (1 - share) * rows + 1) if share else 0.0
     hits = min(share * rows or unseen, rows)
     high = beta.ppf(0.975, hits + 1, rows - hits) if hits < rows else 1.0
-    named = {names[value]: 100 * float(by_class[value]) for value in np.flatnonzero(by_class)}
+    named = {names[value]: 100 * float(by_class[value]) for value in np.flatnonzero(by_class).tolist()}
     return Exposure(100 * share, 100 * float(low), 100 * float(high), named)
 
 

@@ -153,19 +153,18 @@ def real_rows(
     rows: Iterable[tuple[int, Sequence[Any]]], one_column: bool, path: Path
 ) -> Iterator[tuple[int, Sequence[Any]]]:
     """In a single column, an empty line is how a spreadsheet saves a blank cell, unless it comes last."""
-    empty, skipped = list[tuple[int, Sequence[Any]]](), 0
+    empty, among = list[tuple[int, Sequence[Any]]](), 0
     for line, row in rows:
         if all(map(is_blank, row)) and not (one_column and list(row) == [""]):  # that one was written as ""
             empty.append((line, row))
             continue
-        if one_column:
-            yield from empty
-        else:
-            skipped += sum(len(cells) > 1 for _, cells in empty)
+        among += sum(one_column or len(cells) > 1 for _, cells in empty)
+        yield from empty if one_column else ()
         empty.clear()
         yield line, row
-    if skipped:
-        logger.warning(f"Skipped {skipped:,} empty row(s) among the others in {path}.")
+    if among:
+        fate = "read as blank cells" if one_column else "skipped"
+        logger.warning(f"{among:,} empty row(s) among the others in {path} were {fate}.")
 
 
 def read_delimited(path: Path, columns: Sequence[str], encoding: str) -> Iterator[Cells]:

@@ -24,7 +24,7 @@ class Intersection(NamedTuple):
 
 @dataclass(frozen=True)
 class AuditReport:
-    """`revisions` has each model's commit on the Hub, if it came from there. `data_flags` name the rows in a command."""
+    """`revisions` has the commit of each model from the Hub. `data_flags` name the rows in a command."""
 
     findings: list[Finding]
     notes: list[str]

@@ -14,8 +14,8 @@ from ..sample import Sample
 from ..views import Views
 from .split import Split
 
-WORDS = {"ngram_range": (1, 2), "token_pattern": r"\w+(?:['’]\w+)?|[^\w\s]"}
-CHARACTERS = {"analyzer": "char_wb", "ngram_range": (1, 4), "lowercase": False}  # spelling, casing and punctuation
+WORDS: dict[str, object] = {"ngram_range": (1, 2), "token_pattern": r"\w+(?:['’]\w+)?|[^\w\s]"}
+CHARACTERS: dict[str, object] = {"analyzer": "char_wb", "ngram_range": (1, 4), "lowercase": False}
 MOST_NGRAMS, WORDS_SHOWN, FEWEST_USES, TOPICS = 100_000, 10, 3, 32
 
 
