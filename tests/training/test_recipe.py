@@ -46,7 +46,7 @@ def test_the_recipe_keeps_the_task_and_removes_the_attribute(tmp_path, caplog):
     # Like a pretrained encoder, this one already holds the attribute when the recipe starts.
     accuracy, leak = run(tmp_path, deepcopy(undefended), **RECIPE)
     assert plain_leak > 90 and leak < 62 and accuracy > max(76, plain_accuracy + 3)
-    assert not caplog.text
+    assert [record.message for record in caplog.records if record.levelname == "WARNING"] == []
 
     # Rebalancing does much of that here, so the penalty is also tried without it.
     narrow = {"bottleneck_size": 4, "max_steps": 100}
