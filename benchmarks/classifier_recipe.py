@@ -94,7 +94,9 @@ def main() -> None:
             with tempfile.TemporaryDirectory() as folder:
                 train(options, rows, ARMS[arm], seed, folder)
                 embedded = list(load_classifier(folder)([*holdout["text"], *test["text"]]))
-            np.savez(run, z=[row.vector for row in embedded], predictions=[str(row.label) for row in embedded])
+            # By number, since an adapter that a plain `Trainer` saved has lost its labels' names.
+            best = np.argmax([list((row.probabilities or {}).values()) for row in embedded], axis=1)
+            np.savez(run, z=[row.vector for row in embedded], predictions=np.unique(rows[options.label_column])[best])
 
     print("| Run | Accuracy | Strongest attacker | True-positive gap | Parity gap |\n" + "| --- " * 5 + "|")
     for arm in options.arms:
