@@ -39,7 +39,7 @@ class Bottleneck(nn.Module):
 
     @property
     def weight(self) -> Tensor:
-        return (self.up.cpu().double() @ self.down.cpu().double()).to(self.up.dtype).to(self.up.device)
+        return product_of(self.down, self.up)
 
     @torch.no_grad()
     def set_factors(self, down: Tensor, up: Tensor) -> None:
@@ -64,6 +64,10 @@ def factors_of(weight: Tensor, size: int) -> tuple[Tensor, Tensor]:
     directions = torch.linalg.svd(exact, full_matrices=False).Vh[:size]
     down = pad(directions, (0, 0, 0, size - len(directions))).contiguous()
     return down.float().to(weight), (exact @ down.T).float().to(weight)
+
+
+def product_of(down: Tensor, up: Tensor) -> Tensor:
+    return (up.cpu().double() @ down.cpu().double()).to(up.dtype).to(up.device)
 
 
 def is_same(weight: Tensor, other: Tensor) -> bool:
@@ -122,7 +126,7 @@ def read_factors(path: str | Path) -> tuple[Tensor, Tensor]:
 def restore_bottleneck(classifier: nn.Module, path: str | Path) -> None:
     """Unfolds a saved classifier's `z`, if its output layer is still the product of the saved factors."""
     down, up = read_factors(path)
-    weight, folded = output_layer(classifier)[1].weight, (up.double() @ down.double()).to(up.dtype)
+    weight, folded = output_layer(classifier)[1].weight, product_of(down, up)
     if weight.shape == folded.shape and is_same(weight, folded):
         add_bottleneck(classifier, len(down))[1].set_factors(down, up)
     else:

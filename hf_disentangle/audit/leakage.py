@@ -147,8 +147,8 @@ def measure_leakage(
     scores = np.zeros((len(attackers), len(y), y.max() + 1))
     smaller = smaller_splits(y, groups, is_test, seed) if in_full else {}
     smaller_scores = np.zeros((len(smaller), *scores.shape), dtype=np.float32)
+    every, places = [*splits, *smaller.values()], [*[scores] * len(splits), *smaller_scores]
     for index, attacker in enumerate(tqdm(attackers.values(), "Attacking", leave=False, delay=2, disable=None)):
-        every, places = [*splits, *smaller.values()], [*[scores] * len(splits), *smaller_scores]
         for split, place, part in zip(every, places, attacker(views, y, every), strict=True):
             place[index, split.scored] = part - part.mean(1, keepdims=True)
 

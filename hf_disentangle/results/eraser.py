@@ -2,7 +2,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ..audit.intervals import Estimate
-from ..audit.leakage import WIDEST_CONCLUSIVE_MARGIN, Leakage
+from ..audit.leakage import Leakage
 from .audit import AuditReport
 from .fair import Advice, worst_verdict
 
@@ -23,7 +23,7 @@ class Reading:
 
     @property
     def is_conclusive(self) -> bool:
-        return all(own and own.strongest.margin <= WIDEST_CONCLUSIVE_MARGIN for own in self.leakage.values())
+        return all(own and own.is_precise for own in self.leakage.values())
 
     def excess(self, caution: float = 0.0) -> float:
         """The worst attribute's points above chance, plus a share of its interval's margin."""

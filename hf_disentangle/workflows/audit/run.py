@@ -86,23 +86,26 @@ def run_audit(
                 finding = audit_attribute(name, z, own, known, sample, seed, tests, reads_texts=name == TEXTS)
                 findings.append(finding if quotes else replace(finding, revealing=[], words=None))
             for both in together:
-                logger.info(f"Attacking {both.name} in {name}.")
-                own = both.take(kept)
-                among = rows_within_limit(own, np.flatnonzero(own.known), known.is_test, max_rows, seed)[0]
                 try:
-                    sample = draw_sample(z, own, known, seed, among)
+                    intersections.append(attack_intersection(name, z, both.take(kept), known, max_rows, seed, tests))
                 except TooFewRows as error:
                     rows.notes.append(f"{both.name} was not attacked in {name}. {error}")
-                    continue
-                attackers = attackers_for(known, sample, reads_texts=name == TEXTS)
-                attack = measure_leakage(z, sample, seed, attackers, in_full=True, tests=tests)
-                intersections.append(Intersection(name, both.name, attack))
 
     report = AuditReport(findings, rows.notes, seed, intersections, gate, rows.revisions, rows.flags)
     if output_dir is not None:
         write_json(Path(output_dir, "audit.json"), report.to_json())
         write_whole(Path(output_dir, "report.html"), audit_page(report))
     return report
+
+
+def attack_intersection(
+    name: str, z: np.ndarray, both: Attribute, evidence: Evidence, max_rows: int, seed: int, tests: int
+) -> Intersection:
+    logger.info(f"Attacking {both.name} in {name}.")
+    among = rows_within_limit(both, np.flatnonzero(both.known), evidence.is_test, max_rows, seed)[0]
+    sample = draw_sample(z, both, evidence, seed, among)
+    attackers = attackers_for(evidence, sample, reads_texts=name == TEXTS)
+    return Intersection(name, both.name, measure_leakage(z, sample, seed, attackers, in_full=True, tests=tests))
 
 
 def task_predictions(
