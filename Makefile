@@ -1,5 +1,5 @@
 PYTHON ?= python3
-DATASET ?= synthetic
+DATASET ?=
 ATTRIBUTE ?= sentiment
 BIN := .venv/bin
 

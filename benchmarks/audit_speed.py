@@ -1,10 +1,12 @@
-"""A default audit against four stock scikit-learn attackers on one 80:20 split of the same vectors.
+"""How an audit's time compares with stock scikit-learn attackers, and how it grows with width and classes.
 
-python -m benchmarks.audit_speed z.npy y.txt
+python -m benchmarks.audit_speed stock | width | classes     # on made-up vectors with a faint leak
+python -m benchmarks.audit_speed z.npy y.txt                 # against the stock attackers, on your vectors
 """
 
 import argparse
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -18,8 +20,27 @@ from sklearn.svm import SVC
 
 from hf_disentangle import audit_vectors
 
+Shape = tuple[int, int, int]  # rows, width and classes
+COMPARED: dict[str, list[tuple[Shape, Shape]]] = {
+    "width": [((rows, 384, 2), (rows, 4096, 2)) for rows in (400, 5000)],
+    "classes": [((6000, 384, 10), (6000, 384, 1000))],
+}
 
-def stock_reading(z: np.ndarray, y: list[str]) -> float:
+
+def leaky_vectors(rows: int, width: int, classes: int) -> tuple[np.ndarray, np.ndarray]:
+    """The spread falls from one direction to the next, as in real embeddings."""
+    rng = np.random.default_rng(0)
+    y, means = rng.permutation(np.arange(rows) % classes), rng.normal(size=(classes, width)) / width**0.5
+    z = (rng.normal(size=(rows, width)) + np.log(classes + 1) * means[y]) * np.arange(1, width + 1) ** -0.5
+    return z.astype(np.float32), y
+
+
+def audit_reading(z: np.ndarray, y: np.ndarray) -> float:
+    return audit_vectors(z, y, bins=0)["leakage"]
+
+
+def stock_reading(z: np.ndarray, y: np.ndarray) -> float:
+    """The best of four attackers, on one 80:20 split."""
     white = PCA(whiten=True).fit_transform(z.astype(np.float64))
     fit, test, fit_y, test_y = train_test_split(white, y, test_size=0.2, stratify=y, random_state=0)
     models = (
@@ -31,21 +52,28 @@ def stock_reading(z: np.ndarray, y: list[str]) -> float:
     return 100 * max(balanced_accuracy_score(test_y, model.fit(fit, fit_y).predict(test)) for model in models)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("vectors", type=Path)
-    parser.add_argument("labels", type=Path)
-    options = parser.parse_args()
-    z, y = np.load(options.vectors), options.labels.read_text("utf-8").splitlines()
+def timed(read: Callable[[np.ndarray, np.ndarray], float], z: np.ndarray, y: np.ndarray) -> float:
     start = time.perf_counter()
-    ours = audit_vectors(z, y)["leakage"]
-    middle = time.perf_counter()
-    stock = stock_reading(z, y)
-    seconds, stock_seconds = middle - start, time.perf_counter() - middle
-    print(
-        f"The audit reads {ours:.1f} in {seconds:.0f} s, and the stock attackers {stock:.1f} in {stock_seconds:.0f} s"
-    )
-    print(f"{len(z):,} × {z.shape[1]}: {seconds / stock_seconds:.2f} times as long")
+    reading, seconds = read(z, y), time.perf_counter() - start
+    print(f"{read.__name__}, {len(z):,} × {z.shape[1]:,}, {len(set(y)):,} classes: {reading:.1f} in {seconds:.1f} s")
+    return seconds
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("what", help="stock, width, classes, or a .npy file")
+    parser.add_argument("labels", nargs="?", type=Path)
+    options = parser.parse_args()
+    audit_reading(*leaky_vectors(40, 2, 2))  # so that no timing includes an import
+    for small, large in COMPARED.get(options.what, ()):
+        first, second = (timed(audit_reading, *leaky_vectors(*shape)) for shape in (small, large))
+        print(f"{second / first:.1f} times as long")
+    if options.what not in COMPARED:
+        if options.labels:
+            z, y = np.load(options.what), np.array(options.labels.read_text("utf-8").splitlines())
+        else:
+            z, y = leaky_vectors(10_000, 384, 2)
+        print(f"{timed(audit_reading, z, y) / timed(stock_reading, z, y):.2f} times as long")
 
 
 if __name__ == "__main__":

@@ -86,3 +86,8 @@ def text_of(cell: object) -> str:
     if isinstance(cell, list | dict):
         raise UsageError(f"A text cell holds a {type(cell).__name__}. Name a column of plain text with --text_column.")
     return cell.encode(errors="replace").decode() if isinstance(cell, str) else label_name(cell)
+
+
+def next_style(own: int, count: int) -> int:
+    """A row's target when none is named: the style after its own, which for two styles is the opposite."""
+    return (int(own) + 1) % count

@@ -17,12 +17,13 @@ PAGES = [
 
 
 def needs_backbone(code):
-    return bool(re.search("model_cards/[a-z-]+(editor|fair|erased)", code))
+    return bool(re.search("model_cards/[a-z-]+(editor|fair|erased)|model_cards/detox", code))
 
 
 EXAMPLES = [
     pytest.param(code, id=f"{page.parent.name}/{page.name}-{index}", marks=[pytest.mark.hub] * needs_backbone(code))
     for page in sorted(PAGES)
+    if page.name != "tutorial.md"  # its steps build on each other, so it has a test of its own
     for index, code in enumerate(re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL))
 ]
 

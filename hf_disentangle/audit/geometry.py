@@ -9,6 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 CLUSTER_COUNTS = (1, 2, 3, 4, 6, 8, 12, 16)
 MOST_CLUSTERED_ROWS = 2000
+WIDEST_CLUSTERED = 384  # a random projection of a wider vector keeps its distances
 
 
 def unit_spread(z: np.ndarray) -> np.ndarray:
@@ -21,7 +22,10 @@ def within_cluster_curve(z: np.ndarray, seed: int) -> dict[int, float]:
 
     A steep fall means a few dense clusters, and a flat curve a cloud.
     """
-    z = unit_spread(z[np.random.default_rng(seed).permutation(len(z))[:MOST_CLUSTERED_ROWS]])
+    rng = np.random.default_rng(seed)
+    z = unit_spread(z[rng.permutation(len(z))[:MOST_CLUSTERED_ROWS]]).astype(np.float32)
+    if z.shape[1] > WIDEST_CLUSTERED:
+        z = unit_spread(z @ rng.standard_normal((z.shape[1], WIDEST_CLUSTERED), np.float32)).astype(np.float32)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # fewer distinct rows than clusters
         return {k: float(KMeans(k, n_init=1, random_state=seed).fit(z).inertia_) for k in CLUSTER_COUNTS if k <= len(z)}
 

@@ -25,6 +25,7 @@ COMBINED = "combined"
 WIDEST_CONCLUSIVE_MARGIN = 7.5  # points
 FAR_BELOW = 1.75  # margins; cross-fitting on noise leans a little below chance
 FEWER_ROWS = (0.25, 0.5)
+MOST_CALIBRATED_CELLS = 500_000  # rows times classes
 
 
 @dataclass(frozen=True)
@@ -144,7 +145,7 @@ def measure_leakage(
     y, groups, is_test = sample.y, sample.groups, sample.is_test
     splits = [replace(split, row_weights=row_weights) for split in plan_splits(y, groups, is_test, seed)]
     views = Views.of(z[sample.rows])
-    scores = np.zeros((len(attackers), len(y), y.max() + 1))
+    scores = np.zeros((len(attackers), len(y), y.max() + 1), dtype=np.float32)
     smaller = smaller_splits(y, groups, is_test, seed) if in_full else {}
     smaller_scores = np.zeros((len(smaller), *scores.shape), dtype=np.float32)
     every, places = [*splits, *smaller.values()], [*[scores] * len(splits), *smaller_scores]
@@ -153,13 +154,13 @@ def measure_leakage(
             place[index, split.scored] = part - part.mean(1, keepdims=True)
 
     names, chosen = [*attackers, COMBINED], []
-    candidates, best = np.zeros((len(names), *scores.shape[1:])), np.zeros(scores.shape[1:])
+    candidates, best = np.zeros((len(names), *scores.shape[1:]), dtype=np.float32), np.zeros(scores.shape[1:])
     reported = splits if is_test is None else splits[1:]
     for split in reported:
         others = np.concatenate([other.scored for other in splits if other is not split])
-        members = [[index] for index in range(len(attackers))] + [list(range(len(attackers)))]
+        members = [slice(index, index + 1) for index in range(len(attackers))] + [slice(None)]
         weights = split.weights(y, others)
-        blends = np.stack([blend(scores[member], y, others, weights) for member in members])
+        blends = np.stack([blend(scores[member], y, others, weights, np.arange(len(y))) for member in members])
         merits = np.array([weights @ (log_p[others].argmax(1) == y[others]) for log_p in blends])
         # The combination is usually best, so one attacker must beat it by more than a standard error.
         merits[-1] += np.sqrt(weights @ weights) / 2
@@ -225,7 +226,7 @@ def combined_reading(scores: np.ndarray, y: np.ndarray, groups: np.ndarray, rows
     """Each half of the rows is read by the attackers' blend as the other half calibrates it."""
     halves, guesses = assign_folds(y[rows], groups[rows], 2, np.random.default_rng(0)), np.zeros(len(rows), dtype=int)
     for own in (halves == 0, halves == 1):
-        guesses[own] = blend(scores, y, rows[~own], class_weights(y[rows[~own]]))[rows[own]].argmax(1)
+        guesses[own] = blend(scores, y, rows[~own], class_weights(y[rows[~own]]), rows[own]).argmax(1)
     return balanced_accuracy(guesses, y[rows], groups[rows], crossed=False)
 
 
@@ -253,18 +254,24 @@ def plan_splits(y: np.ndarray, groups: np.ndarray, is_test: np.ndarray | None, s
     ]
 
 
-def blend(scores: np.ndarray, y: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Calibrated log-probabilities for all rows: a positive weight per attacker and a bias per class, fit on `rows`."""
+def blend(scores: np.ndarray, y: np.ndarray, rows: np.ndarray, weights: np.ndarray, read: np.ndarray) -> np.ndarray:
+    """Calibrated log-probabilities for `read`: a positive weight per attacker and a bias per class, fit on `rows`."""
     count, classes = len(scores), scores.shape[2]
-    scores = scores / scores[:, rows].std((1, 2), keepdims=True).clip(1e-9)
-    seen, truth, weights = scores[:, rows], np.eye(classes)[y[rows]], weights[:, None]
+    # With very many classes, a part of the rows gives the few weights, and is too little for the biases.
+    step = -(-len(rows) * classes // MOST_CALIBRATED_CELLS)
+    seen, truth, weights = scores[:, rows[::step]], y[rows[::step]], weights[::step]
+    spreads, biases = seen.std((1, 2)).clip(1e-9), classes if step == 1 else 1
+    seen = np.ascontiguousarray((seen / spreads[:, None, None]).transpose(0, 2, 1), dtype=np.float64)
+    places = (truth, np.arange(len(truth)))
 
     def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
-        log_p = log_softmax(np.tensordot(parameters[:count], seen, 1) + parameters[count:], axis=1)
-        error = weights * (np.exp(log_p) - truth)
-        gradient = np.concatenate([np.tensordot(seen, error, 2), error.sum(0)])
-        return parameters @ parameters / 2 - (weights * truth * log_p).sum(), gradient + parameters
+        log_p = log_softmax(np.tensordot(parameters[:count], seen, 1) + parameters[count:, None], axis=0)
+        error = weights * np.exp(log_p)
+        error[places] -= weights
+        gradient = np.concatenate([np.tensordot(seen, error, 2), error.reshape(biases, -1).sum(1)])
+        return parameters @ parameters / 2 - weights @ log_p[places], gradient + parameters
 
-    bounds = [(1e-3, None)] * count + [(None, None)] * classes
-    fitted = minimize(loss, np.r_[np.full(count, 0.1), np.zeros(classes)], jac=True, bounds=bounds).x
-    return log_softmax(np.tensordot(fitted[:count], scores, 1) + fitted[count:], axis=1)
+    bounds = [(1e-3, None)] * count + [(None, None)] * biases
+    fitted = minimize(loss, np.r_[np.full(count, 0.1), np.zeros(biases)], jac=True, bounds=bounds).x
+    scales, shifts = (part.astype(scores.dtype) for part in (fitted[:count] / spreads, fitted[count:]))
+    return log_softmax(np.tensordot(scales, scores, 1)[read] + shifts, axis=1)

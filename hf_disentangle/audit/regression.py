@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 from scipy.stats import norm, rankdata, spearmanr
-from sklearn.linear_model import Ridge
 
 from .attackers import Split
 from .attackers.kernel import kernel_fit
+from .attackers.linear import ridge_fit
 from .intervals import CROSS_FIT_VARIANCE, Z_95
 from .views import Views
 
@@ -37,9 +37,9 @@ def measure_regression(views: Views, numbers: np.ndarray, groups: np.ndarray, sp
     ranks = rankdata(numbers) / len(numbers) - 0.5
     weights = np.array([np.isin(np.arange(len(ranks)), split.fit) for split in splits], dtype=float)
     curved, guesses = kernel_fit(views.standard, ranks[None], weights), []
-    for split, by_kernel in zip(splits, curved, strict=True):
-        linear = Ridge(views.white.shape[1]).fit(views.white[split.fit], ranks[split.fit])
-        both = linear.predict(views.white[split.scored]) + by_kernel[0, split.scored]
+    straight = ridge_fit(views.white, ranks[None], weights, ridge=views.white.shape[1] / len(ranks))
+    for split, summed in zip(splits, curved + straight, strict=True):
+        both = summed[0, split.scored]
         guesses.append(both - both.mean())  # a fold's own mean runs against that of the others
     rows, guessed = np.concatenate([split.scored for split in splits]), np.concatenate(guesses)
     varies = np.ptp(guessed) > 1e-6 and np.ptp(numbers[rows]) > 0

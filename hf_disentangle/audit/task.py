@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..attribute import Attribute
-from .attackers import ATTACKERS
+from .attackers.linear import probe
 from .fairness import Fairness, measure_fairness
 from .intervals import Estimate, balanced_accuracy
 from .leakage import Attack, measure_leakage, plan_splits
@@ -54,11 +54,11 @@ def audit_task(z: np.ndarray, attribute: Attribute, evidence: Evidence, sample: 
 
     if evidence.predictions is None:
         probed = draw_sample(z, task, evidence, seed, sample.rows)
-        probe = measure_leakage(z, probed, seed, {"linear": ATTACKERS["linear"]})
+        fitted = measure_leakage(z, probed, seed, {"linear": probe})
         # The attacker weights classes equally, and a task's classifier would not.
-        winners = (probe.log_probabilities + np.log(np.bincount(probed.y))).argmax(1)
+        winners = (fitted.log_probabilities + np.log(np.bincount(probed.y))).argmax(1)
         predictions = np.full(len(z), -1)
-        predictions[probed.rows[probe.scored]] = np.unique(task.ids[probed.rows])[winners]
+        predictions[probed.rows[fitted.scored]] = np.unique(task.ids[probed.rows])[winners]
     else:
         predictions = evidence.predictions
     judged = (predictions[sample.rows] >= 0) & (labels >= 0) & (True if sample.is_test is None else sample.is_test)

@@ -18,21 +18,47 @@ from ..import_hooks import when_imported
 from ..version import __version__
 
 COMMANDS = {
-    "train-style": "Train a model that rewrites text into another style",
-    "train-fair": "Train a classifier that sees little of an attribute",
+    "audit": "Measure how much of an attribute a model, saved vectors or texts give away",
     "train-eraser": "Take an attribute out of any embedding, and keep its neighbours",
-    "rewrite": "Rewrite each row into a style",
-    "predict": "Predict each row's label",
     "embed": "Save a vector per row, or erase saved vectors",
+    "train-fair": "Train a classifier that sees little of an attribute",
+    "predict": "Predict each row's label",
+    "train-style": "Train a model that rewrites text into another style",
+    "rewrite": "Rewrite each row into a style, and say how that went",
+    "calibrate": "Fit a rewriter's status, or an editor's ranking, to your texts",
     "score": "Score anyone's rewrites",
-    "audit": "Measure how much of an attribute a model or saved vectors leak",
+    "download": "Save a named corpus as files",
+    "push": "Upload a trained model to the Hub",
     "sweep": "Train a grid of objectives, weights and seeds, and plot the trade-offs",
-    "study": "Compare style models by the mutual information between z and the style",
+    "study": "Compare style models by how much of the style their vectors hold",
     "rating-sheets": "Write blinded sheets for people to rate rewrites",
     "ratings": "Read filled rating sheets, and report means and agreement",
-    "push": "Upload a trained model to the Hub",
 }
-USAGE = "usage: hf-disentangle COMMAND [--help] ...\n\n" + "\n".join(f"  {k:<15}{v}" for k, v in COMMANDS.items())
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+EXAMPLES = {
+    "audit": f"{ENCODER} --dataset biographies --attribute_column gender --output_dir audit",
+    "train-eraser": f"{ENCODER} --dataset biographies --attribute_column gender --output_dir erased",
+    "embed": "erased texts.txt --output vectors.npy",
+    "train-fair": "--dataset biographies --label_column field --attribute_column gender "
+    f"--backbone {ENCODER} --output_dir fair",
+    "predict": "fair texts.txt --probabilities",
+    "train-style": "--dataset pairs.csv --target_column rewrite --styles rude polite --output_dir rewriter",
+    "rewrite": "rewriter texts.txt --to polite --jsonl --output rewrites.jsonl",
+    "calibrate": "rewriter --dataset pairs.csv --target_column rewrite",
+    "score": "ours.txt theirs.txt --dataset pairs.csv --references_column rewrite --normalize",
+    "download": "biographies --format csv",
+    "push": "erased --hub_model_id you/erased",
+    "sweep": "train-style --dataset synthetic --attribute_column sentiment --mi_weights 0 1 10 --output_dir sweep",
+    "study": "sweep --dataset synthetic --attribute_column sentiment --output_dir study",
+    "rating-sheets": "ours.txt theirs.txt --dataset reviews.csv --attribute_column sentiment --output_dir sheets",
+    "ratings": "sheets/rater_1.xlsx sheets/rater_2.xlsx --key sheets/key.json",
+}
+USAGE = "\n".join(
+    [
+        f"example: hf-disentangle audit {EXAMPLES['audit']}\n\nusage: hf-disentangle COMMAND [--help] ...\n",
+        *(f"  {command:<15}{job}" for command, job in COMMANDS.items()),
+    ]
+)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

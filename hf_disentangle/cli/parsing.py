@@ -1,4 +1,5 @@
 import argparse
+import re
 from collections.abc import Sequence
 from inspect import signature
 from pathlib import Path
@@ -6,9 +7,10 @@ from typing import NoReturn, TypeVar
 
 from ..data.files import is_table
 from ..errors import LARGEST_SEED, UsageError, suggestion
-from . import COMMANDS
+from . import COMMANDS, EXAMPLES
 
 Filled = TypeVar("Filled")
+EXAMPLE_WIDTH = 100
 
 
 class Parser(argparse.ArgumentParser):
@@ -16,6 +18,16 @@ class Parser(argparse.ArgumentParser):
 
     def __init__(self, command: str) -> None:
         super().__init__(f"hf-disentangle {command}", description=f"{COMMANDS[command]}.", allow_abbrev=False)
+        self.command = command
+
+    def format_help(self) -> str:
+        words = re.split(r" (?=--)", f"example: {self.prog} {EXAMPLES[self.command]}")
+        lines = words[:1]
+        for flag in words[1:]:
+            lines[-1:] = (
+                [f"{lines[-1]} {flag}"] if len(lines[-1] + flag) < EXAMPLE_WIDTH else [f"{lines[-1]} \\", f"  {flag}"]
+            )
+        return "\n".join([*lines, "", super().format_help()])
 
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message[0].upper()}{message[1:]}. See {self.prog} --help.")
@@ -36,11 +48,11 @@ class Parser(argparse.ArgumentParser):
             "--prompt", help="what goes before each text, such as 'query: ', or the name of one of the model's prompts"
         )
 
-    def add_rewrite_files(self) -> None:
+    def add_rewrite_files(self, needs_styles: bool = True) -> None:
         add = self.add_argument
         add("rewrites", nargs="+", type=Path, help="text files or tables, with one rewrite for each row of the split")
         add("--dataset", required=True, help="the data that was rewritten")
-        add("--attribute_column", required=True, help="the column with each row's own style")
+        add("--attribute_column", required=needs_styles, help="the column with each row's own style")
         add("--split", help="the split that was rewritten (default: test, else validation, else the only one)")
         add(
             "--rewrites_column", default="text", help="the column to read when the rewrites are a table (default: text)"

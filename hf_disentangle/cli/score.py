@@ -10,9 +10,10 @@ from .parsing import Parser, check_input_and_output, positive_integer, settings_
 
 def run(arguments: Sequence[str]) -> None:
     parser = Parser("score")
-    parser.add_rewrite_files()
+    parser.add_rewrite_files(needs_styles=False)
     add = parser.add_argument
-    add("--references_column", help="a column with one or several human rewrites")
+    add("--references_column", "--target_column", help="a column with one or several rewrites to compare with")
+    add("--normalize", action="store_true", help="first undo differences of case and spacing between all the texts")
     add("--classifier", default="fasttext", help="a text-classification model (default: fastText, fitted on train)")
     add("--language_model", default=DEFAULT_LANGUAGE_MODEL, help="for fluency, or none (default: %(default)s)")
     add("--fine_tune_steps", type=positive_integer, help="first fine-tune the language model on the train split")

@@ -1,17 +1,15 @@
 """The corpora that `--dataset` knows by name, and the papers' own file layouts."""
 
-import hashlib
 import os
 from collections.abc import Callable, Iterator
 from functools import partial
-from http.client import HTTPException
 from pathlib import Path
-from urllib.request import urlopen
-
-from huggingface_hub import cached_assets_path
 
 from ..errors import UsageError
+from .biographies import biography_splits
+from .downloads import fetch
 from .files import read_lines
+from .our_splits import PUBLIC_ROWS, our_splits
 from .synthetic import synthetic_splits
 
 Records = Callable[[], Iterator[dict[str, str]]]
@@ -32,31 +30,11 @@ YELP_BLOB_IDS = {
 DIAL_FILES = ("pos_pos", "pos_neg", "neg_pos", "neg_neg")
 
 
-def git_blob_id(content: bytes) -> str:
-    return hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest()
-
-
-def fetch(url: str, blob_id: str) -> Path:
-    """The file with this Git blob id, from the cache or else from `url`."""
-    path = cached_assets_path("hf_disentangle", "corpora") / blob_id
-    if path.is_file() and git_blob_id(path.read_bytes()) == blob_id:
-        return path
-    try:
-        with urlopen(url, timeout=20) as response:
-            content = response.read()
-    except (OSError, HTTPException) as error:
-        raise UsageError(f"Cannot download {url}: {error}. Check the network, or set {MIRROR_VARIABLE}.") from error
-    if git_blob_id(content) != blob_id:
-        raise UsageError(f"{url} does not match its pinned hash. Try again, or set {MIRROR_VARIABLE} to a true copy.")
-    partial_path = path.with_suffix(f".{os.getpid()}")
-    partial_path.write_bytes(content)
-    return partial_path.replace(path)
-
-
 def yelp_rows(split: str) -> Iterator[dict[str, str]]:
     for index, sentiment in enumerate(("negative", "positive")):
         name = f"sentiment.{split}.{index}"
-        for line in read_lines(fetch(f"{os.environ.get(MIRROR_VARIABLE, YELP_URL)}/{name}", YELP_BLOB_IDS[name])):
+        url = f"{os.environ.get(MIRROR_VARIABLE, YELP_URL)}/{name}"
+        for line in read_lines(fetch(url, YELP_BLOB_IDS[name], MIRROR_VARIABLE)):
             yield {"text": line.strip(), "sentiment": sentiment}
 
 
@@ -76,4 +54,9 @@ def dial_rows(folder: Path) -> Iterator[dict[str, str]]:
             yield {"text": " ".join(vocabulary[int(word)] for word in line.split()), "label": label, "race": race}
 
 
-CORPORA: dict[str, Callable[[], dict[str, Records]]] = {"yelp": yelp_splits, "synthetic": synthetic_splits}
+CORPORA: dict[str, Callable[[], dict[str, Records]]] = {
+    **{name: partial(our_splits, name) for name in PUBLIC_ROWS},
+    "yelp": yelp_splits,
+    "synthetic": synthetic_splits,
+    "biographies": biography_splits,
+}

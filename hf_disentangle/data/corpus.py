@@ -9,14 +9,14 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from datasets import Dataset, Features, IterableDataset, Value
 from datasets.exceptions import DatasetGenerationError
 
 from ..errors import UsageError
-from ..labels import LabelSet, label_name, text_of
+from ..labels import LabelSet, label_name, next_style, text_of
 from .sources import Reader, choose_split, labelled_splits
 
 logger = logging.getLogger(__name__)
@@ -25,6 +25,15 @@ HELD_OUT_SHARE, MOST_HELD_OUT_ROWS = 0.1, 5000
 STREAM_HEAD_ROWS = 100_000
 MOST_COUNTED_ROWS = 100_000  # for a tokenizer or a table of words
 FEWEST_ROWS = 10
+
+
+class Trials(NamedTuple):
+    """Held-out texts to rewrite, with the ids of their own and their target styles."""
+
+    texts: list[str]
+    sources: list[int]
+    targets: list[int]
+    references: list[list[str]] | None = None
 
 
 @dataclass(eq=False)
@@ -43,6 +52,10 @@ class Corpus:
     @property
     def training_rows(self) -> Dataset | IterableDataset:
         return self.train if self.stream is None else self.stream
+
+    def trials(self, split: str, most: int, seed: int) -> Trials:
+        texts, ids = sample_of(getattr(self, split), most, seed)
+        return Trials(texts, ids.tolist(), [next_style(own, len(self.values)) for own in ids])
 
 
 def load_corpus(

@@ -24,16 +24,24 @@ TIMES = ("today", "yesterday", "last week", "on monday", "this morning", "last n
 SPLIT_ROWS = {"train": slice(0, 8000), "validation": slice(8000, 9000), "test": slice(9000, 10_000)}
 
 
+def distinct_rows(draw: Callable[[random.Random], dict[str, str]], rows: slice) -> Iterator[dict[str, str]]:
+    rng, drawn = random.Random(0), dict[str, dict[str, str]]()
+    while len(drawn) < rows.stop:
+        row = draw(rng)
+        drawn[row["text"]] = row
+    yield from list(drawn.values())[rows]
+
+
+def review(rng: random.Random) -> dict[str, str]:
+    sentiment, topic = rng.choice(list(OPINIONS)), rng.choice(list(SUBJECTS))
+    slots = {"subject": SUBJECTS[topic], "opinion": OPINIONS[sentiment], "person": PEOPLE, "time": TIMES}
+    text = rng.choice(TEMPLATES).format(**{slot: rng.choice(options) for slot, options in slots.items()})
+    return {"text": text, "sentiment": sentiment, "topic": topic}
+
+
 def synthetic_rows(rows: slice) -> Iterator[dict[str, str]]:
     """Distinct sentences, whose `sentiment` and `topic` are independent."""
-    rng = random.Random(0)
-    drawn: dict[str, dict[str, str]] = {}
-    while len(drawn) < rows.stop:
-        sentiment, topic = rng.choice(list(OPINIONS)), rng.choice(list(SUBJECTS))
-        slots = {"subject": SUBJECTS[topic], "opinion": OPINIONS[sentiment], "person": PEOPLE, "time": TIMES}
-        text = rng.choice(TEMPLATES).format(**{slot: rng.choice(options) for slot, options in slots.items()})
-        drawn[text] = {"text": text, "sentiment": sentiment, "topic": topic}
-    yield from list(drawn.values())[rows]
+    return distinct_rows(review, rows)
 
 
 def synthetic_splits() -> dict[str, Callable[[], Iterator[dict[str, str]]]]:

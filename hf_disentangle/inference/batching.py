@@ -2,6 +2,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TypeVar
 
+from tqdm.auto import tqdm
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -23,3 +25,9 @@ def map_by_length(
             batch = order[start : start + batch_size]
             results.update(zip(batch, work([window[index] for index in batch]), strict=True))
         yield from (results[index] for index in range(len(window)))
+
+
+def with_progress(results: Iterable[Result], title: str, total: int, disable: bool = False) -> Iterable[Result]:
+    """Results come a window at a time, so an estimate of the time left would begin at hours."""
+    shape = "{desc}: {n_fmt}/{total_fmt} rows, {elapsed}"
+    return tqdm(results, title, total, leave=False, disable=disable, bar_format=shape)

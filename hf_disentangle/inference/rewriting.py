@@ -1,12 +1,15 @@
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
-from ..models.style_model import Request, Rewrite
+from ..labels import next_style as next_style
+from ..models.style_model import CheckedRewrite, Request, Rewrite
 from ..tokenizing import CountingTokenizer
 from .batching import map_by_length
+
+Found = TypeVar("Found")
 
 
 def find_rewrites(
@@ -17,14 +20,37 @@ def find_rewrites(
     **options: Any,
 ) -> Iterator[list[Rewrite]]:
     """Each request's rewrites, in order. `options` go to the model's `rewriter`."""
-    rewriter, requests = model.eval().rewriter(tokenizer, tidy=True, **options), iter(requests)
+    return in_batches(model, tokenizer, model.eval().rewriter(tokenizer, tidy=True, **options), requests, batch_size)
+
+
+def check_rewrites(
+    model: PreTrainedModel,
+    tokenizer: PreTrainedTokenizerBase,
+    requests: Iterable[Request],
+    batch_size: int = 128,
+    keep_failed_input: bool = False,
+    **options: Any,
+) -> Iterator[list[CheckedRewrite]]:
+    """`find_rewrites`, with each rewrite's status."""
+    rewriter = model.eval().checked_rewriter(tokenizer, tidy=True, keep_failed_input=keep_failed_input, **options)
+    return in_batches(model, tokenizer, rewriter, requests, batch_size)
+
+
+def in_batches(
+    model: PreTrainedModel,
+    tokenizer: PreTrainedTokenizerBase,
+    rewriter: Callable[[Sequence[Request]], list[Found]],
+    requests: Iterable[Request],
+    batch_size: int,
+) -> Iterator[Found]:
+    requests = iter(requests)
     if not model.cuts_texts:
         while batch := list(islice(requests, batch_size)):
             yield from rewriter(batch)
         return
     counting = CountingTokenizer(tokenizer, model)
 
-    def count_and_rewrite(batch: list[Request]) -> list[list[Rewrite]]:
+    def count_and_rewrite(batch: list[Request]) -> list[Found]:
         texts = counting.count([row.text for row in batch])
         return rewriter([row._replace(text=text) for row, text in zip(batch, texts, strict=True)])
 
@@ -46,8 +72,3 @@ def rewrite(
 def one_line(text: str) -> str:
     """With a space for each line break, and for each control character that a terminal would obey."""
     return "".join(" " if c < " " or "\x7f" <= c <= "\x9f" else c for c in " ".join(text.splitlines()))
-
-
-def next_style(own: int, count: int) -> int:
-    """A row's target when none is named: the style after its own, which for two styles is the opposite."""
-    return (int(own) + 1) % count

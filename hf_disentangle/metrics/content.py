@@ -1,6 +1,7 @@
 """How much of a text's content a rewrite keeps."""
 
 import logging
+import re
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from sklearn.utils.extmath import randomized_svd
 from ..data.counting import counts_by_label
 from ..data.files import read_lines
 from ..errors import UsageError
-from .words import fasttext_file, has_fasttext, words
+from .words import UNSPACED, fasttext_file, has_fasttext, words
 
 logger = logging.getLogger(__name__)
 
@@ -27,9 +28,16 @@ def content_bleu(texts: Sequence[str], references: Sequence[str | Sequence[str]]
     lists = [[reference] if isinstance(reference, str) else list(reference) for reference in references]
     if not all(lists):
         raise UsageError(f"Row {lists.index([]) + 1} has no reference. Give every row at least one.")
-    streams: Any = [[row[i] if i < len(row) else None for row in lists] for i in range(max(map(len, lists)))]
+    spaced = [list(map(with_spaces, row)) for row in lists]
+    streams: Any = [[row[i] if i < len(row) else None for row in spaced] for i in range(max(map(len, lists)))]
     bleu = BLEU(force=True)
-    return bleu.corpus_score(list(texts), streams).score, str(bleu.get_signature())
+    score = bleu.corpus_score(list(map(with_spaces, texts)), streams).score
+    return score, str(bleu.get_signature()) + ("" if spaced == lists else "|unspaced:char")
+
+
+def with_spaces(text: str) -> str:
+    """sacreBLEU's own tokenizers each serve one script, and a corpus may mix several."""
+    return re.sub(rf"([{UNSPACED}\u3001-\u303f\uff01-\uff65])", r" \1 ", text)
 
 
 def learn_vectors(texts: Sequence[str], seed: int = 0) -> dict[str, np.ndarray]:

@@ -5,10 +5,9 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
-# A run of Chinese or Japanese has no spaces, so each of its characters is a word.
-WORD_OR_MARK = re.compile(
-    r"[\u3040-\u30ff\u4e00-\u9fff]|\w+(?=n't\b)|n't\b|'\w+|[^\W\u3040-\u30ff\u4e00-\u9fff]+|[^\w\s]"
-)
+#: Chinese, Japanese, Thai, Lao, Burmese and Khmer have no spaces, so each of their characters counts as a word.
+UNSPACED = r"\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+WORD_OR_MARK = re.compile(rf"[{UNSPACED}]|\w+(?=n't\b)|n't\b|'\w+|[^\W{UNSPACED}]+|[^\w\s]")
 
 
 def words(text: str) -> list[str]:

@@ -3,10 +3,12 @@
 from transformers import AutoConfig, AutoModel, AutoModelForSeq2SeqLM, AutoModelForSequenceClassification
 from transformers.pipelines import PIPELINE_REGISTRY
 
+from .configuration_direct import DirectConfig
 from .configuration_editor import EditorConfig
 from .configuration_fair import FairConfig
 from .configuration_gru import GruStyleConfig
 from .configuration_soft import SoftAutoencoderConfig
+from .modeling_direct import DirectModel
 from .modeling_editor import EditorModel
 from .modeling_fair import FairForSequenceClassification, FairModel
 from .modeling_gru import GruStyleModel
@@ -14,6 +16,8 @@ from .modeling_soft import SoftAutoencoderModel
 from .pipeline_style import StyleTransferPipeline
 
 __all__ = [
+    "DirectConfig",
+    "DirectModel",
     "EditorConfig",
     "EditorModel",
     "FairConfig",
@@ -25,7 +29,7 @@ __all__ = [
     "SoftAutoencoderModel",
 ]
 
-for model_class in (GruStyleModel, SoftAutoencoderModel, EditorModel, FairModel):
+for model_class in (GruStyleModel, SoftAutoencoderModel, EditorModel, DirectModel, FairModel):
     AutoConfig.register(model_class.config_class.model_type, model_class.config_class)
     AutoModel.register(model_class.config_class, model_class)
     model_class.config_class.register_for_auto_class()

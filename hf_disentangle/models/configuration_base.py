@@ -27,9 +27,10 @@ class VersionedConfig(PreTrainedConfig):
 
 
 class StyleConfig(VersionedConfig):
-    """`style_names` are the attribute's values, in the order of their ids."""
+    """`style_names` are the attribute's values, in the order of their ids. `status_limits` are calibrated."""
 
     style_names: list[str] | tuple[str, ...] = ("0", "1")
+    status_limits: dict[str, float] | None = None
 
     def __post_init__(self, **kwargs: Any) -> None:
         self.style_names = list(self.style_names)
@@ -49,3 +50,18 @@ class StyleConfig(VersionedConfig):
         if wanted not in folded:
             raise ValueError(f"The model has no style {name!r}. Choose one of: {', '.join(self.style_names)}.")
         return folded.index(wanted)
+
+    @property
+    def written_styles(self) -> list[str]:
+        """The styles that it can rewrite into."""
+        return list(self.style_names)
+
+    def target_id(self, name: object) -> int:
+        """The id of a style to write in. Without a name, that of the only one."""
+        written = ", ".join(self.written_styles)
+        if name is None and len(self.written_styles) > 1:
+            raise ValueError(f"Name the target style with to=, one of: {written}.")
+        target = self.style_id(self.written_styles[0] if name is None else name)
+        if self.style_names[target] not in self.written_styles:
+            raise ValueError(f"The model was not trained to write {name!r}. It rewrites only into: {written}.")
+        return target

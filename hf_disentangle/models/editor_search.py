@@ -1,21 +1,21 @@
 """Rewrites text with an editor: proposes fills for several masks of each sentence, and ranks the results."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import torch
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from .editor_fills import Leanings, search_fills
-from .editor_ranking import Candidate, TokenLosses, candidate_of, log_odds
+from .editor_ranking import STRONG_EVIDENCE, Candidate, TokenLosses, Weights, candidate_of
 from .editor_spans import MASKS, Mask, Peaks, SpanFinder, labels_of, marks_of
-from .editor_text import Sentence, Span, clauses_of, plain, sentences_of
-from .style_model import Rewrite
-
-ROWS_PER_CALL = 96
+from .editor_text import Sentence, Span, clauses_of, plain, sentences_of, words_of
+from .rewrite_status import Judgement, log_odds
+from .style_model import Rewrite, by_length
 
 
 @dataclass(frozen=True)
@@ -51,14 +51,6 @@ class Job:
     reading: TokenLosses | None = None  # of the sentence as it came
 
 
-def by_length(work: Callable[[list[Any]], Sequence[Any]], items: Sequence[Any], length: Callable[[Any], int]) -> list:
-    order, results = sorted(range(len(items)), key=lambda index: length(items[index])), dict[int, Any]()
-    for start in range(0, len(order), ROWS_PER_CALL):
-        chunk = order[start : start + ROWS_PER_CALL]
-        results.update(zip(chunk, work([items[index] for index in chunk]), strict=True))
-    return [results[index] for index in range(len(items))]
-
-
 class Editor:
     def __init__(
         self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, strength: float = 1.0, fast: bool = False
@@ -68,7 +60,7 @@ class Editor:
         self.model, self.tokenizer, self.effort = model, tokenizer, FAST if fast else THOROUGH
         self.strength = strength * self.effort.boldness
         self.finder, self.marks = SpanFinder(model.phrases, tokenizer), marks_of(tokenizer)
-        self.lowercase = model.config.lowercase
+        self.lowercase, self.weights = model.config.lowercase, Weights(**model.config.ranking_weights or {})
 
     @cached_property
     def leanings(self) -> Leanings:
@@ -96,6 +88,26 @@ class Editor:
         return templates
 
     def edit_sentences(self, requests: list[tuple[str, int]]) -> list[list[Rewrite]]:
+        return [[Rewrite(c.text, self.score(c)) for c in ranked] for ranked in self.candidates(requests)]
+
+    def score(self, candidate: Candidate) -> float:
+        return candidate.score(self.strength, self.weights)
+
+    @torch.inference_mode()
+    def judge(self, texts: Sequence[str], targets: Sequence[int]) -> list[Judgement]:
+        """The backbone judges the whole, and the phrases each word."""
+        judgements = []
+        for text, target, logits in zip(texts, targets, self.style_logits(list(texts)), strict=True):
+            words = words_of(text)
+            evidence = self.finder.evidence(words) / (STRONG_EVIDENCE * self.finder.strongest)
+            lead = evidence[:, target] - np.delete(evidence, target, 1).max(1)
+            towards, against = lead.clip(0, 1).tolist(), (-lead).clip(0, 1).tolist()
+            judgements.append(Judgement(log_odds(logits, target), words, towards, against))
+        return judgements
+
+    @torch.inference_mode()
+    def candidates(self, requests: list[tuple[str, int]]) -> list[list[Candidate]]:
+        """For each sentence and target, the best first."""
         jobs = []
         for (text, target), logits in zip(requests, self.style_logits([text for text, _ in requests]), strict=True):
             job = Job(Sentence.of(text), int(logits.argmax()), target, tried={text})
@@ -111,7 +123,7 @@ class Editor:
         for round_number in range(self.effort.rounds):
             self.improve(unfinished, round_number)
             unfinished = [job for job in unfinished if not self.is_done(job.ranked[0])]
-        return [[Rewrite(c.text, c.score(self.strength)) for c in job.ranked] for job in jobs]
+        return [job.ranked for job in jobs]
 
     def is_done(self, best: Candidate) -> bool:
         if self.effort.thrifty:
@@ -120,7 +132,7 @@ class Editor:
 
     def improve(self, jobs: list[Job], round_number: int) -> None:
         def best(candidates: list[Candidate]) -> list[Candidate]:
-            return sorted(candidates, key=lambda candidate: -candidate.score(self.strength))
+            return sorted(candidates, key=lambda candidate: -self.score(candidate))
 
         fresh = [best(own)[: self.effort.judged] for own in self.propose(jobs, round_number)]
         pairs = [(job, candidate) for job, own in zip(jobs, fresh, strict=True) for candidate in own]

@@ -20,6 +20,7 @@ from .editor_spans import TellingPhrases
 from .generation_style import IGNORED_LABEL
 from .pipeline_style import StyleTransferPipeline  # noqa: F401 (a save copies the files imported here)
 from .pooling import mean_state
+from .rewrite_status import Judge
 from .style_model import Rewriter, StyleModel
 
 
@@ -65,6 +66,9 @@ class EditorModel(AdaptedModel, StyleModel):
     ) -> Rewriter:
         edit = self.editor(tokenizer, strength, fast)
         return lambda rows: edit([row.text for row in rows], [row.target for row in rows], num_return_sequences)
+
+    def style_judge(self, tokenizer: PreTrainedTokenizerBase) -> Judge:
+        return self.editor(tokenizer).judge
 
     def splitter(self, tokenizer: PreTrainedTokenizerBase) -> Callable[[str], list[str]]:
         """Each sentence, with its telling words masked."""

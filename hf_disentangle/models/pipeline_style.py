@@ -3,16 +3,17 @@ from typing import Any
 
 from transformers import Pipeline
 
-from .style_model import Request, Rewrite
+from .style_model import CheckedRewrite, Request
 
 logger = logging.getLogger(__name__)
 
 
 class StyleTransferPipeline(Pipeline):
-    """`pipe("the food was cold .", to="positive")` gives `[{"generated_text": ...}]`.
+    """`pipe("the food was cold .", to="positive")` gives `[{"generated_text": ..., "status": ...}]`.
 
-    A GRU passes other keyword arguments, such as `num_beams`, to `generate`. An editor takes `strength`, `fast` and
-    `num_return_sequences`, and adds each rewrite's `score`.
+    The status is `rewritten`, `already` or `failed`. With `keep_failed_input=True`, a failed text comes back as it was.
+    A GRU and a direct rewriter pass other keyword arguments, such as `num_beams`, to `generate`. An editor takes
+    `strength`, `fast` and `num_return_sequences`, and adds each rewrite's `score`.
     """
 
     _load_tokenizer = True
@@ -26,18 +27,16 @@ class StyleTransferPipeline(Pipeline):
         return {"text": text}
 
     def _forward(self, inputs: dict[str, Any], to: object = None, **options: Any) -> dict[str, Any]:
-        if to is None:
-            raise ValueError(f"Name the target style with to=, one of: {', '.join(self.model.config.style_names)}.")
-        batched, target = not isinstance(inputs["text"], str), self.model.config.style_id(to)
+        batched, target = not isinstance(inputs["text"], str), self.model.config.target_id(to)
         requests = [Request(text, target) for text in (inputs["text"] if batched else [inputs["text"]])]
-        rows = [
-            {"rewrites": list(map(as_output, own))} for own in self.model.rewriter(self.tokenizer, **options)(requests)
-        ]
+        found = self.model.checked_rewriter(self.tokenizer, **options)(requests)
+        rows = [{"rewrites": list(map(as_output, own))} for own in found]
         return {"rows": rows if batched else rows[0]}
 
     def postprocess(self, outputs: dict[str, Any]) -> list[dict[str, Any]]:
         return outputs["rows"]["rewrites"]
 
 
-def as_output(rewrite: Rewrite) -> dict[str, object]:
-    return {"generated_text": rewrite.text, **({} if rewrite.score is None else {"score": rewrite.score})}
+def as_output(rewrite: CheckedRewrite) -> dict[str, object]:
+    score = {} if rewrite.score is None else {"score": rewrite.score}
+    return {"generated_text": rewrite.text, **score, "status": rewrite.status}

@@ -17,7 +17,7 @@ from ..results.fair import FairResults
 from ..results.style import StyleResults
 from .eraser_wording import eraser_outcome, eraser_rows, trial_rows
 from .terminal import printable
-from .wording import SCORES, budget_verdict, fair_rows, information, score_cells, style_verdict
+from .wording import SCORES, budget_verdict, fair_rows, information, score_cells, status_counts, style_verdict
 
 
 @dataclass(frozen=True)
@@ -98,9 +98,10 @@ def style_card(run: TrainedRun, results: StyleResults, summary: str, limits: str
         summary=summary,
         limits=limits,
         score_cells=score_cells,
+        status_counts=status_counts,
         verdict=style_verdict,
         information=information,
-        usage=usage(run.name, "style-transfer", f'"Your text.", to={json.dumps(run.config.style_names[-1])}'),
+        usage=usage(run.name, "style-transfer", f'"Your text.", to={json.dumps(run.config.written_styles[-1])}'),
         command=command_line("train-style", run),
     )
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ..audit.finding import Finding
 from ..audit.leakage import Attack
+from ..erasure.stored import ERASER_CONFIG
 from ..errors import listed
 from ..results.audit import AuditReport
 
@@ -88,6 +89,8 @@ def removal(report: AuditReport) -> NextStep:
     own = [finding for finding in report.findings if finding.model == model]
     if "word_ngrams" in own[0].attack.attackers:
         return NextStep("Rewrite or remove what gives it away, beginning with the telling words. Then audit again.")
+    if Path(model, ERASER_CONFIG).is_file():
+        return NextStep("Fit the eraser again, on more labelled rows or with a higher --strength. Then audit it again.")
     is_model = model in report.revisions
     source = [model] if is_model else ["--vectors", model if Path(model).suffix == ".npy" else "YOUR_VECTORS.npy"]
     columns = [finding.attribute for finding in own]

@@ -17,6 +17,7 @@ from .wording import (
     gap_cell,
     information,
     score_cells,
+    status_counts,
     style_verdict,
 )
 
@@ -59,7 +60,8 @@ def style_summary(folder: Path, results: StyleResults) -> str:
             "",
             score_table(tasks),
             "",
-            f"The attribute in z. {style_verdict(scores)}",
+            status_counts(scores),
+            *([f"The attribute in z. {style_verdict(scores)}"] if scores.was_attacked else []),
         ]
         if attack := scores.attack:
             if attack.token_attacker_accuracy is not None:

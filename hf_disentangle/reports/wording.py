@@ -66,6 +66,10 @@ def gap_cell(gap: Estimate | None) -> str:
     return with_interval(gap) if gap else "unknown"
 
 
+def status_counts(scores: StyleScores) -> str:
+    return f"By the model's own check: {', '.join(f'{count:,} {name}' for name, count in scores.statuses.items())}."
+
+
 def style_verdict(scores: StyleScores) -> str:
     if scores.attack is None:
         return f"Too few rows to tell: no attacker can be fitted on {scores.rows:,} rows."

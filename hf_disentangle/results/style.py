@@ -1,4 +1,4 @@
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
 from ..audit.leakage import Leakage
@@ -75,14 +75,18 @@ class StyleScores:
     conditional: RewriteScores | None
     attack: LatentAttack | None  # none with too few rows
     samples: list[SampleRewrite]
+    statuses: dict[str, int] = field(default_factory=dict)  # how many rewrites have each
+    was_attacked: bool = True
 
     def to_json(self) -> dict[str, Any]:
+        unmeasured = {"verdict": "too_few_rows"} if self.was_attacked else {}
         return {
             **self.transfer.to_json(),
             **({"conditional": self.conditional.to_json()} if self.conditional else {}),
             "scored_split": self.split,
             "scored_rows": self.rows,
-            **(self.attack.to_json() if self.attack else {"verdict": "too_few_rows"}),
+            **{f"rows_{status}": count for status, count in self.statuses.items()},
+            **(self.attack.to_json() if self.attack else unmeasured),
         }
 
 

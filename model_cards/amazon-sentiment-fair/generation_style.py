@@ -1,5 +1,6 @@
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import torch
@@ -7,6 +8,8 @@ from torch import Tensor
 from torch.nn.functional import pad
 from transformers import GenerationMixin, PreTrainedConfig, PreTrainedTokenizerBase
 
+from .likelihood_judge import judge_by_likelihood
+from .rewrite_status import Judge
 from .style_model import Request, Rewrite, Rewriter, StyleModel
 
 IGNORED_LABEL = -100
@@ -44,6 +47,9 @@ class StyleGenerationMixin(StyleModel, GenerationMixin):
             return [[Rewrite(written(ids, text, limit)) for ids in own] for own, text, limit in rows]
 
         return rewrite
+
+    def style_judge(self, tokenizer: PreTrainedTokenizerBase) -> Judge:
+        return partial(judge_by_likelihood, self, tokenizer)
 
     def generate(self, inputs: Tensor | None = None, *args: Any, style: object = None, **kwargs: Any) -> Any:
         """`style` is a label name, or one per row, in place of `style_ids`."""

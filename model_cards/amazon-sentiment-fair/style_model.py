@@ -1,10 +1,12 @@
 """All that the pipeline, the commands and the audit ask of a style model, whatever its kind."""
 
 from collections.abc import Callable, Sequence
-from typing import ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 from torch import Tensor
 from transformers import PreTrainedTokenizerBase
+
+from .rewrite_status import Judge, Status, StatusCheck, StatusLimits
 
 
 class Request(NamedTuple):
@@ -18,8 +20,26 @@ class Rewrite(NamedTuple):
     score: float | None = None  # from a model that ranks: higher is better, among one text's rewrites
 
 
+class CheckedRewrite(NamedTuple):
+    text: str
+    score: float | None
+    status: Status
+
+
 #: Gives each request's rewrites, the best first.
 Rewriter = Callable[[Sequence[Request]], list[list[Rewrite]]]
+CheckedRewriter = Callable[[Sequence[Request]], list[list[CheckedRewrite]]]
+
+
+def by_length(
+    work: Callable[[list[Any]], Sequence[Any]], items: Sequence[Any], length: Callable[[Any], int], rows: int = 96
+) -> list[Any]:
+    """One result for each item, in order, from calls on so many items of like length."""
+    order, results = sorted(range(len(items)), key=lambda index: length(items[index])), dict[int, Any]()
+    for start in range(0, len(order), rows):
+        chunk = order[start : start + rows]
+        results.update(zip(chunk, work([items[index] for index in chunk]), strict=True))
+    return [results[index] for index in range(len(items))]
 
 
 class StyleModel:
@@ -33,6 +53,7 @@ class StyleModel:
     cuts_texts: ClassVar[bool]
     #: Its decoder sees a state for each token, and not one vector.
     sees_tokens: ClassVar[bool] = False
+    config: Any
 
     @property
     def reads_style(self) -> bool:
@@ -44,6 +65,37 @@ class StyleModel:
     ) -> Rewriter:
         """A kind adds options of its own. `tidy` asks one that writes freely for a single line that does not run on."""
         raise NotImplementedError
+
+    def style_judge(self, tokenizer: PreTrainedTokenizerBase) -> Judge:
+        """Its own reading of how far a text, and each of its words, is in a style."""
+        raise NotImplementedError
+
+    @property
+    def status_limits(self) -> StatusLimits:
+        return StatusLimits(**self.config.status_limits or {})
+
+    def checked_rewriter(
+        self, tokenizer: PreTrainedTokenizerBase, *, keep_failed_input: bool = False, **options: Any
+    ) -> CheckedRewriter:
+        """`rewriter`, with each rewrite's status."""
+        rewrite = self.rewriter(tokenizer, **options)
+        judge = getattr(rewrite, "judge", None) or self.style_judge(tokenizer)  # its own may remember its readings
+        check = StatusCheck(judge, self.status_limits, by_sentence=not self.cuts_texts)
+
+        def rewrite_and_check(requests: Sequence[Request]) -> list[list[CheckedRewrite]]:
+            found = rewrite(requests)
+            rows = [(row.text, each.text, row.target) for row, own in zip(requests, found, strict=True) for each in own]
+            statuses = iter(check(*zip(*rows, strict=True)) if rows else ())
+
+            def checked(request: Request, rewrite: Rewrite, status: Status) -> CheckedRewrite:
+                given_back = keep_failed_input and status == "failed"
+                return CheckedRewrite(request.text if given_back else rewrite.text, rewrite.score, status)
+
+            return [
+                [checked(row, each, next(statuses)) for each in own] for row, own in zip(requests, found, strict=True)
+            ]
+
+        return rewrite_and_check
 
     def splitter(self, tokenizer: PreTrainedTokenizerBase) -> Callable[[str], list[str]]:
         """Gives the pieces in which the encoder reads a text."""

@@ -5,21 +5,38 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from .editor_spans import SpanFinder
 from .editor_text import clauses_of, words_of
 
-# The weights were chosen on validation data. The unit is a nat of the fill's likelihood.
-STYLE, PHRASES, CLAUSES = 7.75, 7.0, 7.0
-KINSHIP, EDIT, LOST, ADDED, DROPPED, REPEATED = 13.5, 11.2, 3.0, 2.5, 2.0, 4.5
-FLUENCY, JARRING = 0.65, 0.45
 MARGIN = 1.5  # of log-odds, so that a lukewarm word does not pass for the opposite style
 FAINT_EVIDENCE, STRONG_EVIDENCE = 0.15, 0.3  # of the most telling word's
 SHORT_WORD = 3  # letters; such words repeat in any sentence
+
+
+class Weights(NamedTuple):
+    """What each of a candidate's qualities is worth, in nats of its fill's likelihood.
+
+    The defaults were chosen on validation sentences of Yelp reviews.
+    """
+
+    style: float = 7.75
+    phrases: float = 7.0
+    clauses: float = 7.0
+    kinship: float = 13.5
+    edits: float = 11.2
+    lost: float = 3.0
+    added: float = 2.5
+    dropped: float = 2.0
+    repeated: float = 4.5
+    fluency: float = 0.65
+    jarring: float = 0.45
+
+
+DEFAULT_WEIGHTS = Weights()
 
 
 @dataclass
@@ -39,12 +56,20 @@ class Candidate:
     phrase_log_odds: float = math.inf
     clause_log_odds: Sequence[float] = ()  # by the phrases at first, and by the backbone for a finalist
 
-    def score(self, strength: float) -> float:
-        wrong_style = STYLE * miss(self.log_odds - MARGIN) + PHRASES * miss(self.phrase_log_odds - MARGIN)
-        half_done = CLAUSES * sum(map(miss, self.clause_log_odds))
-        words = LOST * self.lost + ADDED * self.added + DROPPED * self.dropped + REPEATED * self.repeated
-        reading = self.fill + FLUENCY * self.fluency - JARRING * self.jarring
-        return reading + KINSHIP * self.kinship - EDIT * self.edits - words - strength * (wrong_style + half_done)
+    def qualities(self, strength: float) -> tuple[float, ...]:
+        """In the order of `Weights`. More of each is better."""
+        misses = miss(self.log_odds - MARGIN), miss(self.phrase_log_odds - MARGIN), sum(map(miss, self.clause_log_odds))
+        costs = self.edits, self.lost, self.added, self.dropped, self.repeated
+        return (
+            *(-strength * each for each in misses),
+            self.kinship,
+            *(-cost for cost in costs),
+            self.fluency,
+            -self.jarring,
+        )
+
+    def score(self, strength: float, weights: Weights = DEFAULT_WEIGHTS) -> float:
+        return self.fill + sum(weight * each for weight, each in zip(weights, self.qualities(strength), strict=True))
 
 
 def miss(log_odds: float) -> float:
@@ -110,7 +135,3 @@ def overlap_lost(old: list[str], new: list[str]) -> float:
         for words in (old, new)
     )
     return ((before - after).total() + (after - before).total()) / 20
-
-
-def log_odds(logits: Tensor, target: int) -> float:
-    return float(logits[target] - torch.cat([logits[:target], logits[target + 1 :]]).logsumexp(0))

@@ -13,6 +13,7 @@ from transformers import PreTrainedTokenizerBase
 
 from .editor_text import Sentence, Span, clauses_of, runs_of
 from .generation_style import IGNORED_LABEL
+from .sentence_facts import subject_places
 
 LONGEST_PHRASE, MOST_SPANS, LONGEST_WORD = 3, 6, 40
 MOST_KNOWN_WORDS = 100_000
@@ -23,6 +24,7 @@ MASKS = (  # in order of promise
     (0.4, 1, 1), (0.2, 1, 0), (0.4, 2, 0), (0.2, 1, 1), (0.2, 2, 2),
 )  # fmt: skip
 PLAINLY_TELLING = 0.25  # of the most telling word's weight; more than a name earns
+TELLING_SUBJECT = 0.3
 
 
 class Peaks(NamedTuple):
@@ -114,10 +116,19 @@ class SpanFinder:
         others = np.delete(evidence, source, 1).mean(1) if target is None else evidence[:, target]
         return evidence[:, source] - others
 
+    def subjects(self, words: Sequence[str], source: int, target: int) -> list[int]:
+        """But for those that are themselves the style, as "rip-off" is, or "pizza" where the attribute is a topic."""
+        weights = self.alone(words)
+        leads = (weights[:, source] - weights[:, target]) / self.strongest
+        return [place for place in subject_places(words) if leads[place] < TELLING_SUBJECT]
+
     def proposals(
         self, sentence: Sentence, source: int, target: int | None = None, masks: Sequence[Mask] = MASKS
     ) -> list[tuple[Span, ...]]:
+        """With a target, they spare what the sentence is about."""
         editable = self.editable(sentence)
+        if target is not None:
+            editable[self.subjects(sentence.words, source, target)] = False
         evidence = self.against(sentence.words, source, target) * editable
         if not len(evidence) or evidence.max() <= 0:
             return []

@@ -1,15 +1,17 @@
 """Edits are spliced into the user's own string, so all that lies outside them stays as it was typed."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
 Span = tuple[int, int]  # of words
 
-CLITIC = r"(?:n['’]t|['’](?:s|m|d|re|ve|ll))\b"
+CLITIC = r"(?:n['’]t|['’](?:s|m|d|t|re|ve|ll))\b"
+BLOB = r"[!-~]{100,}|\w{100,}"  # such as a key or an encoded image
 # "do n't" is one word, as pre-tokenised corpora write it. A run of punctuation is one too.
-WORD = re.compile(rf"[\w\u0300-\u036f]+(?: {CLITIC}|[-'’]\w+)*|[^\w\s]+", re.IGNORECASE)
+WORD = re.compile(rf"{BLOB}|[\w\u0300-\u036f]+(?: {CLITIC}|[-'’]\w+)*|[^\w\s]+", re.IGNORECASE)
 NEEDLESS_SPACE = re.compile(rf" (?={CLITIC}|[.,!?;:%)])|(?<=[($]) ", re.IGNORECASE)
 # A short capitalised word before a stop, as in "Dr. Lee", ends no sentence.
 SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\b[A-Z][a-z])(?<!\b[A-Z][a-z]s)[.!?…。]+[\"'”’)]*\s+|[\n\r]\s*")
@@ -20,12 +22,18 @@ HOLE = "\0"
 
 def plain(text: str, lowercase: bool) -> str:
     """Text as the backbone was pretrained on it. Without `<`, none of it can pass for a special token."""
-    text = NEEDLESS_SPACE.sub("", " ".join(text.replace("<", " ").replace("’", "'").split()))
+    text = re.sub(BLOB, "something", text).replace("<", " ").replace("’", "'")
+    text = NEEDLESS_SPACE.sub("", " ".join(text.split()))
     return text.lower() if lowercase else text
 
 
 def words_of(text: str) -> list[str]:
     return [word.replace(" ", "").replace("’", "'").lower() for word in WORD.findall(text)]
+
+
+def words_of_tokens(ends: Sequence[int], offsets: Sequence[Sequence[int]]) -> list[int]:
+    """For each token, the word in which it ends, or -1 for a special token. `ends` are the words' own."""
+    return [min(bisect_left(ends, end), len(ends) - 1) if end else -1 for _, end in offsets]
 
 
 def runs_of(inside: Sequence[bool]) -> list[Span]:

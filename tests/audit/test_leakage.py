@@ -7,6 +7,7 @@ from benchmarks.calibration import NOISE, coverage
 from hf_disentangle import UsageError, audit_vectors
 from hf_disentangle.attribute import Attribute
 from hf_disentangle.audit.attackers import ATTACKERS
+from hf_disentangle.audit.attackers.kernel import KERNEL_RIDGE, kernel_fit
 from hf_disentangle.audit.fairness import measure_fairness
 from hf_disentangle.audit.leakage import measure_leakage, plan_splits
 from hf_disentangle.audit.sample import Evidence, draw_sample
@@ -169,3 +170,32 @@ def test_the_cluster_curve_falls_at_the_number_of_clusters():
     z, y = noise(300, 4)
     curve = audit_vectors(z + 50 * np.eye(4)[np.arange(300) % 3], y)["results"][0]["within_cluster_curve"]
     assert [curve["1"], curve["2"], curve["3"]] == pytest.approx([1, 0.5, 0], abs=0.01)
+
+
+@pytest.mark.parametrize("kind", ["faint", "main"])
+def test_very_wide_vectors_are_still_read(kind):
+    z, y = noise(1600, 1100)
+    z *= np.arange(1, 1101) ** -0.5
+    z[:, -1 if kind == "faint" else 0] = 0.001 * (z[:, -1] + y) if kind == "faint" else z[:, 0] + 4 * y
+    z = rotated(z)
+    quick = {name: ATTACKERS[name] for name in ("linear", "kernel", "unwhitened_kernel")}
+    assert (
+        measure_leakage(z, draw_sample(z, Attribute.of("y", y), Evidence(), 0), 0, quick).leakage.strongest.value > 75
+    )
+
+
+def test_both_solvers_give_the_kernel_machines_exact_solution():
+    z, _ = noise(80, 4)
+    targets, weights = np.random.default_rng(1).normal(size=(50, 80)), np.r_[np.full(60, 1.5), np.zeros(20)]
+    distances = np.square(z[:, None] - z).sum(2) / np.sort(np.square(z).sum(1))[39]
+    matrix = np.exp(-distances) + np.exp(-4 * distances) / 4
+    exact = matrix[:, :60] @ np.linalg.solve(matrix[:60, :60] + KERNEL_RIDGE / 1.5 * np.eye(60), targets[:, :60].T)
+    for count, tolerance in ((50, 1e-3), (3, 0.05)):
+        found = kernel_fit(z.astype(np.float32), targets[:count], weights[None])[0]
+        np.testing.assert_allclose(found, exact.T[:count], atol=tolerance)
+
+
+def test_many_classes_are_read():
+    y = np.arange(600) % 60
+    z = noise(600, 16)[0] + 3 * noise(60, 16, seed=1)[0][y]
+    assert audit_vectors(z, y, bins=0)["leakage"] > 95

@@ -1,8 +1,12 @@
 """Each test needs a fresh Python, to see what it imports."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
+
+from hf_disentangle.cli import COMMANDS, main
 
 from ..helpers import ROOT, python
 
@@ -46,3 +50,13 @@ from transformers import pipeline
 print(type(pipeline("style-transfer", "{ROOT / "tests/stored/v1"}").model).__module__)
 """
     assert python("-c", script).stdout.strip() == "hf_disentangle.models.modeling_gru"
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_each_help_opens_with_an_example_of_its_own_flags(command, capsys):
+    with pytest.raises(SystemExit):
+        main([command, "--help"])
+    example, _, rest = capsys.readouterr().out.partition("\n\n")
+    assert example.startswith(f"example: hf-disentangle {command} ")
+    passed_on = {"--dataset", "--attribute_column"} if command == "sweep" else set()
+    assert set(re.findall(r"--\w+", example)) - passed_on <= set(re.findall(r"--\w+", rest))

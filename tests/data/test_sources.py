@@ -4,10 +4,11 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler
 
 import datasets
+import numpy as np
 import pytest
 
 from hf_disentangle import UsageError
-from hf_disentangle.data import by_name
+from hf_disentangle.data import by_name, downloads, our_splits
 from hf_disentangle.data.corpus import load_corpus
 from hf_disentangle.data.sources import open_dataset
 from hf_disentangle.data.tokenizer import train_tokenizer
@@ -80,7 +81,7 @@ def test_a_named_corpus_is_checked_by_hash_and_cached(tmp_path, monkeypatch):
     monkeypatch.setattr(
         by_name, "YELP_BLOB_IDS", dict.fromkeys(by_name.YELP_BLOB_IDS, "ce013625030ba8dba906f756967f9e9ca394464a")
     )
-    monkeypatch.setattr(by_name, "cached_assets_path", lambda *_: tmp_path)
+    monkeypatch.setattr(downloads, "cached_assets_path", lambda *_: tmp_path)
     read = partial(everything, "yelp", ["text", "sentiment"])
     with serving(partial(SimpleHTTPRequestHandler, directory=tmp_path)) as url:
         monkeypatch.setenv(by_name.MIRROR_VARIABLE, url)
@@ -107,3 +108,34 @@ def test_the_tokenizer_spells_any_text_and_orders_tokens_by_frequency():
 def test_the_tokenizer_follows_a_pretokenised_corpus():
     tokenizer = train_tokenizer(["it was n't good , sadly ."] * 5, 300, 64)
     assert tokenizer("It wasn't good, sadly.") == tokenizer("it was n't good , sadly .")
+
+
+def test_our_splits_are_cut_from_their_pinned_source(tmp_path, monkeypatch, cli):
+    """The committed row numbers, over a stand-in for the source whose every row spells its own number."""
+    repository, name = "s-nlp/paradetox", "paradetox/paradetox.tsv"
+    content = "toxic\ta\tb\tc\n" + "".join(f"text {row}\tfirst {row}\t\tlast {row}\n" for row in range(12_000))
+    (source := tmp_path / "host" / repository / "abc" / name).parent.mkdir(parents=True)
+    source.write_text(content)
+    pins = {repository: {"commit": "abc", "files": {name: downloads.git_blob_id(content.encode())}}}
+    (tmp_path / "pins.json").write_text(json.dumps(pins))
+    monkeypatch.setattr(downloads, "PINS", tmp_path / "pins.json")
+    monkeypatch.setattr(downloads, "cached_assets_path", lambda *_: tmp_path)
+    monkeypatch.setattr(our_splits, "all_rows", our_splits.all_rows.__wrapped__)
+    with serving(partial(SimpleHTTPRequestHandler, directory=tmp_path / "host")) as url:
+        monkeypatch.setenv(downloads.GITHUB_MIRROR_VARIABLE, url)
+        splits = everything("paradetox", ["text", "references"])
+    assert {split: len(rows) for split, rows in splits.items()} == {"train": 10_926, "validation": 400, "test": 600}
+    assert len({text for rows in splits.values() for text, _ in rows}) == 11_926
+    assert all(own == [text.replace("text", word) for word in ("first", "last")] for text, own in splits["test"])
+
+    assert cli("download", "paradetox", "--output_dir", tmp_path / "saved").status == 0
+    assert everything(tmp_path / "saved", ["text", "references"]) == splits
+    assert "not an empty folder" in cli("download", "paradetox", "--output_dir", tmp_path / "saved").err
+
+
+def test_a_split_may_keep_a_part_of_its_row(tmp_path, monkeypatch):
+    np.savez(tmp_path / "imdb_flips.npz", train=[[1, 5, 4, 5, 5]])
+    rows = [{}, {"text": "One. Two. End.", "references": ["One. Four. End."]}]
+    monkeypatch.setattr(our_splits, "PINS", tmp_path / "pins.json")
+    monkeypatch.setattr(our_splits, "all_rows", lambda _: rows)
+    assert everything("imdb_flips", ["text", "references"]) == {"train": [("Two.", ["Four."])]}

@@ -9,7 +9,7 @@ import torch
 
 from hf_disentangle import UsageError, metric_path
 from hf_disentangle.data.synthetic import OPINIONS
-from hf_disentangle.metrics.content import learn_attribute_words
+from hf_disentangle.metrics.content import content_bleu, learn_attribute_words
 from hf_disentangle.metrics.words import words
 
 from ..helpers import tiny_gpt2
@@ -98,3 +98,10 @@ def test_every_metric_has_a_card_and_a_wrong_name_gets_a_suggestion():
     assert len(list(scripts.glob("*/README.md"))) == len(list(scripts.glob("*/*.py"))) == 6
     with pytest.raises(UsageError, match="Did you mean content_bleu"):
         metric_path("content_blue")
+
+
+@pytest.mark.parametrize("text", ["这家店的汤非常好。", "このスープはとてもおいしい。", "ซุปนี้อร่อยมาก"])
+def test_bleu_reads_scripts_without_spaces(text):
+    copied, signature = content_bleu([text], [text])
+    assert copied == pytest.approx(100) and signature.endswith("unspaced:char")
+    assert 30 < content_bleu([text[:-2]], [text])[0] < 90

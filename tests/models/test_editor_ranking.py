@@ -9,9 +9,10 @@ from transformers import AutoModel, AutoTokenizer
 
 from hf_disentangle.data.synthetic import OPINIONS
 from hf_disentangle.models.editor_fills import words_begun
-from hf_disentangle.models.editor_ranking import Candidate, TokenLosses, candidate_of, log_odds, overlap_lost
+from hf_disentangle.models.editor_ranking import Candidate, TokenLosses, candidate_of, overlap_lost
 from hf_disentangle.models.editor_spans import Peaks, SpanFinder, phrases_of
 from hf_disentangle.models.editor_text import Sentence, words_of
+from hf_disentangle.models.rewrite_status import log_odds
 
 NEGATIVE, POSITIVE = 0, 1
 

@@ -5,15 +5,15 @@ import torch
 from torch import Tensor
 
 from ..views import Views
+from .least_squares import MANY_CLASSES, class_scores, conjugate_gradients, problems_of
 from .split import Split
 
 KERNEL_RIDGE = 2.0
-MOST_ITERATIONS = 60
-BLOCK = 64  # rows, so that a block stays in the processor's cache
+BLOCK = 256  # rows
 
 
 def kernel(views: Views, y: np.ndarray, splits: list[Split]) -> list[np.ndarray]:
-    return kernel_scores(views.white, y, splits)
+    return kernel_scores(views.compact, y, splits)
 
 
 def unwhitened_kernel(views: Views, y: np.ndarray, splits: list[Split]) -> list[np.ndarray]:
@@ -22,21 +22,20 @@ def unwhitened_kernel(views: Views, y: np.ndarray, splits: list[Split]) -> list[
 
 
 def similarities(rows: Tensor, columns: Tensor, typical: float) -> Tensor:
-    """A Gaussian kernel of the usual width, plus a little of a narrow one."""
+    """A Gaussian kernel of the usual width, plus a little of a narrow one. Of a symmetric one, half is computed."""
     norms, matrix = columns.square().sum(1), rows.new_empty(len(rows), len(columns))
-    for part, out in zip(rows.split(BLOCK), matrix.split(BLOCK), strict=True):
-        torch.addmm(norms, part, columns.T, alpha=-2, out=out).add_(part.square().sum(1, keepdim=True))
+    for start in range(0, len(rows), BLOCK):
+        part, first = rows[start : start + BLOCK], start if rows is columns else 0
+        out = torch.addmm(norms[first:], part, columns[first:].T, alpha=-2).add_(part.square().sum(1, keepdim=True))
         out.mul_(-1 / typical).clamp_(-16, 0).exp_()  # clamped, since denormal numbers are slow
-        out.add_(out.square().square_(), alpha=0.25)
+        matrix[start : start + BLOCK, first:] = out.add_(out.square().square_(), alpha=0.25)
+        if rows is columns:
+            matrix[start:, start : start + BLOCK] = out.T
     return matrix
 
 
 def kernel_scores(z: np.ndarray, y: np.ndarray, splits: list[Split]) -> list[np.ndarray]:
-    classes, weights = int(y.max()) + 1, np.zeros((len(splits), len(y)))
-    for index, split in enumerate(splits):
-        weights[index, split.fit] = split.weights(y, split.fit)
-    scores = kernel_fit(z, np.eye(classes, dtype=np.float32)[:, y] - 1 / classes, weights)
-    return [own.T[split.scored] for own, split in zip(scores, splits, strict=True)]
+    return class_scores(kernel_fit(z, *problems_of(y, splits)), splits)
 
 
 def kernel_fit(z: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -50,21 +49,22 @@ def kernel_fit(z: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> np.nd
     roots, support = roots[..., fitted], points[fitted]
     matrix = similarities(support, support, typical)
 
-    # Rows lie along the last axis: a flat matrix on the left multiplies up to three times as fast.
-    residual = roots * torch.from_numpy(targets).float()[:, fitted]
-    solution, direction = torch.zeros_like(residual), residual.clone()
-    size = start = residual.square().sum(-1, keepdim=True)
-    for _ in range(MOST_ITERATIONS):  # conjugate gradients
-        image = roots * ((roots * direction) @ matrix) + KERNEL_RIDGE * direction
-        step = size / (direction * image).sum(-1, keepdim=True).clamp(min=1e-30)
-        solution += step * direction
-        residual -= step * image
-        size, before = residual.square().sum(-1, keepdim=True), size
-        if (size < 1e-4 * start).all():
-            break
-        direction = residual + size / before.clamp(min=1e-30) * direction
+    wanted = roots * torch.from_numpy(targets).float()[:, fitted]
+    if len(targets) > MANY_CLASSES:
+        coefficients = by_factorisation(matrix, roots, wanted).mul_(roots)
+    else:
+        coefficients = roots * conjugate_gradients(lambda x: roots * ((roots * x) @ matrix) + KERNEL_RIDGE * x, wanted)
     scores = torch.empty(len(weights), *targets.shape)
-    scores[..., fitted] = (roots * solution) @ matrix
-    del matrix
-    scores[..., ~fitted] = (roots * solution) @ similarities(support, points[~fitted], typical)
+    scores[..., fitted] = coefficients @ matrix
+    matrix.set_()  # frees it before the next is made
+    scores[..., ~fitted] = coefficients @ similarities(support, points[~fitted], typical)
     return scores.numpy()
+
+
+def by_factorisation(matrix: Tensor, roots: Tensor, targets: Tensor) -> Tensor:
+    for root, own in zip(roots[:, 0], targets, strict=True):
+        rows = root.nonzero()[:, 0]
+        system = matrix[rows[:, None], rows].mul_(root[rows]).mul_(root[rows, None])
+        system.diagonal().add_(KERNEL_RIDGE)
+        own[:, rows] = torch.cholesky_solve(own[:, rows].T, torch.linalg.cholesky(system)).T
+    return targets

@@ -1,16 +1,16 @@
 """The first paper's attacker: a perceptron with two hidden layers of 128, LeakyReLU and dropout 0.1."""
 
-import copy
-
 import numpy as np
 import torch
-from torch import nn
-from torch.nn.functional import cross_entropy
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, leaky_relu, linear
 
 from ..views import Views
 from .split import Split
 
+WIDTH, DROPOUT, LEARNING_RATE, WEIGHT_DECAY = 128, 0.1, 2e-3, 0.1
 BATCH_SIZE, STEPS_PER_CHECK, MOST_CHECKS = 128, 20, 150
+MASK_ROWS = 1024  # of dropout masks, drawn once: drawing them at each step takes a third of its time
 
 
 def mlp(views: Views, y: np.ndarray, splits: list[Split]) -> list[np.ndarray]:
@@ -19,35 +19,59 @@ def mlp(views: Views, y: np.ndarray, splits: list[Split]) -> list[np.ndarray]:
         # An audit may run inside someone's training loop, whose modes and random numbers it must not share.
         with torch.random.fork_rng(devices=[]), torch.inference_mode(False), torch.enable_grad():
             torch.default_generator.manual_seed(split.seed)
-            scores.append(fit_and_score(torch.from_numpy(views.white), y, split))
+            scores.append(fit_and_score(torch.from_numpy(views.compact), y, split))
     return scores
 
 
-def fit_and_score(z: torch.Tensor, y: np.ndarray, split: Split) -> np.ndarray:
+class FlatAdamW:
+    """AdamW on one flat tensor. Making torch's own imports its compiler, which takes longer than a small audit."""
+
+    def __init__(self, layers: list[nn.Parameter]) -> None:
+        self.flat, self.steps = torch.cat([layer.detach().flatten() for layer in layers]), 0
+        self.mean, self.square = torch.zeros(2, len(self.flat))
+        parts = zip(self.flat.split([layer.numel() for layer in layers]), layers, strict=True)
+        self.layers = [part.view_as(layer).detach().requires_grad_() for part, layer in parts]
+
+    def step(self, loss: Tensor) -> None:
+        gradient = torch.cat([part.flatten() for part in torch.autograd.grad(loss, self.layers)])
+        self.steps += 1
+        self.mean.lerp_(gradient, 0.1)
+        self.square.lerp_(gradient.square_().add_(1e-16), 0.001)
+        size = LEARNING_RATE * (1 - 0.999**self.steps) ** 0.5 / (1 - 0.9**self.steps)
+        self.flat.mul_(1 - LEARNING_RATE * WEIGHT_DECAY).addcmul_(self.mean, self.square.rsqrt(), value=-size)
+
+
+def logits_of(z: Tensor, layers: list[Tensor], masks: Tensor | None = None) -> Tensor:
+    for depth in (0, 1):
+        z = leaky_relu(linear(z, *layers[2 * depth : 2 * depth + 2]))
+        z = z if masks is None else z * masks[depth]
+    return linear(z, *layers[4:])
+
+
+def fit_and_score(z: Tensor, y: np.ndarray, split: Split) -> np.ndarray:
     fit, stop = split.fit[~split.stop], split.fit[split.stop]
     if not len(fit) or not len(stop):
         fit = stop = split.fit
     targets, stop_weights = torch.from_numpy(y), torch.from_numpy(split.weights(y, stop)).float()
-    weights = torch.zeros(len(y))
+    weights, stop_z = torch.zeros(len(y)), z[stop]
     weights[fit] = torch.from_numpy(split.weights(y, fit)).float()
-    hidden = [layer for size in (z.shape[1], 128) for layer in (nn.Linear(size, 128), nn.LeakyReLU(), nn.Dropout(0.1))]
-    network = nn.Sequential(*hidden, nn.Linear(128, int(y.max()) + 1))
-    optimizer = torch.optim.AdamW(network.parameters(), lr=2e-3, weight_decay=0.1, fused=True)
+    sizes = (z.shape[1], WIDTH), (WIDTH, WIDTH), (WIDTH, int(y.max()) + 1)
+    optimizer = FlatAdamW([part for size in sizes for part in nn.Linear(*size).parameters()])
+    layers = optimizer.layers
+    masks = (torch.rand(2, MASK_ROWS + BATCH_SIZE, WIDTH) > DROPOUT) / (1 - DROPOUT)
 
     # A hard leak shows only after a plateau, while the loss already rises from overconfidence: so stop by accuracy.
-    patience = max(4, min(20, 8 * len(fit) // (BATCH_SIZE * STEPS_PER_CHECK)))
-    best, best_check, best_network = -np.inf, 0, network
+    patience = max(4, min(16, 8 * len(fit) // (BATCH_SIZE * STEPS_PER_CHECK)))
+    best, best_check, best_layers = -np.inf, 0, layers
     for check in range(MOST_CHECKS):
-        network.train()
-        for rows in torch.multinomial(weights, STEPS_PER_CHECK * BATCH_SIZE, replacement=True).split(BATCH_SIZE):
-            optimizer.zero_grad()
-            cross_entropy(network(z[rows]), targets[rows]).backward()
-            optimizer.step()
+        batches = torch.multinomial(weights, STEPS_PER_CHECK * BATCH_SIZE, replacement=True).split(BATCH_SIZE)
+        for rows, first in zip(batches, torch.randint(MASK_ROWS, (STEPS_PER_CHECK,)).tolist(), strict=True):
+            logits = logits_of(z.index_select(0, rows), layers, masks[:, first : first + BATCH_SIZE])
+            optimizer.step(cross_entropy(logits, targets[rows]))
         with torch.no_grad():
-            right = network.eval()(z[stop]).argmax(1) == targets[stop]
+            right = logits_of(stop_z, layers).argmax(1) == targets[stop]
         if (accuracy := float(stop_weights @ right.float())) > best:
-            best, best_check, best_network = accuracy, check, copy.deepcopy(network)
+            best, best_check, best_layers = accuracy, check, [part.detach().clone() for part in layers]
         if check - best_check >= patience:
             break
-    with torch.no_grad():
-        return best_network(z[split.scored]).log_softmax(1).numpy()
+    return logits_of(z[split.scored], best_layers).log_softmax(1).numpy()

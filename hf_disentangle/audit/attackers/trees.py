@@ -1,68 +1,76 @@
 """Trees split one axis at a time, so they are given the axes along which the fit rows' classes differ."""
 
+import warnings
+
 import numpy as np
-from scipy.stats import rankdata
+import torch
 from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
 
 from ..views import Views, with_fixed_signs
+from .least_squares import MANY_CLASSES
 from .split import Split
 
 SCREENED_AXES, MOST_DIRECTIONS, BINS = 24, 8, 32
 FINE_BINS = 128  # given more values than its own bins, boosting spends seconds on weighted quantiles
-WIDEST_SPREAD = 1024  # comparing covariances costs the cube of the width
-MOST_BOOSTED_CLASSES = 8  # boosting grows a tree per class
+MOST_BOOSTED_CLASSES, BOOSTED_TREES = 8, 40  # boosting grows a tree per class in each round
+FOREST_TREES = 50
 
 
 def trees(views: Views, y: np.ndarray, splits: list[Split]) -> list[np.ndarray]:
-    lengths = [np.square(view).sum(1) for view in (views.standard, views.white)]
-    axes = np.column_stack([views.standard, views.principal, *lengths])
-    ranks = binned(axes, FINE_BINS)
-    bins = ranks * BINS // FINE_BINS
-    main = views.white if views.white.shape[1] <= WIDEST_SPREAD else views.principal[:, : WIDEST_SPREAD // 2]
-    scores = []
+    lengths = [np.einsum("ij,ij->i", view, view) for view in (views.standard, views.white)]
+    axes = np.vstack([views.standard.T, views.principal.T, *lengths]).copy(order="C")
+    bins, main, scores = binned(axes, BINS), views.compact, []
     for split in splits:
-        white, fit_y = views.white[split.fit], y[split.fit]
-        along = [
-            views.white @ mean_directions(white, fit_y),
-            main @ spread_directions(main[split.fit], fit_y, split.seed),
-        ]
-        features = np.column_stack(
-            [ranks[:, telling_axes(bins[split.fit], fit_y)], binned(np.hstack(along), FINE_BINS)]
-        )
-        if y.max() < MOST_BOOSTED_CLASSES:
-            model = HistGradientBoostingClassifier(
-                learning_rate=0.15,
-                max_iter=60,
-                max_leaf_nodes=16,
-                min_samples_leaf=min(20, max(2, len(fit_y) // 20)),
-                early_stopping=False,
-            )
-        else:
-            model = ExtraTreesClassifier(min_samples_leaf=3, n_jobs=-1)
-        model.set_params(random_state=split.seed).fit(features[split.fit], fit_y, split.weights(y, split.fit))
+        fit, fit_y = main[split.fit], y[split.fit]
+        along = main @ np.hstack([mean_directions(fit, fit_y), spread_directions(fit, fit_y, split.seed)])
+        features = binned(np.vstack([axes[telling_axes(bins, split.fit, fit_y)], along.T]), FINE_BINS).T
+        model = forest_for(int(y.max()) + 1, len(fit_y)).set_params(random_state=split.seed)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "The number of unique classes")  # they are classes, however many
+            model.fit(features[split.fit], fit_y, split.weights(y, split.fit))
         scores.append(np.log(model.predict_proba(features[split.scored]) + 1e-3))
     return scores
 
 
+def forest_for(classes: int, rows: int) -> ExtraTreesClassifier | HistGradientBoostingClassifier:
+    if classes > MOST_BOOSTED_CLASSES:
+        return ExtraTreesClassifier(FOREST_TREES, min_samples_leaf=3 if classes < MANY_CLASSES else 8, n_jobs=-1)
+    return HistGradientBoostingClassifier(
+        learning_rate=0.25,
+        max_iter=BOOSTED_TREES if classes == 2 else max(10, BOOSTED_TREES // classes),
+        max_leaf_nodes=16,
+        min_samples_leaf=min(20, max(2, rows // 20)),
+        early_stopping=False,
+    )
+
+
 def binned(axes: np.ndarray, bins: int) -> np.ndarray:
-    return (rankdata(axes, "min", axis=0).astype(np.int64) - 1) * bins // len(axes)
+    """Each row's values as quantiles. Equal values share one."""
+    axes = np.ascontiguousarray(axes)
+    edges = np.sort(axes, axis=1).take((np.arange(1, bins) * axes.shape[1] - 1) // bins, axis=1)
+    return torch.searchsorted(torch.from_numpy(edges), torch.from_numpy(axes), out_int32=True).byte().numpy()
 
 
-def telling_axes(bins: np.ndarray, y: np.ndarray) -> np.ndarray:
+def telling_axes(bins: np.ndarray, rows: np.ndarray, y: np.ndarray) -> np.ndarray:
     """The axes whose histograms differ most between classes, by chi-square, whatever the difference's shape."""
-    classes = y.max() + 1
-    tables = np.stack([np.bincount(column * classes + y, minlength=BINS * classes) for column in bins.T])
-    tables = tables.reshape(-1, BINS, classes)
-    expected = tables.sum(2, keepdims=True) * np.bincount(y) / len(y)
-    statistic = (np.square(tables - expected) / expected.clip(1e-9)).sum((1, 2))
-    return np.sort(np.argsort(-statistic, kind="stable")[:SCREENED_AXES])
+    offsets, shares, statistics = BINS * y, np.bincount(y)[:, None] / len(y), []
+    for part in np.array_split(bins, -(-len(bins) // 64)):
+        tables = np.stack(
+            [np.bincount(offsets + axis, minlength=BINS * len(shares)) for axis in part.take(rows, axis=1)]
+        )
+        tables = tables.reshape(len(part), -1, BINS)
+        expected = tables.sum(1, keepdims=True) * shares
+        statistics.append((np.square(tables - expected) / expected.clip(1e-9)).sum((1, 2)))
+    return np.sort(np.argsort(-np.concatenate(statistics), kind="stable")[:SCREENED_AXES])
 
 
 def mean_directions(white: np.ndarray, y: np.ndarray) -> np.ndarray:
+    # With few rows per dimension, these separate the fit rows by luck, and the trees would look no further.
+    if len(y) <= 20 * white.shape[1]:
+        return white[:0].T
     means = np.stack([white[y == value].mean(0) for value in range(y.max() + 1)])
     axes = np.linalg.svd(means - means.mean(0), full_matrices=False).Vh
-    # With few rows per dimension, these separate the fit rows by luck, and the trees would look no further.
-    return with_fixed_signs(axes[: min(y.max(), MOST_DIRECTIONS) if len(y) > 20 * white.shape[1] else 0].T)
+    return with_fixed_signs(axes[: min(y.max(), MOST_DIRECTIONS)].T)
 
 
 def spread_directions(white: np.ndarray, y: np.ndarray, seed: int) -> np.ndarray:

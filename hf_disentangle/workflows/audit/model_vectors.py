@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 from huggingface_hub import try_to_load_from_cache
-from tqdm.auto import tqdm
 
 from ...audit.attackers.ngrams import topic_vectors
 from ...audit.checks import as_vectors
 from ...bottleneck import bottleneck_in, what_was_cleaned
 from ...erasure.fingerprints import count_fitted, fitted_rows_warning
 from ...errors import UsageError, listed
+from ...inference.batching import with_progress
 from ...inference.embedding import Embedder, load_embedder
 from ...labels import LabelSet, text_of
 from .rows import AuditRows
@@ -84,7 +84,7 @@ class ModelVectors:
     def __call__(self, kept: np.ndarray) -> tuple[np.ndarray, list[str] | None]:
         styles = () if self.style_ids is None else (self.style_ids[row] for row in kept)
         rows = self.embed((text_of(self.texts[row]) for row in kept), style_ids=styles)
-        embedded = list(tqdm(rows, "Embedding", len(kept), leave=False))
+        embedded = list(with_progress(rows, "Embedding", len(kept)))
         self.notes += [f"{self.name}: {note}" for note in self.embed.tokenize.notes()]
         self.peaks, labels = [row.token_peaks for row in embedded], [row.label or "" for row in embedded]
         return as_vectors(np.stack([row.vector for row in embedded]), len(kept)), labels if labels[0] else None

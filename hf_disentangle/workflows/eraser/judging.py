@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...attribute import Attribute
-from ...audit.attackers import ATTACKERS
+from ...audit.attackers.linear import probe
 from ...audit.finding import Finding, audit_attribute
 from ...audit.intervals import Estimate
 from ...audit.leakage import Leakage, measure_leakage
@@ -58,7 +58,7 @@ class ErasureJudge:
         if task := self.rows.evidence.task:
             with suppress(TooFewRows):
                 sample = draw_sample(self.rows.z, task, self.rows.evidence, self.seed)
-                return measure_leakage(z, sample, self.seed, {"linear": ATTACKERS["linear"]}).leakage.strongest
+                return measure_leakage(z, sample, self.seed, {"linear": probe}).leakage.strongest
         return None
 
     def examples(self, erased: np.ndarray) -> list[NeighbourExample]:

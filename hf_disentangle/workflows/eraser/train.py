@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tqdm.auto import tqdm
 
 from ...audit.checks import as_matrix, as_vectors
 from ...devices import choose_device
@@ -19,6 +18,7 @@ from ...erasure.rows import unit_rows
 from ...erasure.settings import MapSettings
 from ...erasure.training import MapFitter
 from ...errors import UsageError
+from ...inference.batching import with_progress
 from ...inference.embedding import SentenceEmbedder
 from ...inference.stock_eraser import load_encoder, save_with_encoder
 from ...labels import text_of
@@ -106,7 +106,7 @@ def fit_and_report(args: EraserArguments) -> dict[str, Any]:
 
 def embedded(embed: SentenceEmbedder, table: AuditRows, rows: np.ndarray) -> np.ndarray:
     texts = table.texts or ()
-    results = tqdm(embed(text_of(texts[row]) for row in rows), "Embedding", len(rows), leave=False)
+    results = with_progress(embed(text_of(texts[row]) for row in rows), "Embedding", len(rows))
     return as_vectors(np.stack([result.vector for result in results]), len(rows))
 
 

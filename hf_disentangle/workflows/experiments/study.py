@@ -18,6 +18,7 @@ from ...audit.mutual_information import knn_mutual_information
 from ...audit.sample import Evidence, draw_sample
 from ...data.corpus import labelled_rows, on_disk, sample_of
 from ...data.files import Cells
+from ...data.pairs import references_in
 from ...data.sources import choose_split
 from ...errors import UsageError
 from ...inference.embedding import StyleEmbedder
@@ -29,7 +30,7 @@ from ...metrics.style import FastTextClassifier, default_classifier, style_accur
 from ...models.style_model import Request
 from ...results.experiments import StudiedModel
 from ..runs.folder import SETTINGS_FILE
-from ..style.rewrite_files import SplitSettings, references_in
+from ..style.rewrite_files import SplitSettings
 from ..style.scores import MOST_JUDGE_ROWS
 from .sweep import RECORDS, gather_results
 

@@ -16,7 +16,6 @@ from accelerate.utils import gather_object
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from torch.nn.utils.rnn import pad_sequence
-from tqdm.auto import tqdm
 from transformers import PreTrainedModel, TrainerCallback, set_seed
 
 from ...attribute import Attribute
@@ -24,7 +23,7 @@ from ...data.corpus import MOST_COUNTED_ROWS
 from ...data.labelled import LabelledRows
 from ...data.tokenizer import characters_per_token, train_tokenizer
 from ...errors import UsageError
-from ...inference.batching import map_by_length
+from ...inference.batching import map_by_length, with_progress
 from ...inference.loading import load_style_model, loading
 from ...models import FairConfig, FairForSequenceClassification, GruStyleModel
 from ...models.modeling_fair import features_of
@@ -100,7 +99,7 @@ class FairFitter:
 
         with PartialState().split_between_processes(self.data.texts if frozen else self.sample_texts(512)) as texts:
             rows = map_by_length(embed, texts, len, self.args.per_device_eval_batch_size)
-            own = list(tqdm(rows, "Embedding", len(texts), leave=False, disable=self.args.disable_tqdm))
+            own = list(with_progress(rows, "Embedding", len(texts), self.args.disable_tqdm))
         if frozen:
             tokenize.report()
         return torch.from_numpy(np.stack(gather_object(own)))

@@ -32,7 +32,7 @@ class RunArguments(DisentangleArguments):
 
     def __post_init__(self) -> None:
         self.given = dict(vars(self))  # as the user gave them: the checks and the base class fill in many
-        self.require("dataset", "attribute_column", "output_dir")
+        self.require("dataset", *([] if self.learns_from_pairs else ["attribute_column"]), "output_dir")
         require_at_least(self, SMALLEST_VOCABULARY, "vocab_size")
         require_at_least(self, 2, "max_length")
         require_at_least(self, 1, "hidden_size", "num_layers", "lora_rank")
@@ -47,12 +47,16 @@ class RunArguments(DisentangleArguments):
         super().__post_init__()
         if self.activation_checkpointing and not self.tunes_whole_backbone:
             raise UsageError(
-                "--activation_checkpointing works only with train-fair --tuning full. To save memory here, lower "
+                "--activation_checkpointing works only with --tuning full. To save memory here, lower "
                 "--per_device_train_batch_size and raise --gradient_accumulation_steps."
             )
         if self.accelerator_config.dispatch_batches is None:
             # By default one process joins a stream's batches for all, which fails when their padding differs.
             self.accelerator_config.dispatch_batches = False
+
+    @property
+    def learns_from_pairs(self) -> bool:
+        return False
 
     @property
     def tunes_whole_backbone(self) -> bool:

@@ -18,7 +18,9 @@ class StyleArguments(KindSettings, RunArguments):
 
     attribute_column: str = option("", "The column with the style, such as sentiment.")
     kind: str | None = option(
-        None, f"The kind of rewriter: {', '.join(KINDS)}. (default: gru, or editor with a --backbone)"
+        None,
+        f"The kind of rewriter: {', '.join(KINDS)}. "
+        "(default: direct with a --target_column, editor with a --backbone, or else gru)",
     )
     backbone: str | None = option(None, "The pretrained encoder-decoder to adapt, such as google-t5/t5-base.")
     streaming: bool = option(False, "Read the training set as it is needed. Needs --max_steps.")
@@ -56,6 +58,14 @@ class StyleArguments(KindSettings, RunArguments):
             raise UsageError("A style model has no task label. Leave out --condition_on_label and --rebalance.")
         if self.label_smoothing_factor:
             raise UsageError("A style model computes its own loss. Leave out --label_smoothing_factor.")
+
+    @property
+    def learns_from_pairs(self) -> bool:
+        return bool(self.target_column) or self.kind == "direct"
+
+    @property
+    def tunes_whole_backbone(self) -> bool:
+        return self.tuning == "full"
 
     @property
     def selects_checkpoint(self) -> bool:

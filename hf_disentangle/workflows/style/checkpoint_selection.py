@@ -5,7 +5,7 @@ import logging
 from transformers import PreTrainedModel, PreTrainedTokenizerBase, TrainerCallback, TrainerControl, TrainerState
 
 from ...data.corpus import Corpus, sample_of
-from ...inference.rewriting import next_style, rewrite
+from ...inference.rewriting import rewrite
 from ...metrics.content import content_bleu
 from ...metrics.style import FastTextClassifier, style_accuracy
 from ...models.style_model import Request
@@ -28,8 +28,7 @@ class CheckpointSelection(TrainerCallback):
     def __init__(self, args: StyleArguments, corpus: Corpus) -> None:
         texts, ids = sample_of(corpus.train, MOST_JUDGE_ROWS, args.seed)
         self.classifier = FastTextClassifier(texts, [corpus.values[index] for index in ids], args.seed)
-        self.sources, own = sample_of(corpus.validation, args.max_eval_rows, args.seed)
-        self.target_ids = [next_style(style, len(corpus.values)) for style in own]
+        self.sources, _, self.target_ids, _ = corpus.trials("validation", args.max_eval_rows, args.seed)
         self.targets = [corpus.values[target] for target in self.target_ids]
 
     def on_evaluate(

@@ -8,8 +8,7 @@ from pathlib import Path
 from ...data.files import read_column
 from ...data.sources import Reader, choose_split, open_dataset
 from ...errors import UsageError
-from ...inference.rewriting import next_style
-from ...labels import LabelSet, text_of
+from ...labels import LabelSet, next_style, text_of
 
 logger = logging.getLogger(__name__)
 
@@ -45,8 +44,8 @@ class RewriteFiles:
 
     def __init__(self, settings: RewriteFileSettings) -> None:
         self.settings, (self.splits, self.split) = settings, settings.open()
-        optional = filter(None, (settings.references_column, settings.to_column))
-        columns = [settings.text_column, settings.attribute_column, *optional]
+        optional = filter(None, (settings.attribute_column, settings.references_column, settings.to_column))
+        columns = [settings.text_column, *optional]
         rows = list(choose_split(self.splits, self.split)(columns))
         if not rows:
             raise UsageError(f"The {self.split} split has no rows. Name another with --split.")
@@ -77,8 +76,3 @@ class RewriteFiles:
         if len(values) > 2:
             logger.warning(f"Taking each target to be the style after the row's own, in the order {', '.join(values)}.")
         return [next_style(own, len(values)) for own in ids]
-
-
-def references_in(cell: object) -> list[str]:
-    """A cell holds one reference, or a list of them."""
-    return list(filter(None, map(text_of, cell if isinstance(cell, list) else [cell])))

@@ -1,18 +1,23 @@
 """`score`: anyone's rewrites, beside copying the input."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from ...data.corpus import labelled_rows, on_disk, sample_of
 from ...data.files import read_lines
+from ...data.pairs import complete_rows, references_in
+from ...errors import UsageError
 from ...labels import LabelSet
 from ...metrics import content
 from ...metrics.fluency import FluencyModel
 from ...metrics.style import PretrainedClassifier, default_classifier
 from ...metrics.words import words
+from ...models.editor_text import NEEDLESS_SPACE
 from ...results.style import RewriteScores
-from .rewrite_files import RewriteFiles, RewriteFileSettings, references_in
+from .rewrite_files import RewriteFiles, RewriteFileSettings
 from .scores import MOST_JUDGE_ROWS, RewriteScorer
 
 logger = logging.getLogger(__name__)
@@ -26,23 +31,25 @@ class ScoreSettings(RewriteFileSettings):
     word_vectors: str | None = None
     attribute_words: str | None = None
     device: str | None = None
+    normalize: bool = False
 
 
 def score_files(args: ScoreSettings) -> dict[str, RewriteScores]:
     """The scores of each file of rewrites, by name, after those of copying the input."""
+    if not (args.attribute_column or args.references_column):
+        raise UsageError("Give --attribute_column for texts with their styles, or --references_column for pairs.")
     files = RewriteFiles(args)
-    splits, split, sources = files.splits, files.split, files.sources
-    systems = {"(input copied)": sources, **files.systems}
-    corpus_split = "train" if "train" in splits else split
-    read = splits[corpus_split]
-    corpus = on_disk(lambda: labelled_rows(read([args.text_column, args.attribute_column]), corpus_split))
-    texts, names = sample_of(corpus, MOST_JUDGE_ROWS, args.seed)
-    values = LabelSet.of(names, args.attribute_column)
-    labels = [values[index] for index in values.ids(names, args.attribute_column)]
-    targets = [values[index] for index in files.targets(values)]
-    references = list(map(references_in, files.cells[args.references_column])) if args.references_column else None
-    if corpus_split == split:
+    corpus_split = "train" if "train" in files.splits else files.split
+    if corpus_split == files.split:
         logger.warning("There is no separate train split, so the judges learn from the rows that they score.")
+    texts, labels, targets = (labelled_texts if args.attribute_column else paired_texts)(files, args, corpus_split)
+    sources, systems = files.sources, files.systems
+    references = list(map(references_in, files.cells[args.references_column])) if args.references_column else None
+    if args.normalize:
+        texts, sources = normalized(texts), normalized(sources)
+        systems = {name: normalized(system) for name, system in systems.items()}
+        references = references and list(map(normalized, references))
+    systems = {"(input copied)": sources, **systems}
 
     language_model = None if args.language_model == "none" else FluencyModel(args.language_model, args.device)
     if language_model and args.fine_tune_steps:
@@ -60,3 +67,30 @@ def score_files(args: ScoreSettings) -> dict[str, RewriteScores]:
         language_model,
     )
     return {name: scorer.score(system, sources, targets, references) for name, system in systems.items()}
+
+
+def labelled_texts(files: RewriteFiles, args: ScoreSettings, split: str) -> tuple[list[str], list[str], list[str]]:
+    """The texts and styles that the judges learn from, and each scored row's target."""
+    read = files.splits[split]
+    corpus = on_disk(lambda: labelled_rows(read([args.text_column, args.attribute_column]), split))
+    texts, names = sample_of(corpus, MOST_JUDGE_ROWS, args.seed)
+    values = LabelSet.of(names, args.attribute_column)
+    labels = [values[index] for index in values.ids(names, args.attribute_column)]
+    return texts, labels, [values[index] for index in files.targets(values)]
+
+
+def paired_texts(files: RewriteFiles, args: ScoreSettings, split: str) -> tuple[list[str], list[str], list[str]]:
+    """The same where no column has styles: the texts have one, and their references the target."""
+    if args.to_column:
+        raise UsageError("--to_column needs an --attribute_column, from which the judges learn the styles.")
+    target, names = args.to or "target", [args.text_column, str(args.references_column)]
+    rows = complete_rows(islice(files.splits[split](names), MOST_JUDGE_ROWS // 2), names, split)
+    if not rows:
+        raise UsageError(f"The {split} split has no row with both a text and a reference. Check the columns.")
+    texts = [text for row in rows for text in (row[names[0]], row[names[1]][0])]
+    return texts, [f"not {target}", target] * len(rows), [target] * len(files.sources)
+
+
+def normalized(texts: Sequence[str]) -> list[str]:
+    """In lower case, and spaced as ordinary prose, whether or not they were tokenised."""
+    return [NEEDLESS_SPACE.sub("", " ".join(words(text))) for text in texts]

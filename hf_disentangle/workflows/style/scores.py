@@ -2,6 +2,7 @@
 
 import logging
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,11 +15,12 @@ from ...audit.mutual_information import HealthCheck
 from ...audit.sample import Evidence, TooFewRows, draw_sample
 from ...data.corpus import Corpus, sample_of
 from ...inference.embedding import Embedder, StyleEmbedder
-from ...inference.rewriting import next_style, rewrite
+from ...inference.rewriting import check_rewrites, one_line, rewrite
 from ...metrics import content
 from ...metrics.fluency import FluencyModel
 from ...metrics.style import FastTextClassifier, PretrainedClassifier, default_classifier, style_accuracy
 from ...metrics.words import words
+from ...models.rewrite_status import STATUSES
 from ...models.style_model import Request
 from ...results.style import Bleu, LatentAttack, RewriteScores, SampleRewrite, StyleScores
 from ..runs.reuse import reused
@@ -76,21 +78,23 @@ def score_model(
 ) -> StyleScores:
     split = "test" if args.eval_split == "test" and corpus.test is not None else "validation"
     logger.info(f"Scoring the model on the {split} split.")
-    sources, y = sample_of(getattr(corpus, split), args.max_eval_rows, args.seed)
-    target_ids = [next_style(own, len(corpus.values)) for own in y]
-    targets = [corpus.values[target] for target in target_ids]
-    rewrites = list(rewrite(model, tokenizer, map(Request, sources, target_ids, y.tolist())))
+    sources, own_ids, target_ids, references = corpus.trials(split, args.max_eval_rows, args.seed)
+    y, targets = np.array(own_ids), [corpus.values[target] for target in target_ids]
+    checked = [own[0] for own in check_rewrites(model, tokenizer, map(Request, sources, target_ids, own_ids))]
+    rewrites, found = [one_line(each.text) for each in checked], Counter(each.status for each in checked)
     shown = np.linspace(0, len(sources) - 1, min(SAMPLES, len(sources)), dtype=int)
 
     judging = (corpus, args.language_model, args.max_fluency_rows, args.seed, str(args.device))
     scorer = reused(lambda: scorer_of(*judging), "scorer", judging)
-    transfer, conditional = scorer.score(rewrites, sources, targets), None
+    transfer, conditional = scorer.score(rewrites, sources, targets, references), None
     if args.conditional_scores:
         in_own_style = list(rewrite(model, tokenizer, map(Request, sources, y.tolist(), y.tolist())))
         conditional = scorer.score(in_own_style, sources, [corpus.values[own] for own in y])
-    attack = attack_latents(StyleEmbedder(model, tokenizer), corpus, sources, y, args, attacker_rows)
+    embed = StyleEmbedder(model, tokenizer)
+    attack = attack_latents(embed, corpus, sources, y, args, attacker_rows) if attacker_rows else None
     samples = [SampleRewrite(sources[row], targets[row], rewrites[row]) for row in shown]
-    return StyleScores(split, len(sources), transfer, conditional, attack, samples)
+    statuses: dict[str, int] = {status: found[status] for status in STATUSES}
+    return StyleScores(split, len(sources), transfer, conditional, attack, samples, statuses, bool(attacker_rows))
 
 
 def attack_latents(

@@ -6,8 +6,7 @@ from typing import Any
 
 from transformers import PreTrainedModel, PreTrainedTokenizerBase, TrainerCallback
 
-from ...data.corpus import Corpus, load_corpus
-from ...data.sources import open_dataset
+from ...data.corpus import Corpus
 from ...errors import UsageError, listed
 from ...inference.loading import load_rewriter, load_style_model
 from ...reports.card import style_card
@@ -15,9 +14,9 @@ from ...reports.terminal import style_summary
 from ...results.style import StyleResults
 from ...training.safe_trainer import last_checkpoint
 from ...training.trainer import DisentangleTrainer
-from ..runs.reuse import reused
 from ..runs.steps import begin_run, checked_run, finish_run, save_model, train_quietly, trained_run
 from .arguments import StyleArguments
+from .calibration import CALIBRATION_ROWS, calibrate_status
 from .checkpoint_selection import CheckpointSelection, selected_checkpoint
 from .kinds.base import RewriterKind
 from .kinds.registry import KINDS, choose_kind
@@ -31,9 +30,8 @@ def train_style(args: StyleArguments, callbacks: list[TrainerCallback] | None = 
 
 
 def train_and_score(args: StyleArguments, callbacks: list[TrainerCallback] | None) -> dict[str, Any]:
-    source = (args.dataset, args.encoding, args.streaming)
-    reading = (args.text_column, args.attribute_column, args.seed, args.streaming)
-    corpus = reused(lambda: load_corpus(open_dataset(*source), *reading), "corpus", source, reading)
+    kind = choose_kind(args)
+    corpus = kind.load_corpus()
     trainer = build_trainer(args, corpus, callbacks)
     begin_run(args)
     training = train_quietly(trainer, args.resume)
@@ -42,9 +40,10 @@ def train_and_score(args: StyleArguments, callbacks: list[TrainerCallback] | Non
     if not args.should_save:
         return StyleResults(training, selected, None).to_json()
 
-    kind, run, scores = choose_kind(args), trained_run(args, trainer), None
+    run, scores = trained_run(args, trainer), None
+    model, tokenizer = load_rewriter(args.output_dir, str(args.device), args.bf16)
+    calibrate_status(args.output_dir, model, tokenizer, corpus.trials("validation", CALIBRATION_ROWS, args.seed))
     if args.final_scores:
-        model, tokenizer = load_rewriter(args.output_dir, str(args.device), args.bf16)
         scores = score_model(model, tokenizer, corpus, args, kind.attacker_rows)
     results = StyleResults(training, selected, scores)
     card = style_card(run, results, kind.summary(run.config, run.settings), kind.limits)

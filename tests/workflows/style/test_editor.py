@@ -1,10 +1,12 @@
 import json
+import shutil
 
 import numpy as np
 import pytest
-from transformers import AutoModel, pipeline
+from transformers import AutoModel, AutoTokenizer, pipeline
 
 from hf_disentangle.data.synthetic import OPINIONS, SUBJECTS
+from hf_disentangle.models.editor_text import Sentence
 
 from ...helpers import TINY, WITHOUT_PACKAGE, python, results_in, same_weights, weights_of
 
@@ -119,3 +121,54 @@ def test_mistakes_name_their_fix(cli, train, editor_model, style_model, bert_fol
         "Leave out --num_beams" in cli("rewrite", editor_model, reviews_csv, "--to", "positive", "--num_beams", 2).err
     )
     assert "Leave out --fast" in cli("rewrite", style_model, reviews_csv, "--to", "positive", "--fast").err
+
+
+def test_an_unbroken_blob_is_one_word_and_stays(editor_model, rewrite):
+    text = f"The soup was awful today {'aB3/x9Qz+' * 1500}"
+    model, tokenizer = AutoModel.from_pretrained(editor_model), AutoTokenizer.from_pretrained(editor_model)
+    (template,) = model.splitter(tokenizer)(text)
+    assert len(template) < 60
+    assert masked(rewrite([text], "--to", "positive")[0]) == text.replace("awful", "*")
+
+
+def test_no_candidate_replaces_the_subject(editor_model):
+    model, tokenizer = AutoModel.from_pretrained(editor_model), AutoTokenizer.from_pretrained(editor_model)
+    finder, sentence = model.editor(tokenizer).finder, Sentence.of("my boss found the soup awful .")
+    source, target = map(model.config.style_id, ("negative", "positive"))
+
+    def masks_the_soup(*styles):
+        return any(start <= 4 < end for spans in finder.proposals(sentence, *styles) for start, end in spans)
+
+    assert masks_the_soup(source) and not masks_the_soup(source, target)
+
+
+@pytest.mark.parametrize("model", ["editor_model", "style_model"])
+def test_every_kind_says_how_it_did(model, request):
+    rewrite = pipeline("style-transfer", str(request.getfixturevalue(model)))
+    assert rewrite.model.config.status_limits
+    judge, positive = rewrite.model.style_judge(rewrite.tokenizer), rewrite.model.config.style_id("positive")
+    praise, blame = judge(["the soup was great today .", "the soup was awful today ."], [positive] * 2)
+    assert praise.log_odds > 0 > blame.log_odds and np.argmax(blame.against) == 3
+    assert rewrite("it cost 12 dollars .", to="positive")[0]["status"] == "failed"
+
+
+def test_statuses_are_written_and_counted(cli, editor_model, tmp_path):
+    (tmp_path / "in.txt").write_text("The soup was awful today.\nThe bed was great today.\n")
+    for flags, statuses in [([], ["rewritten", "already"]), (["--strength", 0], ["failed", "already"])]:
+        result = cli("rewrite", editor_model, tmp_path / "in.txt", "--to", "positive", "--jsonl", *flags)
+        assert [json.loads(line)["status"] for line in result.out.splitlines()] == statuses
+        assert f"1 {statuses[0]}" in result.err
+
+
+def test_calibrate_mends_a_bad_ranking(cli, editor_model, reviews_csv, rewrite, tmp_path):
+    folder = shutil.copytree(editor_model, tmp_path / "editor", ignore=shutil.ignore_patterns("checkpoint-*"))
+    config = json.loads((folder / "config.json").read_text())
+    timid = {"style": 2.0, "phrases": 2.0, "clauses": 2.0, "edits": 30.0}
+    (folder / "config.json").write_text(json.dumps(config | {"ranking_weights": timid, "status_limits": None}))
+    text = "my boss said the soup was awful today ."
+    assert rewrite([text], "--to", "positive", model=folder) == [text]
+    data = ["--dataset", reviews_csv, "--attribute_column", "sentiment", "--language_model", "none"]
+    assert "new weights are saved" in cli("calibrate", folder, *data, "--ranking", "--max_rows", 40).out
+    assert masked(rewrite([text], "--to", "positive", model=folder)[0]) == text.replace("awful", "*")
+    assert json.loads((folder / "config.json").read_text())["status_limits"]
+    assert "the model's styles" in cli("calibrate", folder, *data, "--attribute_column", "topic").err

@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from datasets import Dataset
 from transformers import PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase, TrainerCallback
 
-from ....data.corpus import Corpus
+from ....data.corpus import Corpus, load_corpus
+from ....data.sources import open_dataset
 from ....training.collators import Collator
 from ....training.terms import LossTerm
+from ...runs.reuse import reused
 
 if TYPE_CHECKING:
     from ..arguments import StyleArguments
@@ -24,7 +26,7 @@ class RewriterKind:
     defaults: ClassVar[Mapping[str, object]]
     #: The settings that every other kind refuses.
     own_settings: ClassVar[tuple[str, ...]] = ()
-    #: The training rows that the final attackers fit on.
+    #: The training rows that the final attackers fit on. With none, `z` is not attacked.
     attacker_rows: ClassVar[int] = 12_000
     #: What its rewrites get wrong, for the card.
     limits: ClassVar[str]
@@ -38,6 +40,12 @@ class RewriterKind:
 
     def settle(self) -> None:
         """Refuses settings that it cannot train with, and sets those that it needs."""
+
+    def load_corpus(self) -> Corpus:
+        args = self.args
+        source = (args.dataset, args.encoding, args.streaming)
+        reading = (args.text_column, args.attribute_column, args.seed, args.streaming)
+        return reused(lambda: load_corpus(open_dataset(*source), *reading), "corpus", source, reading)
 
     def new_model(self, corpus: Corpus) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
         raise NotImplementedError

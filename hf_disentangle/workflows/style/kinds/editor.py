@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import torch
 from datasets import Dataset
-from transformers import AutoConfig, AutoTokenizer, PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase, set_seed
+from transformers import PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase, set_seed
 
 from ....data.corpus import Corpus, sample_of
 from ....errors import UsageError
@@ -18,9 +18,9 @@ from ....training.collators import Collator
 from ....training.editor_batches import EditorCollator, fit_phrases, sentence_rows
 from ...runs.folder import backbone_name
 from .base import RewriterKind
+from .pretrained import open_backbone
 
 MOST_PHRASE_ROWS = 200_000
-LONGEST_EDITOR_INPUT = 256  # tokens; the editor reads a sentence at a time
 
 
 class EditorKind(RewriterKind):
@@ -53,11 +53,8 @@ class EditorKind(RewriterKind):
     def new_model(self, corpus: Corpus) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
         args = self.args
         assert args.backbone is not None
+        backbone_config, tokenizer = open_backbone(args.backbone)
         with loading(args.backbone):
-            backbone_config = AutoConfig.from_pretrained(args.backbone, trust_remote_code=False)
-            if not backbone_config.is_encoder_decoder:
-                raise UsageError(f"{args.backbone} is not an encoder-decoder. Try --backbone google-t5/t5-base.")
-            tokenizer = AutoTokenizer.from_pretrained(args.backbone, model_max_length=LONGEST_EDITOR_INPUT)
             marks_of(tokenizer)
             texts, style_ids = sample_of(corpus.train, MOST_PHRASE_ROWS, args.seed)
             hashes, weights = fit_phrases(texts, style_ids, len(corpus.values))

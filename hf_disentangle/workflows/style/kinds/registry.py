@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from ....errors import UsageError, suggestion
 from .base import RewriterKind
+from .direct import DirectKind, DirectSettings
 from .editor import EditorKind
 from .gru import GruKind, GruSettings
 from .soft import SoftKind, SoftSettings
@@ -13,11 +14,11 @@ if TYPE_CHECKING:
     from ..arguments import StyleArguments
 
 #: Without `--kind`, the first that the settings imply is trained, or else the GRU.
-KINDS: dict[str, type[RewriterKind]] = {kind.name: kind for kind in (GruKind, SoftKind, EditorKind)}
+KINDS: dict[str, type[RewriterKind]] = {kind.name: kind for kind in (GruKind, SoftKind, DirectKind, EditorKind)}
 
 
 @dataclass
-class KindSettings(GruSettings, SoftSettings):
+class KindSettings(GruSettings, SoftSettings, DirectSettings):
     """Every kind's own flags."""
 
 
@@ -33,8 +34,8 @@ def choose_kind(args: StyleArguments) -> RewriterKind:
 
 
 def refuse_others_settings(chosen: RewriterKind) -> None:
-    args = chosen.args
+    args, defaults = chosen.args, KindSettings()
     for kind in KINDS.values():
         for name in kind.own_settings:
-            if name not in chosen.own_settings and getattr(args, name) != args.__dataclass_fields__[name].default:
+            if name not in chosen.own_settings and getattr(args, name) != getattr(defaults, name):
                 raise UsageError(f"--{name} is a setting of --kind {kind.name}. Choose that kind, or leave it out.")

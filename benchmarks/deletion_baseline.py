@@ -1,0 +1,27 @@
+"""The plainest way to detoxify: delete the words that the training texts use far more than their rewrites do.
+
+python -m benchmarks.deletion_baseline paradetox > deleted.txt
+"""
+
+import sys
+from collections import Counter
+
+from hf_disentangle.data.sources import open_dataset
+from hf_disentangle.metrics.content import learn_attribute_words
+from hf_disentangle.metrics.words import words
+
+
+def main(dataset: str) -> None:
+    splits = open_dataset(dataset)
+    pairs = [(text, references[0]) for text, references in splits["train"](["text", "references"])]
+    sides = [text for pair in pairs for text in pair]
+    telling = learn_attribute_words(sides, ["toxic", "civil"] * len(pairs))
+    uses = Counter(word for text, _ in pairs for word in text.split())
+    uses.subtract(word for _, rewritten in pairs for word in words(rewritten))
+    rude = {word for word in telling if uses[word] > 0 and word.isalpha()}
+    for (text,) in splits["test"](["text"]):
+        print(*(word for word in text.split() if word not in rude))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

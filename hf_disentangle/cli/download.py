@@ -1,0 +1,45 @@
+import csv
+import io
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ..data.by_name import CORPORA
+from ..errors import UsageError
+from ..whole_files import write_whole
+from .parsing import Parser
+
+FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def run(arguments: Sequence[str]) -> None:
+    parser = Parser("download")
+    parser.add_argument("name", choices=CORPORA, metavar="NAME", help=", ".join(CORPORA))
+    parser.add_argument("--output_dir", type=Path, help="a new or empty folder, for a file per split (default: NAME)")
+    parser.add_argument("--format", choices=("jsonl", "csv"), default="jsonl", help="(default: %(default)s)")
+    args = parser.parse(arguments)
+    folder = args.output_dir or Path(args.name)
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise UsageError(f"{folder} exists and is not an empty folder. Name another --output_dir.")
+
+    splits = {split: list(rows()) for split, rows in CORPORA[args.name]().items()}
+    files = {split: (as_csv if args.format == "csv" else as_json_lines)(rows) for split, rows in splits.items()}
+    folder.mkdir(parents=True, exist_ok=True)
+    for split, rows in splits.items():
+        write_whole(path := folder / f"{split}.{args.format}", files[split])
+        print(f"{path}: {len(rows):,} rows of {', '.join(rows[0])}")
+
+
+def as_json_lines(rows: list[dict[str, Any]]) -> str:
+    return "".join(f"{json.dumps(row)}\n" for row in rows)
+
+
+def as_csv(rows: list[dict[str, Any]]) -> str:
+    """A list of rewrites becomes JSON within its cell."""
+    if any(str(cell).startswith(FORMULA_STARTS) for row in rows for cell in row.values()):
+        raise UsageError("A spreadsheet would take some of this corpus's texts for formulas. Leave out --format csv.")
+    writer = csv.writer(stream := io.StringIO(), lineterminator="\n")
+    writer.writerow(rows[0])
+    writer.writerows([json.dumps(cell) if isinstance(cell, list) else cell for cell in row.values()] for row in rows)
+    return stream.getvalue()

@@ -1,0 +1,43 @@
+"""Public files at pinned commits, checked by hash and kept in Hugging Face's cache."""
+
+import hashlib
+import json
+import os
+from http.client import HTTPException
+from pathlib import Path
+from urllib.request import urlopen
+
+from huggingface_hub import cached_assets_path
+
+from ..errors import UsageError
+from ..whole_files import replacing
+
+GITHUB_URL, GITHUB_MIRROR_VARIABLE = "https://raw.githubusercontent.com", "HF_DISENTANGLE_GITHUB_URL"
+#: By repository, its commit and each file's Git blob id.
+PINS = Path(__file__).with_name("splits") / "sources.json"
+
+
+def git_blob_id(content: bytes) -> str:
+    return hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest()
+
+
+def fetch(url: str, blob_id: str, mirror_variable: str = GITHUB_MIRROR_VARIABLE) -> Path:
+    """The file with this Git blob id, from the cache or else from `url`."""
+    path = cached_assets_path("hf_disentangle", "corpora") / blob_id
+    if path.is_file() and git_blob_id(path.read_bytes()) == blob_id:
+        return path
+    try:
+        with urlopen(url, timeout=20) as response:
+            content = response.read()
+    except (OSError, HTTPException, ValueError) as error:
+        raise UsageError(f"Cannot download {url}: {error}. Check the network, or set {mirror_variable}.") from error
+    if git_blob_id(content) != blob_id:
+        raise UsageError(f"{url} does not match its pinned hash. Try again, or set {mirror_variable} to a true copy.")
+    with replacing(path) as stream:
+        stream.write(content)
+    return path
+
+
+def pinned_file(repository: str, name: str) -> Path:
+    pin, host = json.loads(PINS.read_text("utf-8"))[repository], os.environ.get(GITHUB_MIRROR_VARIABLE, GITHUB_URL)
+    return fetch(f"{host.rstrip('/')}/{repository}/{pin['commit']}/{name}", pin["files"][name])

@@ -1,0 +1,58 @@
+"""Fits the limits of a rewriter's status to validation text, by the model's own judge."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
+from transformers.utils import CONFIG_NAME
+
+from ...data.corpus import Trials
+from ...models.rewrite_status import StatusLimits, drift, judge_with_clauses
+from ...whole_files import write_whole
+
+CALIBRATION_ROWS = 400
+WRONG_STYLE_PASSING = 0.05  # of the texts in another style
+OWN_STYLE_FAILING = 0.3  # at most, however many of the others then pass
+WHOLE_PASSING = 0.9  # of the texts in the style, by their words and by their clauses
+LEAST_LEFTOVER, STRICTEST_CLAUSE = 0.5, -1.0
+DRIFT_PASSING = 0.75  # of the given rewrites
+
+
+def fitted_limits(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, trials: Trials) -> StatusLimits:
+    """Without rewrites to learn from, the limit on lost and invented words keeps its default."""
+    judge, most_drift = model.style_judge(tokenizer), StatusLimits.drift
+    wrong = judge(trials.texts, trials.targets)
+    in_style = [own[0] for own in trials.references] if trials.references else trials.texts
+    jobs = list(zip(in_style, trials.targets if trials.references else trials.sources, strict=True))
+    right = list(map(judge_with_clauses(judge, jobs).__getitem__, jobs))
+    if trials.references:
+        most_drift = max(most_drift, quantile(map(drift, wrong, right), DRIFT_PASSING))
+    least_log_odds = min(
+        quantile((each.log_odds for each in wrong), 1 - WRONG_STYLE_PASSING),
+        quantile((each.log_odds for each in right), OWN_STYLE_FAILING),
+    )
+    return StatusLimits(
+        log_odds=max(0.0, least_log_odds),
+        leftover=max(LEAST_LEFTOVER, quantile((each.leftover for each in right), WHOLE_PASSING)),
+        clause=min(STRICTEST_CLAUSE, quantile((min(each.weakest_clause, 0) for each in right), 1 - WHOLE_PASSING)),
+        drift=most_drift,
+    )
+
+
+def quantile(values: Iterable[float], share: float) -> float:
+    return round(float(np.quantile(list(values), share)), 3)
+
+
+def calibrate_status(folder: str, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, trials: Trials) -> None:
+    update_config(folder, model, {"status_limits": asdict(fitted_limits(model, tokenizer, trials))})
+
+
+def update_config(folder: str, model: PreTrainedModel, settings: Mapping[str, object]) -> None:
+    """Of the loaded model, and of its folder, whose other files stay as they are."""
+    model.config.update(dict(settings))
+    path = Path(folder, CONFIG_NAME)
+    stored = json.loads(path.read_text("utf-8")) | dict(settings)
+    write_whole(path, json.dumps(stored, indent=2, sort_keys=True) + "\n")

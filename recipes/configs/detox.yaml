@@ -1,0 +1,13 @@
+# Makes model_cards/detox, and suits any pairs of sentences.
+target_column: references
+styles: [toxic, civil]
+backbone: facebook/bart-base
+lora_rank: 12
+max_length: 40
+max_change: 0.6
+num_train_epochs: 1
+train_sampling_strategy: group_by_length
+warmup_steps: 20
+save_steps: 100
+logging_steps: 20
+eval_split: validation

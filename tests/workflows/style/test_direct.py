@@ -1,0 +1,193 @@
+import csv
+import json
+
+import pytest
+import torch
+from transformers import AutoModel, AutoTokenizer, BartConfig, BartForConditionalGeneration, pipeline
+
+from hf_disentangle.data.pairs import references_in
+from hf_disentangle.data.synthetic import OPINIONS
+
+from ...helpers import TINY, WITHOUT_PACKAGE, python, results_in, same_weights, weights_of, write_rows
+
+OPPOSITES = dict(zip(*OPINIONS.values(), strict=True))
+
+
+def replaced(text, replacements):
+    return " ".join(replacements.get(word, word) for word in text.split())
+
+
+@pytest.fixture(scope="session")
+def pairs(reviews):
+    return [
+        {"text": row["text"], "references": [replaced(row["text"], OPPOSITES)]}
+        for row in reviews
+        if row["sentiment"] == "negative"
+    ]
+
+
+@pytest.fixture(scope="session")
+def pairs_file(tmp_path_factory, pairs):
+    return write_rows(tmp_path_factory.mktemp("pairs") / "pairs.jsonl", pairs)
+
+
+@pytest.fixture(scope="session")
+def direct_model(trained_once, pairs_file, t5_folder):
+    flags = ["--dataset", pairs_file, "--target_column", "references", "--styles", "harsh", "kind", *TINY]
+    flags += ["--backbone", t5_folder, "--tuning", "full", "--max_steps", 700]
+    return trained_once("direct", "train-style", *flags)
+
+
+@pytest.fixture
+def train(cli, pairs_file, t5_folder):
+    def run(folder, *flags):
+        data = ["--dataset", pairs_file, "--target_column", "references", "--output_dir", folder]
+        return cli("train-style", *data, *TINY, "--backbone", t5_folder, "--max_steps", 4, "--no_final_scores", *flags)
+
+    return run
+
+
+def test_it_rewrites_what_needs_it_and_says_how_it_did(direct_model, cli, tmp_path):
+    texts = {
+        "The soup was awful today 🙂.\n\nMy boss said the bed was POOR on Monday.": (
+            "The soup was great today 🙂.\n\nMy boss said the bed was LOVELY on Monday.",
+            "rewritten",
+        ),
+        "The  tea was NICE today.": ("The  tea was NICE today.", "already"),
+        "": ("", "already"),
+    }
+    rows = write_rows(tmp_path / "in.jsonl", [{"text": text} for text in texts])
+    result = cli("rewrite", direct_model, rows, "--jsonl")
+    assert [tuple(json.loads(line).values()) for line in result.out.splitlines()] == list(texts.values())
+    assert "1 rewritten, 2 already, 0 failed" in result.err
+    assert len(cli("rewrite", direct_model, rows).out.splitlines()) == 3
+
+
+def test_a_failed_row_can_keep_its_input(direct_model):
+    rewrite = pipeline("style-transfer", str(direct_model))
+    text = "the zebra was awful today ."  # the tiny model cannot spell it again
+    (attempt,), (kept,) = rewrite(text), rewrite(text, keep_failed_input=True)
+    assert attempt["status"] == "failed" and attempt["generated_text"] != text
+    assert kept == {"generated_text": text, "status": "failed"}
+
+
+def test_the_run_is_scored_against_its_references_and_calibrated(direct_model):
+    results, config = results_in(direct_model), json.loads((direct_model / "config.json").read_text())
+    assert results["reference_bleu"] > 90 > results["content_bleu"] and "verdict" not in results
+    assert results["rows_rewritten"] >= 0.9 * results["scored_rows"]
+    assert config["status_limits"]["leftover"] < 1 and config["target_styles"] == ["kind"]
+    assert "--target_column references" in (direct_model / "README.md").read_text()
+
+
+def test_it_works_without_the_package_or_its_backbone(direct_model, t5_folder, tmp_path):
+    assert str(t5_folder) not in (direct_model / "config.json").read_text()
+    script = f"""{WITHOUT_PACKAGE}
+from transformers import AutoModel, AutoTokenizer, pipeline
+print(pipeline("style-transfer", sys.argv[1], trust_remote_code=True)("The soup was awful today.")[0])
+model = AutoModel.from_pretrained(sys.argv[1], trust_remote_code=True)
+tokenizer = AutoTokenizer.from_pretrained(sys.argv[1], trust_remote_code=True)
+ids = model.generate(**tokenizer("the bed was poor today.", return_tensors="pt"), style="kind")
+print(tokenizer.decode(ids[0], skip_special_tokens=True))
+"""
+    assert python("-c", script, direct_model, HF_HOME=tmp_path).stdout.splitlines() == [
+        "{'generated_text': 'The soup was great today.', 'status': 'rewritten'}",
+        "the bed was lovely today.",
+    ]
+
+
+def test_a_style_column_teaches_several_directions(train, pairs, tmp_path):
+    styles = {"warm": "great", "cool": "fine"}
+    rows = [
+        {"text": row["text"], "references": replaced(row["text"], dict.fromkeys(OPPOSITES, word)), "tone": tone}
+        for row in pairs
+        for tone, word in styles.items()
+    ]
+    flags = ["--dataset", write_rows(tmp_path / "tones.jsonl", rows), "--target_style_column", "tone"]
+    assert train(tmp_path / "run", *flags, "--tuning", "full", "--max_steps", 120).status == 0
+    rewrite = pipeline("style-transfer", str(tmp_path / "run"))
+    for tone, word in styles.items():
+        assert rewrite("the soup was grim today .", to=tone)[0]["generated_text"].endswith(f" was {word} today .")
+    with pytest.raises(ValueError, match="only into: cool, warm"):
+        rewrite("the soup was great today .", to="source")
+
+
+@pytest.fixture
+def bart_folder(t5_folder, tmp_path):
+    tokenizer = AutoTokenizer.from_pretrained(t5_folder)
+    sizes = {
+        f"{side}_{name}": 2 for side in ("encoder", "decoder") for name in ("layers", "attention_heads", "ffn_dim")
+    }
+    tokens = {"pad_token_id": 0, "bos_token_id": 2, "eos_token_id": 1, "decoder_start_token_id": 1}
+    BartForConditionalGeneration(BartConfig(vocab_size=len(tokenizer), d_model=16, **sizes, **tokens)).save_pretrained(
+        tmp_path / "bart"
+    )
+    tokenizer.save_pretrained(tmp_path / "bart")
+    return tmp_path / "bart"
+
+
+@pytest.mark.parametrize("tuning", ["lora", "full"])
+def test_bart_trains_resumes_and_loads_whole(train, bart_folder, tmp_path, tuning):
+    flags = ["--backbone", bart_folder, "--tuning", tuning, "--save_steps", 2]
+    assert train(tmp_path / "whole", *flags).status == 0
+    train(tmp_path / "resumed", *flags, "--resume_from_checkpoint", tmp_path / "whole" / "checkpoint-2")
+    stored = weights_of(tmp_path / "whole")
+    assert same_weights(stored, weights_of(tmp_path / "resumed"))
+    assert all(".lora_" in name for name in stored if name.startswith("backbone.")) == (tuning == "lora")
+    model, info = AutoModel.from_pretrained(tmp_path / "whole", output_loading_info=True)
+    assert not info["missing_keys"] and not info["unexpected_keys"]
+    assert all(torch.equal(model.state_dict()[name], tensor) for name, tensor in stored.items())
+    assert model.backbone.lm_head.weight is model.backbone.get_input_embeddings().weight
+
+
+def test_an_attribute_column_gives_both_directions_from_a_csv(train, pairs, tmp_path):
+    with (tmp_path / "flips.csv").open("w", newline="") as stream:
+        writer = csv.writer(stream)
+        writer.writerow(["text", "mood", "references"])
+        for number, (text, (other,)) in enumerate(row.values() for row in pairs):
+            writer.writerow([text, "low", [other, other]] if number % 2 else [other, "high", text])
+    assert train(tmp_path / "run", "--dataset", tmp_path / "flips.csv", "--attribute_column", "mood").status == 0
+    assert json.loads((tmp_path / "run" / "config.json").read_text())["target_styles"] == ["high", "low"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        ('["a \\ud83d\\ude42", "b"]', ["a 🙂", "b"]),
+        ("['a', \"b's\"]", ["a", "b's"]),
+        (["a", "", None], ["a"]),
+        ("['sic'] he said", ["['sic'] he said"]),
+        ("[]", []),
+    ],
+)
+def test_a_cell_may_hold_several_rewrites(cell, expected):
+    assert references_in(cell) == expected
+
+
+def test_mistakes_name_their_fix(train, cli, direct_model, pairs_file, reviews, tmp_path):
+    three = write_rows(tmp_path / "three.jsonl", [row | {"references": "fine"} for row in reviews])
+    copies = write_rows(tmp_path / "copies.jsonl", [row | {"references": row["text"]} for row in reviews])
+    for flags, message in [
+        (["--dataset", three, "--attribute_column", "topic"], "--target_style_column"),
+        (["--dataset", copies], "the same as its text"),
+        (["--styles", "a", "A"], "two different names"),
+        (["--objective", "kl"], "takes no penalty"),
+        (["--target_column", "text"], "a column of their own"),
+        (["--kind", "editor"], "is a setting of --kind direct"),
+    ]:
+        assert message in train(tmp_path / "run", *flags).err
+    assert "only into 'kind'" in cli("rewrite", direct_model, pairs_file, "--to", "harsh").err
+    assert "Add --jsonl" in cli("rewrite", direct_model, pairs_file, "--output", tmp_path / "out.jsonl").err
+
+
+def test_score_takes_pairs_and_can_ignore_case_and_spacing(cli, pairs, pairs_file, tmp_path):
+    prose = [row["references"][0].capitalize().replace(" .", ".").replace(" ,", ",") for row in pairs]
+    (tmp_path / "prose.txt").write_text("\n".join(prose))
+
+    def scores(*flags):
+        data = ["--dataset", pairs_file, "--references_column", "references", "--language_model", "none"]
+        assert cli("score", tmp_path / "prose.txt", *data, "--output", tmp_path / "s.json", *flags).status == 0
+        return json.loads((tmp_path / "s.json").read_text()).values()
+
+    (_, typed), (copied, alike) = scores(), scores("--normalize")
+    assert typed["reference_bleu"] < 90 and alike["reference_bleu"] == pytest.approx(100)
+    assert copied["style_accuracy"] < 5 and alike["style_accuracy"] > 95
