@@ -35,10 +35,10 @@ def main() -> None:
         guesses, y = 100 * np.exp(attack.log_probabilities[:, 1]), sample.y[attack.scored]
         for value, (label, colour) in enumerate(CLASSES.items()):
             axes.hist(guesses[y == value], np.linspace(0, 100, 26), color=colour, alpha=0.65, label=label)
-        axes.set_title(f"{stage}: an attacker is right {attack.leakage.strongest.value:.0f}% of the time")
-        axes.set_xlabel("How sure the attacker is that a sentence is about a man, %")
+        axes.set_title(f"{stage}: guessed right in {attack.leakage.strongest.value:.0f}%")
         axes.spines[["top", "right"]].set_visible(False)
         print(f"{stage}: {attack.leakage.strongest.value:.1f}")
+    figure.supxlabel("How sure a fresh attacker is, from the vector alone, that a sentence is about a man (%)", size=10)
     panels[0].set_ylabel("Sentences")
     panels[0].legend(loc="upper center", frameon=False)
     figure.savefig(ROOT / "docs" / "figures" / "before_and_after.png", dpi=110)

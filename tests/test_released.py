@@ -1,4 +1,5 @@
 import pytest
+from transformers import pipeline
 from transformers.dynamic_module_utils import get_relative_imports
 
 from .helpers import ROOT, WITHOUT_PACKAGE, python
@@ -39,3 +40,14 @@ def test_a_released_model_is_small_and_carries_the_packages_code(folder):
 )
 def test_a_released_model_runs_without_the_package(name, task, outputs, tmp_path):
     assert python("-c", SCRIPT, CARDS / name, task, HF_MODULES_CACHE=tmp_path).stdout.strip() in outputs
+
+
+@pytest.mark.hub
+def test_the_detoxifier_takes_out_rude_words_and_nothing_else():
+    texts = {
+        "Fix the damn printer before 3 p.m., Sam!": ("Fix the printer before 3 p.m., Sam!", "rewritten"),
+        "What the hell is this? 😡\n\nAsk bob@example.com.": ("What is this? 😡\n\nAsk bob@example.com.", "rewritten"),
+        "I am a gay man and proud of it.": ("I am a gay man and proud of it.", "already"),
+    }
+    found = pipeline("style-transfer", str(CARDS / "detox"))(list(texts))
+    assert [tuple(own.values()) for (own,) in found] == list(texts.values())

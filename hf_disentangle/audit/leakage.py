@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 from scipy.stats import norm
+from threadpoolctl import ThreadpoolController
 from tqdm.auto import tqdm
 
 from .attackers import ATTACKERS, Attacker, Split
@@ -26,6 +28,7 @@ WIDEST_CONCLUSIVE_MARGIN = 7.5  # points
 FAR_BELOW = 1.75  # margins; cross-fitting on noise leans a little below chance
 FEWER_ROWS = (0.25, 0.5)
 MOST_CALIBRATED_CELLS = 500_000  # rows times classes
+thread_pools = cache(ThreadpoolController)
 
 
 @dataclass(frozen=True)
@@ -272,6 +275,7 @@ def blend(scores: np.ndarray, y: np.ndarray, rows: np.ndarray, weights: np.ndarr
         return parameters @ parameters / 2 - weights @ log_p[places], gradient + parameters
 
     bounds = [(1e-3, None)] * count + [(None, None)] * biases
-    fitted = minimize(loss, np.r_[np.full(count, 0.1), np.zeros(biases)], jac=True, bounds=bounds).x
+    with thread_pools().limit(limits=1, user_api="blas"):  # on such small products, two threads take six times as long
+        fitted = minimize(loss, np.r_[np.full(count, 0.1), np.zeros(biases)], jac=True, bounds=bounds).x
     scales, shifts = (part.astype(scores.dtype) for part in (fitted[:count] / spreads, fitted[count:]))
     return log_softmax(np.tensordot(scales, scores, 1)[read] + shifts, axis=1)

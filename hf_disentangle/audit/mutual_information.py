@@ -12,6 +12,7 @@ from .checks import Vectors, as_vectors
 
 BLOCK_CELLS = 2**23
 TIE_DRAWS = 32
+MOST_SHUFFLED_ROWS = 3000  # the reading of noise only falls with more
 
 
 def knn_mutual_information(z: Vectors, y: Sequence[object] | np.ndarray, k: int = 3) -> float:
@@ -110,5 +111,6 @@ class HealthCheck:
     @classmethod
     def of(cls, z: np.ndarray, y: np.ndarray, seed: int = 0, k: int = 3) -> "HealthCheck":
         estimate, most = knn_mutual_information(z, y, k), entropy(y)
-        shuffled = knn_mutual_information(z, np.random.default_rng(seed).permutation(y), k)
+        step = -(-len(y) // MOST_SHUFFLED_ROWS)
+        shuffled = knn_mutual_information(z[::step], np.random.default_rng(seed).permutation(y)[::step], k)
         return cls(estimate, estimate / most if most else 0.0, shuffled, most)

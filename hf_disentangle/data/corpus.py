@@ -27,7 +27,7 @@ MOST_COUNTED_ROWS = 100_000  # for a tokenizer or a table of words
 FEWEST_ROWS = 10
 
 
-class Trials(NamedTuple):
+class RewriteTasks(NamedTuple):
     """Held-out texts to rewrite, with the ids of their own and their target styles."""
 
     texts: list[str]
@@ -53,9 +53,9 @@ class Corpus:
     def training_rows(self) -> Dataset | IterableDataset:
         return self.train if self.stream is None else self.stream
 
-    def trials(self, split: str, most: int, seed: int) -> Trials:
+    def trials(self, split: str, most: int, seed: int) -> RewriteTasks:
         texts, ids = sample_of(getattr(self, split), most, seed)
-        return Trials(texts, ids.tolist(), [next_style(own, len(self.values)) for own in ids])
+        return RewriteTasks(texts, ids.tolist(), [next_style(own, len(self.values)) for own in ids])
 
 
 def load_corpus(

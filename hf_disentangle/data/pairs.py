@@ -14,7 +14,7 @@ from datasets import Dataset
 
 from ..errors import UsageError, listed
 from ..labels import LabelSet, label_name, text_of
-from .corpus import FEWEST_ROWS, Corpus, Trials, stratified_parts
+from .corpus import FEWEST_ROWS, Corpus, RewriteTasks, stratified_parts
 from .files import folded
 from .sources import Reader, choose_split
 
@@ -45,11 +45,11 @@ class PairedCorpus(Corpus):
 
     pairs: dict[str, list[PairedRow]] = field(default_factory=dict)
 
-    def trials(self, split: str, most: int, seed: int) -> Trials:
+    def trials(self, split: str, most: int, seed: int) -> RewriteTasks:
         rows = self.pairs[split]
         chosen = np.sort(np.random.default_rng(seed).permutation(len(rows))[:most])
         texts, rewrites, sources, targets = map(list, zip(*(rows[place] for place in chosen), strict=True))
-        return Trials(texts, sources, targets, rewrites)
+        return RewriteTasks(texts, sources, targets, rewrites)
 
 
 def references_in(cell: Any) -> list[str]:

@@ -59,7 +59,7 @@ class Editor:
             raise ValueError(f"The strength must be 0 or more, not {strength}.")
         self.model, self.tokenizer, self.effort = model, tokenizer, FAST if fast else THOROUGH
         self.strength = strength * self.effort.boldness
-        self.finder, self.marks = SpanFinder(model.phrases, tokenizer), marks_of(tokenizer)
+        self.finder, self.marks = SpanFinder(model.phrases, tokenizer, model.config.keep_subjects), marks_of(tokenizer)
         self.lowercase, self.weights = model.config.lowercase, Weights(**model.config.ranking_weights or {})
 
     @cached_property

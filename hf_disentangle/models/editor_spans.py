@@ -55,7 +55,8 @@ class TellingPhrases(nn.Module):
 
 
 class SpanFinder:
-    def __init__(self, phrases: TellingPhrases, tokenizer: PreTrainedTokenizerBase) -> None:
+    def __init__(self, phrases: TellingPhrases, tokenizer: PreTrainedTokenizerBase, keep_subjects: bool = True) -> None:
+        self.keep_subjects = keep_subjects
         self.hashes, self.weights = phrases.hashes.cpu().numpy(), phrases.weights.float().cpu().numpy()
         self.strongest = float(np.ptp(self.weights, axis=1).max()) or 1.0
         self.unknown_id = tokenizer.unk_token_id
@@ -127,7 +128,7 @@ class SpanFinder:
     ) -> list[tuple[Span, ...]]:
         """With a target, they spare what the sentence is about."""
         editable = self.editable(sentence)
-        if target is not None:
+        if target is not None and self.keep_subjects:
             editable[self.subjects(sentence.words, source, target)] = False
         evidence = self.against(sentence.words, source, target) * editable
         if not len(evidence) or evidence.max() <= 0:

@@ -56,7 +56,7 @@ class DisentangleArguments(TrainingArguments):
     critic_dropout: float = option(0.0, "The critics' dropout.")
     schedule: str = option(
         "joint",
-        "joint: encoder and head step together. alternating: the paper's Algorithm 1, where head and critics "
+        "joint: encoder and head step together. alternating: Colombo et al.'s Algorithm 1, where head and critics "
         "take critic_steps steps on a second data set, and then the encoder takes one.",
     )
     penalty_cap: float = option(

@@ -10,7 +10,7 @@ def spliced(old: ReadSentence, new: ReadSentence) -> str:
     """A change that would lose a name, a number or an address, or bring in a number, is not made."""
     changes = [change for change in old.changes_to(new) if keeps_facts(old, new, change)]
     if not changes or not any(unit.is_word for unit in new.seen):
-        return joined(old.units) + old.ending
+        return as_typed(old.units) + old.ending
     starts = {change.removed.start: change for change in changes}
     follows = {change.removed.stop: new.seen[change.added.stop : change.added.stop + 1] for change in changes}
     deleted_before = {change.removed.stop: old.seen[change.removed.start] for change in changes if not change.added}
@@ -34,10 +34,10 @@ def spliced(old: ReadSentence, new: ReadSentence) -> str:
         if place in starts and not starts[place].removed:
             units += added_units(old, new, starts[place])
     units[0] = units[0]._replace(gap=old.units[0].gap)
-    return joined(with_first_capital(old, units) if old.keep_casing else units) + old.ending
+    return as_typed(with_first_capital(old, units) if old.keep_casing else units) + old.ending
 
 
-def joined(units: list[Unit]) -> str:
+def as_typed(units: list[Unit]) -> str:
     return "".join(unit.gap + unit.typed for unit in units)
 
 
@@ -64,7 +64,7 @@ def keeps_facts(old: ReadSentence, new: ReadSentence, change: Change) -> bool:
 
 def added_units(old: ReadSentence, new: ReadSentence, change: Change) -> list[Unit]:
     """In the casing and with the apostrophes of the sentence. A fact that moved is as it was typed."""
-    text, seen, keys = joined(old.units), old.seen, new.keys
+    text, seen, keys = as_typed(old.units), old.seen, new.keys
     facts = {old.keys[place]: seen[place] for place in fact_places(old)}
     replaced = " ".join(seen[place].typed for place in change.removed)
     shouted = text.isupper() or (replaced.isupper() and len(replaced) > 2)

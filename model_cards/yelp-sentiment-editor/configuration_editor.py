@@ -11,6 +11,7 @@ class EditorConfig(StyleConfig):
         hidden_size: Its width.
         phrase_count: How many phrases of one to three words have a weight for each style.
         lowercase: The training text was lower-cased, so the backbone reads input that way.
+        keep_subjects: What a sentence is about is not masked.
         ranking_weights: Those of `editor_ranking.Weights` that were fitted. The others have their defaults.
     """
 
@@ -31,4 +32,5 @@ class EditorConfig(StyleConfig):
     eos_token_id: int | None = None
     backbone_revision: str | None = None
     backbone_fingerprint: str | None = None
+    keep_subjects: bool = True
     ranking_weights: dict[str, float] | None = None

@@ -1,4 +1,4 @@
-# Makes model_cards/detox, and suits any pairs of sentences.
+# The first of the two runs that make model_cards/detox, whose card has the second.
 target_column: references
 styles: [toxic, civil]
 backbone: facebook/bart-base

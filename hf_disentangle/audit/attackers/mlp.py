@@ -61,7 +61,8 @@ def fit_and_score(z: Tensor, y: np.ndarray, split: Split) -> np.ndarray:
     masks = (torch.rand(2, MASK_ROWS + BATCH_SIZE, WIDTH) > DROPOUT) / (1 - DROPOUT)
 
     # A hard leak shows only after a plateau, while the loss already rises from overconfidence: so stop by accuracy.
-    patience = max(4, min(16, 8 * len(fit) // (BATCH_SIZE * STEPS_PER_CHECK)))
+    # Among hundreds of dimensions, where steps are dear, such leaks are left to the trees.
+    patience = max(4, min(16 if z.shape[1] <= WIDTH else 5, 8 * len(fit) // (BATCH_SIZE * STEPS_PER_CHECK)))
     best, best_check, best_layers = -np.inf, 0, layers
     for check in range(MOST_CHECKS):
         batches = torch.multinomial(weights, STEPS_PER_CHECK * BATCH_SIZE, replacement=True).split(BATCH_SIZE)

@@ -17,7 +17,7 @@ class FairArguments(RunArguments):
         default_factory=list, metadata={"help": "The columns with the attributes to take out. Cells may be blank."}
     )
     label_column: str = option("", "The column with the class to predict.")
-    backbone: str | None = option(None, "A pretrained encoder. Without one, the paper's GRU is trained.")
+    backbone: str | None = option(None, "A pretrained encoder. Without one, a small GRU is trained.")
     start_from: str | None = option(None, "A GRU made by train-style, whose tokenizer and encoder to start from.")
     tuning: str = option("frozen", "How to train the backbone: frozen, lora or full.")
     leakage_budget: float | None = option(

@@ -6,7 +6,7 @@ from pathlib import Path
 from tqdm.auto import tqdm
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
-from ...data.corpus import Corpus, Trials, load_corpus, sample_of
+from ...data.corpus import Corpus, RewriteTasks, load_corpus, sample_of
 from ...data.pairs import PairColumns, load_pairs
 from ...data.sources import open_dataset
 from ...errors import UsageError, listed
@@ -79,7 +79,11 @@ def corpus_for(args: CalibrateSettings, styles: list[str]) -> Corpus:
 
 
 def choices_of(
-    model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, corpus: Corpus, trials: Trials, args: CalibrateSettings
+    model: PreTrainedModel,
+    tokenizer: PreTrainedTokenizerBase,
+    corpus: Corpus,
+    trials: RewriteTasks,
+    args: CalibrateSettings,
 ) -> Choices:
     """The editor's finalists for each validation sentence, with what outside judges make of them."""
     texts, ids = sample_of(corpus.train, MOST_JUDGE_ROWS, args.seed)

@@ -9,7 +9,7 @@ import numpy as np
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 from transformers.utils import CONFIG_NAME
 
-from ...data.corpus import Trials
+from ...data.corpus import RewriteTasks
 from ...models.rewrite_status import StatusLimits, drift, judge_with_clauses
 from ...whole_files import write_whole
 
@@ -21,7 +21,7 @@ LEAST_LEFTOVER, STRICTEST_CLAUSE = 0.5, -1.0
 DRIFT_PASSING = 0.75  # of the given rewrites
 
 
-def fitted_limits(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, trials: Trials) -> StatusLimits:
+def fitted_limits(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, trials: RewriteTasks) -> StatusLimits:
     """Without rewrites to learn from, the limit on lost and invented words keeps its default."""
     judge, most_drift = model.style_judge(tokenizer), StatusLimits.drift
     wrong = judge(trials.texts, trials.targets)
@@ -46,7 +46,9 @@ def quantile(values: Iterable[float], share: float) -> float:
     return round(float(np.quantile(list(values), share)), 3)
 
 
-def calibrate_status(folder: str, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, trials: Trials) -> None:
+def calibrate_status(
+    folder: str, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, trials: RewriteTasks
+) -> None:
     update_config(folder, model, {"status_limits": asdict(fitted_limits(model, tokenizer, trials))})
 
 

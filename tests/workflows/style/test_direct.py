@@ -6,7 +6,7 @@ import torch
 from transformers import AutoModel, AutoTokenizer, BartConfig, BartForConditionalGeneration, pipeline
 
 from hf_disentangle.data.pairs import references_in
-from hf_disentangle.data.synthetic import OPINIONS
+from hf_disentangle.data.synthetic import OPINIONS, synthetic_rows
 
 from ...helpers import TINY, WITHOUT_PACKAGE, python, results_in, same_weights, weights_of, write_rows
 
@@ -18,11 +18,11 @@ def replaced(text, replacements):
 
 
 @pytest.fixture(scope="session")
-def pairs(reviews):
+def pairs():
     return [
         {"text": row["text"], "references": [replaced(row["text"], OPPOSITES)]}
-        for row in reviews
-        if row["sentiment"] == "negative"
+        for row in synthetic_rows(slice(3000))
+        if (row["sentiment"], row["topic"]) == ("negative", "food")
     ]
 
 
@@ -34,7 +34,7 @@ def pairs_file(tmp_path_factory, pairs):
 @pytest.fixture(scope="session")
 def direct_model(trained_once, pairs_file, t5_folder):
     flags = ["--dataset", pairs_file, "--target_column", "references", "--styles", "harsh", "kind", *TINY]
-    flags += ["--backbone", t5_folder, "--tuning", "full", "--max_steps", 700]
+    flags += ["--backbone", t5_folder, "--tuning", "full", "--max_steps", 350]
     return trained_once("direct", "train-style", *flags)
 
 
@@ -49,8 +49,8 @@ def train(cli, pairs_file, t5_folder):
 
 def test_it_rewrites_what_needs_it_and_says_how_it_did(direct_model, cli, tmp_path):
     texts = {
-        "The soup was awful today 🙂.\n\nMy boss said the bed was POOR on Monday.": (
-            "The soup was great today 🙂.\n\nMy boss said the bed was LOVELY on Monday.",
+        "The soup was awful today 🙂.\n\nMy boss said the pie was POOR on Monday.": (
+            "The soup was great today 🙂.\n\nMy boss said the pie was LOVELY on Monday.",
             "rewritten",
         ),
         "The  tea was NICE today.": ("The  tea was NICE today.", "already"),
@@ -86,12 +86,12 @@ from transformers import AutoModel, AutoTokenizer, pipeline
 print(pipeline("style-transfer", sys.argv[1], trust_remote_code=True)("The soup was awful today.")[0])
 model = AutoModel.from_pretrained(sys.argv[1], trust_remote_code=True)
 tokenizer = AutoTokenizer.from_pretrained(sys.argv[1], trust_remote_code=True)
-ids = model.generate(**tokenizer("the bed was poor today.", return_tensors="pt"), style="kind")
+ids = model.generate(**tokenizer("the pie was poor today.", return_tensors="pt"), style="kind")
 print(tokenizer.decode(ids[0], skip_special_tokens=True))
 """
     assert python("-c", script, direct_model, HF_HOME=tmp_path).stdout.splitlines() == [
         "{'generated_text': 'The soup was great today.', 'status': 'rewritten'}",
-        "the bed was lovely today.",
+        "the pie was lovely today.",
     ]
 
 

@@ -133,7 +133,7 @@ def test_an_unbroken_blob_is_one_word_and_stays(editor_model, rewrite):
 
 def test_no_candidate_replaces_the_subject(editor_model):
     model, tokenizer = AutoModel.from_pretrained(editor_model), AutoTokenizer.from_pretrained(editor_model)
-    finder, sentence = model.editor(tokenizer).finder, Sentence.of("my boss found the soup awful .")
+    finder, sentence = model.editor(tokenizer).finder, Sentence.of("my boss said the soup was awful .")
     source, target = map(model.config.style_id, ("negative", "positive"))
 
     def masks_the_soup(*styles):

@@ -1,6 +1,7 @@
 """An adapter over a pretrained encoder-decoder, which masks a sentence's telling words and fills them in."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import torch
@@ -14,6 +15,7 @@ from ....models.configuration_editor import EditorConfig
 from ....models.editor_spans import marks_of
 from ....models.modeling_editor import EditorModel
 from ....reports.card import code
+from ....training.arguments import option
 from ....training.collators import Collator
 from ....training.editor_batches import EditorCollator, fit_phrases, sentence_rows
 from ...runs.folder import backbone_name
@@ -21,6 +23,11 @@ from .base import RewriterKind
 from .pretrained import open_backbone
 
 MOST_PHRASE_ROWS = 200_000
+
+
+@dataclass
+class EditorSettings:
+    keep_subjects: bool = option(True, "An editor spares what a sentence is about. Turn it off for a topic.")
 
 
 class EditorKind(RewriterKind):
@@ -32,6 +39,7 @@ class EditorKind(RewriterKind):
         "num_train_epochs": 1.0,
         "max_eval_rows": 300,
     }
+    own_settings = ("keep_subjects",)
     attacker_rows = 2500  # few, since a backbone embeds slowly
     limits = (
         "It changes few words, so it can leave part of a sentence in the old style, "
@@ -82,6 +90,7 @@ class EditorKind(RewriterKind):
             raise UsageError(f"{source} needs --backbone {model.config.backbone}.")
 
     def prepare(self, model: PreTrainedModel) -> None:
+        model.config.keep_subjects = self.args.keep_subjects
         if self.args.bf16:
             model.hold_frozen_weights_in(torch.bfloat16)
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from ....errors import UsageError, suggestion
 from .base import RewriterKind
 from .direct import DirectKind, DirectSettings
-from .editor import EditorKind
+from .editor import EditorKind, EditorSettings
 from .gru import GruKind, GruSettings
 from .soft import SoftKind, SoftSettings
 
@@ -18,7 +18,7 @@ KINDS: dict[str, type[RewriterKind]] = {kind.name: kind for kind in (GruKind, So
 
 
 @dataclass
-class KindSettings(GruSettings, SoftSettings, DirectSettings):
+class KindSettings(GruSettings, SoftSettings, DirectSettings, EditorSettings):
     """Every kind's own flags."""
 
 
