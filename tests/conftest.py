@@ -1,4 +1,5 @@
 import csv
+import gc
 import json
 import os
 from functools import cache
@@ -35,6 +36,13 @@ def no_hub(request, monkeypatch):
         monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     elif reason := why_no_backbones():
         pytest.skip(f"the released models' backbones cannot be downloaded: {reason}")
+
+
+@pytest.fixture(autouse=True)
+def quick_collections():
+    """Trainers collect garbage often, and each time would walk all that the libraries and earlier tests have made."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

@@ -101,7 +101,7 @@ class Sentence:
     def in_its_manner(self, fill: str, replaced: str) -> str:
         """The fill with the replaced words' casing, and the sentence's apostrophes and spacing."""
         if re.search(rf" (?:{CLITIC}|[.,!?](?:\s|$))", self.text):
-            fill = re.sub(rf"(?<=\w)(?={CLITIC})", " ", fill)
+            fill = re.sub(rf"(?<=\w)(?!['’]t\b)(?={CLITIC})", " ", fill)
         if "’" in self.text:
             fill = fill.replace("'", "’")
         if replaced.isupper() and len(replaced) > 1:

@@ -56,7 +56,7 @@ def kernel_fit(z: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> np.nd
         coefficients = roots * conjugate_gradients(lambda x: roots * ((roots * x) @ matrix) + KERNEL_RIDGE * x, wanted)
     scores = torch.empty(len(weights), *targets.shape)
     scores[..., fitted] = coefficients @ matrix
-    matrix.set_()  # frees it before the next is made
+    matrix = torch.empty(0)  # frees it before the next is made
     scores[..., ~fitted] = coefficients @ similarities(support, points[~fitted], typical)
     return scores.numpy()
 

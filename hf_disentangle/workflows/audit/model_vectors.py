@@ -91,4 +91,4 @@ class ModelVectors:
 
     def token_peaks(self, kept: np.ndarray) -> tuple[np.ndarray, None]:
         """Of the rows just embedded."""
-        return as_vectors(self.peaks, len(kept)), None
+        return as_vectors(np.array(self.peaks), len(kept)), None

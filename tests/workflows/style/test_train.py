@@ -131,6 +131,8 @@ def test_every_committed_config_trains(train, cli, config, t5_folder, bert_folde
     settings, flags = yaml.safe_load(config.read_text()), ["--config", config, "--no_final_scores"]
     if "architecture" in settings:
         flags += ["--style_size", 4, "--embedding_size", 8, "--filters", 4, "--objective", "kl"]
+    if "target_column" in settings:
+        flags += ["--dataset", ROOT / "recipes/data/everyday_pairs.csv", "--max_length", 64]
     if "label_column" not in settings:
         flags += ["--attribute_column", "topic" if config.stem == "categories" else "sentiment"]
         assert train(*flags, *(["--backbone", t5_folder] if "backbone" in settings else [])).status == 0
