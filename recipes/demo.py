@@ -66,7 +66,7 @@ def has_people() -> bool:
     try:
         return bool(next(CORPORA["people"]()["test"]()))
     except UsageError as error:
-        print(f"{error}\nSo a new eraser is fitted on made-up biographies, which are easier to clean than real text.")
+        print(f"{error}\nSo a new eraser is fitted on made-up biographies, so simple that LEACE cleans them too.")
         return False
 
 
