@@ -79,7 +79,7 @@ def run_audit(
         for name, z in readings.items():
             require_memory(size, z.shape[1], classes)
             for attribute, (numbers, left_out) in zip(attributes, usable, strict=True):
-                logger.info(f"Attacking {attribute.name} in {name}.")
+                logger.info(f"Attacking {attribute.name} ({name}).")
                 own = attribute.take(kept)
                 sample = draw_sample(z, own, known, seed, np.searchsorted(kept, numbers))
                 sample.notes[:0] = left_out + notes
@@ -101,7 +101,7 @@ def run_audit(
 def attack_intersection(
     name: str, z: np.ndarray, both: Attribute, evidence: Evidence, max_rows: int, seed: int, tests: int
 ) -> Intersection:
-    logger.info(f"Attacking {both.name} in {name}.")
+    logger.info(f"Attacking {both.name} ({name}).")
     among = rows_within_limit(both, np.flatnonzero(both.known), evidence.is_test, max_rows, seed)[0]
     sample = draw_sample(z, both, evidence, seed, among)
     attackers = attackers_for(evidence, sample, reads_texts=name == TEXTS)
