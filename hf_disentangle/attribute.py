@@ -86,11 +86,15 @@ class Attribute:
 
     def ids_of(self, cells: Iterable[object]) -> np.ndarray:
         """For further cells of the same column. Unless -1 is a class, it marks a blank, as it does in `datasets`."""
-        names, place = [label_name(cell) for cell in cells], f"the column {self.name!r}"
-        if self.edges is None:
-            blank = "" if "-1" in self.values else "-1"
-            return np.array(self.values.ids(("" if name == blank else name for name in names), place), dtype=int)
-        return ranges_of(self.notation.numbers(names, place), self.edges)
+        if self.edges is not None:
+            return ranges_of(self.numbers_of(cells), self.edges)
+        blank = "" if "-1" in self.values else "-1"
+        names = ("" if name == blank else name for name in map(label_name, cells))
+        return np.array(self.values.ids(names, f"the column {self.name!r}"), dtype=int)
+
+    def numbers_of(self, cells: Iterable[object]) -> np.ndarray:
+        """For further cells of the same numeric column, with NaN for blanks."""
+        return self.notation.numbers([label_name(cell) for cell in cells], f"the column {self.name!r}")
 
 
 def check_bins(bins: int) -> None:

@@ -120,6 +120,18 @@ def test_a_numeric_attribute_and_an_intersection_are_penalised_and_audited(tmp_p
     assert (tmp_path / "audit/report.html").is_file() and "train-eraser" in str(report["notes"])
 
 
+@pytest.mark.parametrize("has_training_rows", [True, False])
+def test_the_audit_regresses_on_a_number(tmp_path, has_training_rows):
+    rows = token_rows(300)
+    rows = rows.add_column("age", [None if ids[4] == 6 else 20 + ids[3] for ids in rows["input_ids"]])
+    rows = rows.map(lambda row: {"input_ids": row["input_ids"][3:]})  # the token that tells the age comes first
+    data = {"train_dataset": rows if has_training_rows else None, "eval_dataset": rows}
+    model = tiny_bert(initializer_range=0.2)
+    model.bert.embeddings.word_embeddings.weight.data[6:, 0] = torch.linspace(-2, 2, 34)
+    group, age = bert_trainer(tmp_path, model, data, attribute_column=["group", "age"]).audit()["results"]
+    assert age["regression"]["rank_correlation"] > 0.9 and not group.get("regression")
+
+
 def test_audit_names_what_it_lacks(tmp_path):
     trainer = bert_trainer(tmp_path, trainer={"eval_dataset": None})
     with pytest.raises(UsageError, match="eval_dataset"):

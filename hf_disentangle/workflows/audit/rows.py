@@ -1,7 +1,7 @@
 """Gathers what an audit knows about each row, from a data set or from the user's own arrays."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -28,6 +28,7 @@ class AuditRows:
     splits: Mapping[str, range] | None = None  # each one's row numbers, the test rows aside
     revisions: dict[str, str | None] = field(default_factory=dict)  # of the models that embed them
     flags: Sequence[str] = ()  # that name this data on the command line
+    numbers: Mapping[str, np.ndarray] = field(default_factory=dict)  # behind the attributes that come as ranges
 
     def __len__(self) -> int:
         return len(next(iter(self.attributes.values())))
@@ -53,7 +54,7 @@ class AuditRows:
             for attribute in attributes
             if attribute.is_numeric
         ]
-        return attributes
+        return [replace(own, numbers=self.numbers.get(own.name, own.numbers)) for own in attributes]
 
 
 def read_rows(

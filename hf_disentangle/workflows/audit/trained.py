@@ -61,7 +61,8 @@ def rows_to_audit(trainer: DisentangleTrainer, dataset: Dataset) -> AuditRows:
         if all(isinstance(label, int) for label in labels) and set(names) <= set(labels):
             task = (label_column, [names.get(label) for label in labels])
     texts = list(cells_in(dataset, "text")) if "text" in columns else None
-    return AuditRows({attribute.name: attribute.names() for attribute in attributes}, texts, task=task)
+    numbers = {own.name: own.numbers for own in attributes if own.numbers is not None}
+    return AuditRows({own.name: own.names() for own in attributes}, texts, task=task, numbers=numbers)
 
 
 def audited_attribute(trainer: DisentangleTrainer, dataset: Dataset, name: str, columns: list[str]) -> Attribute:
@@ -75,7 +76,8 @@ def audited_attribute(trainer: DisentangleTrainer, dataset: Dataset, name: str, 
         )
     trained = next((own for own in trainer.attributes if own.name == name), None) if trainer.train_dataset else None
     if trained and trained.is_numeric:
-        return Attribute(name, trained.values, trained.ids_of(cells_in(dataset, name)))
+        cells = list(cells_in(dataset, name))
+        return Attribute(name, trained.values, trained.ids_of(cells), trained.numbers_of(cells))
     return Attribute.of(name, cells_in(dataset, name), 0 if trained else DEFAULT_BINS)
 
 
