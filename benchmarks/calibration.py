@@ -9,10 +9,10 @@ from collections.abc import Mapping
 import numpy as np
 
 from hf_disentangle import audit_vectors
-from hf_disentangle.attribute import Attribute
 from hf_disentangle.audit.attackers import ATTACKERS, Attacker
 from hf_disentangle.audit.leakage import measure_leakage
 from hf_disentangle.audit.sample import Evidence, draw_sample
+from hf_disentangle.columns.attribute import Attribute
 from hf_disentangle.data.labelled import LabelledRows
 from hf_disentangle.workflows.fair.judging import FairnessJudge
 

@@ -16,8 +16,8 @@ from peft import LoraConfig, get_peft_model
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, Trainer, TrainingArguments, set_seed
 
 from hf_disentangle import DisentangleArguments, DisentangleTrainer, audit_vectors
-from hf_disentangle.attribute import DEFAULT_BINS, Attribute
 from hf_disentangle.audit.fairness import gaps, rates
+from hf_disentangle.columns.attribute import DEFAULT_BINS, Attribute
 from hf_disentangle.inference.embedding import load_classifier
 
 RECIPE = {"bottleneck_size": 4, "rebalance": True}

@@ -14,9 +14,9 @@ import torch
 from scipy.optimize import brentq
 
 from hf_disentangle import Eraser
-from hf_disentangle.attribute import Attribute
 from hf_disentangle.audit.leakage import measure_leakage
 from hf_disentangle.audit.sample import Evidence, draw_sample
+from hf_disentangle.columns.attribute import Attribute
 from hf_disentangle.erasure.linear import Spread, leace_baseline
 from hf_disentangle.erasure.neighbours import neighbours_kept
 from hf_disentangle.erasure.rows import unit_rows

@@ -9,9 +9,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from hf_disentangle import Eraser
-from hf_disentangle.attribute import Attribute
 from hf_disentangle.audit.leakage import measure_leakage
 from hf_disentangle.audit.sample import Evidence, draw_sample
+from hf_disentangle.columns.attribute import Attribute
 from hf_disentangle.data.sources import open_dataset
 from hf_disentangle.inference.embedding import load_embedder
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..attribute import Attribute
+from ..columns.attribute import Attribute
 from ..errors import UsageError, listed
 from .splitting import FOLDS, groups_of, near_copies, repeats_of, subsample
 

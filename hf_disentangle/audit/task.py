@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..attribute import Attribute
+from ..columns.attribute import Attribute
 from .attackers.linear import probe
 from .fairness import Fairness, measure_fairness
 from .intervals import Estimate, balanced_accuracy

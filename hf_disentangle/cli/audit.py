@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..attribute import DEFAULT_BINS
 from ..audit.checks import as_vectors
 from ..audit.sample import DEFAULT_MAX_ROWS
+from ..columns.attribute import DEFAULT_BINS
 from ..errors import UsageError
 from ..reports.terminal import audit_summary, gate_summary
 from ..results.gate import Gate

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from tqdm.auto import tqdm
 
+from ..columns.labels import LabelSet, text_of
 from ..data.files import read_column
 from ..erasure.chunks import chunks_of
 from ..erasure.estimator import Eraser
@@ -14,7 +15,6 @@ from ..erasure.fingerprints import count_fitted, fitted_rows_warning
 from ..errors import UsageError
 from ..inference.embedding import load_embedder
 from ..inference.writing import write_vectors
-from ..labels import LabelSet, text_of
 from ..workflows.audit.rows import load_array
 from .parsing import Parser, check_input_and_output
 from .styles import add_own_style, style_named, texts_with_styles

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from tqdm.auto import tqdm
 
+from ..columns.labels import text_of
 from ..data.files import read_column
 from ..inference.embedding import Embedded, load_classifier
 from ..inference.rewriting import one_line
 from ..inference.writing import write_lines
-from ..labels import text_of
 from .parsing import Parser, check_input_and_output, require_text_output
 
 

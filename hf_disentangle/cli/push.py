@@ -2,10 +2,10 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..adapter_folder import CLASSIFIER_CONFIG, backbone_named_in
-from ..bottleneck import BOTTLENECK_FILE
 from ..erasure.stored import ERASER_CONFIG
 from ..inference.loading import load_saved_run
+from ..stock.adapter_folder import CLASSIFIER_CONFIG, backbone_named_in
+from ..stock.bottleneck import BOTTLENECK_FILE
 from ..training.hub import create_repo, push_export, require_shared_backbone
 from ..workflows.eraser.folder import push_eraser
 from .parsing import Parser

@@ -12,11 +12,11 @@ from typing import Any
 from tqdm.auto import tqdm
 from transformers import set_seed
 
+from ..columns.labels import LabelSet, next_style
 from ..errors import UsageError, listed
 from ..inference.loading import load_rewriter
 from ..inference.rewriting import check_rewrites, one_line
 from ..inference.writing import write_lines
-from ..labels import LabelSet, next_style
 from ..models.configuration_base import StyleConfig
 from ..models.rewrite_status import STATUSES
 from ..models.style_model import CheckedRewrite, Request, StyleModel

@@ -4,9 +4,9 @@ from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ..columns.labels import LabelSet, text_of
 from ..data.files import is_table, read_column, read_table
 from ..errors import UsageError, listed
-from ..labels import LabelSet, text_of
 from .parsing import Parser
 
 

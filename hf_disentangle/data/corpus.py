@@ -15,8 +15,8 @@ import numpy as np
 from datasets import Dataset, Features, IterableDataset, Value
 from datasets.exceptions import DatasetGenerationError
 
+from ..columns.labels import LabelSet, label_name, next_style, text_of
 from ..errors import UsageError
-from ..labels import LabelSet, label_name, next_style, text_of
 from .sources import Reader, choose_split, labelled_splits
 
 logger = logging.getLogger(__name__)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..attribute import Attribute
+from ..columns.attribute import Attribute
+from ..columns.labels import LabelSet, label_name, text_of
 from ..errors import UsageError, listed
-from ..labels import LabelSet, label_name, text_of
 from .corpus import FEWEST_ROWS, stratified_parts
 from .files import folded
 from .sources import Reader, choose_split, labelled_splits

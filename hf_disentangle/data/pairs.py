@@ -12,8 +12,8 @@ from zlib import crc32
 import numpy as np
 from datasets import Dataset
 
+from ..columns.labels import LabelSet, label_name, text_of
 from ..errors import UsageError, listed
-from ..labels import LabelSet, label_name, text_of
 from .corpus import FEWEST_ROWS, Corpus, RewriteTasks, stratified_parts
 from .files import folded
 from .sources import Reader, choose_split

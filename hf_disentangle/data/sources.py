@@ -8,8 +8,8 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
+from ..columns.labels import label_name
 from ..errors import UsageError, first_line, listed
-from ..labels import label_name
 from .by_name import CORPORA, DIAL_FILES, dial_rows
 from .files import Cells, find_columns, folded, is_table, named_rows, open_text, read_table
 from .hub_access import offline_if_unreachable

@@ -12,8 +12,8 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from ..attribute import DEFAULT_BINS, Attribute
 from ..audit.checks import Vectors, as_matrix
+from ..columns.attribute import DEFAULT_BINS, Attribute
 from ..errors import UsageError
 from .chunks import chunks_of, release_pages, rows_of
 from .neighbours import COLLAPSED

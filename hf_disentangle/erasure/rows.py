@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from ..attribute import Attribute
+from ..columns.attribute import Attribute
 from ..errors import UsageError, listed
 
 MOST_FITTED_ROWS = 100_000

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..attribute import Attribute
+from ..columns.attribute import Attribute
 from ..errors import RunStopped, UsageError
 from ..objectives.hsic import squared_distances
 from .linear import LinearErasure, Spread

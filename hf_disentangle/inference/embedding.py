@@ -16,15 +16,15 @@ from transformers import (
 )
 from transformers.utils import ADAPTER_CONFIG_NAME, CONFIG_NAME
 
-from ..adapter_folder import file_in, is_classifier_adapter, load_classifier_adapter
-from ..bottleneck import BOTTLENECK_FILE, restore_bottleneck
 from ..devices import choose_device
 from ..erasure.stored import ERASER_CONFIG
 from ..errors import UsageError
-from ..latents import represent
 from ..models.adapted_backbone import AdaptedModel
 from ..models.configuration_base import StyleConfig
-from ..tokenizing import LONGEST_INPUT, CountingTokenizer, token_limit, with_padding
+from ..stock.adapter_folder import file_in, is_classifier_adapter, load_classifier_adapter
+from ..stock.bottleneck import BOTTLENECK_FILE, restore_bottleneck
+from ..stock.latents import represent
+from ..stock.tokenizing import LONGEST_INPUT, CountingTokenizer, token_limit, with_padding
 from .batching import map_by_length
 from .loading import load_rewriter, loading
 from .prompts import chosen_prompt

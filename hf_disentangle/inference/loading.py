@@ -7,12 +7,12 @@ from safetensors import SafetensorError
 from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
 
 from .. import models
-from ..adapter_folder import backbone_named_in, is_classifier_adapter, load_classifier_adapter
 from ..data.hub_access import offline_if_unreachable
 from ..devices import choose_device
 from ..errors import UsageError, first_line
 from ..models.configuration_base import StyleConfig
 from ..models.pinned_backbone import BackboneError
+from ..stock.adapter_folder import backbone_named_in, is_classifier_adapter, load_classifier_adapter
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from typing import Any
 from tokenizers import Tokenizer, normalizers
 from transformers import PreTrainedTokenizerBase, PreTrainedTokenizerFast
 
-from ..adapter_folder import file_in
+from ..stock.adapter_folder import file_in
 
 logger = logging.getLogger(__name__)
 

@@ -4,9 +4,9 @@ from typing import Any, TypeVar
 
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
-from ..labels import next_style as next_style
+from ..columns.labels import next_style as next_style
 from ..models.style_model import CheckedRewrite, Request, Rewrite
-from ..tokenizing import CountingTokenizer
+from ..stock.tokenizing import CountingTokenizer
 from .batching import map_by_length
 
 Found = TypeVar("Found")

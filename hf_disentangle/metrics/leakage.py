@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from ..attribute import Attribute
 from ..audit.checks import Vectors, as_vectors
 from ..audit.leakage import measure_leakage
 from ..audit.mutual_information import HealthCheck
 from ..audit.sample import Evidence, draw_sample
+from ..columns.attribute import Attribute
+from ..columns.labels import label_name
 from ..errors import UsageError
-from ..labels import label_name
 
 
 def attacker_accuracy(

@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 from transformers import TrainingArguments
 
-from ..attribute import DEFAULT_BINS, check_bins
+from ..columns.attribute import DEFAULT_BINS, check_bins
 from ..errors import UsageError, check_seed
 from ..objectives.critics import CriticsConfig
 from ..objectives.registry import find_objective

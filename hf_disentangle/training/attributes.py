@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 from datasets import Dataset
 
-from ..attribute import DEFAULT_BINS, Attribute
+from ..columns.attribute import DEFAULT_BINS, Attribute
 from ..errors import UsageError, listed
 
 logger = logging.getLogger(__name__)

@@ -15,12 +15,12 @@ from transformers import (
     TrainingArguments,
 )
 
-from ..attribute import Attribute
 from ..audit.mutual_information import HealthCheck
+from ..columns.attribute import Attribute
+from ..columns.labels import text_of
 from ..errors import UsageError
-from ..labels import text_of
-from ..latents import represent
-from ..tokenizing import CountingTokenizer, with_padding
+from ..stock.latents import represent
+from ..stock.tokenizing import CountingTokenizer, with_padding
 
 
 class HealthCheckCallback(TrainerCallback):

@@ -10,8 +10,8 @@ from typing import Any
 
 from huggingface_hub import CommitInfo, HfApi, get_token
 
-from ..adapter_folder import backbone_named_in
 from ..errors import RunStopped, UsageError, whole_message
+from ..stock.adapter_folder import backbone_named_in
 from .safe_trainer import SafeTrainer
 
 logger = logging.getLogger(__name__)

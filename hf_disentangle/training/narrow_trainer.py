@@ -6,10 +6,17 @@ from typing import Any
 from huggingface_hub import ModelCard
 from torch import nn
 
-from ..adapter_folder import save_classifier_config
-from ..bottleneck import BOTTLENECK_FILE, add_bottleneck, bottleneck_in, read_factors, save_bottleneck, what_was_cleaned
 from ..errors import UsageError
-from ..latents import head_layers, without_adapter_wrapper
+from ..stock.adapter_folder import save_classifier_config
+from ..stock.bottleneck import (
+    BOTTLENECK_FILE,
+    add_bottleneck,
+    bottleneck_in,
+    read_factors,
+    save_bottleneck,
+    what_was_cleaned,
+)
+from ..stock.latents import head_layers, without_adapter_wrapper
 from .hub import CARD_FILE, PublishingTrainer
 
 CARD_HEADING = "## What was cleaned"

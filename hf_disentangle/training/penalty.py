@@ -11,9 +11,9 @@ from accelerate import Accelerator
 from accelerate.utils import broadcast
 from torch import Tensor
 
-from ..attribute import Attribute
+from ..columns.attribute import Attribute
+from ..columns.labels import MISSING
 from ..errors import UsageError
-from ..labels import MISSING
 from ..objectives import Objective, ObjectiveConfig, Rows
 from ..objectives.critics import Critics
 from .arguments import DisentangleArguments

@@ -4,10 +4,10 @@ import numpy as np
 from datasets import Dataset
 from torch.utils.data import WeightedRandomSampler
 
-from ..attribute import DEFAULT_BINS, Attribute
 from ..audit.weights import independent_weights
+from ..columns.attribute import DEFAULT_BINS, Attribute
+from ..columns.labels import label_name
 from ..errors import UsageError
-from ..labels import label_name
 from ..models.generation_style import IGNORED_LABEL
 from .attributes import cells_in, label_column_of
 

@@ -19,12 +19,12 @@ from torch.utils.data import DataLoader, Sampler
 from transformers.trainer_utils import TrainOutput
 from transformers.utils import ModelOutput
 
-from ..attribute import Attribute
 from ..audit.sample import DEFAULT_MAX_ROWS
-from ..bottleneck import bottleneck_in
+from ..columns.attribute import Attribute
 from ..errors import UsageError
-from ..latents import head_parameters, latent_of, watching_head, without_adapter_wrapper
 from ..objectives.registry import find_objective
+from ..stock.bottleneck import bottleneck_in
+from ..stock.latents import head_parameters, latent_of, watching_head, without_adapter_wrapper
 from .advice import Adviser
 from .alternating import AlternatingSchedule
 from .arguments import DisentangleArguments

@@ -8,11 +8,11 @@ import pandas as pd
 import pytest
 
 from hf_disentangle import UsageError, audit_vectors
-from hf_disentangle.attribute import Attribute
 from hf_disentangle.audit.exposure import measure_exposure
 from hf_disentangle.audit.intervals import Estimate
 from hf_disentangle.audit.leakage import Leakage
 from hf_disentangle.audit.sample import Evidence, draw_sample
+from hf_disentangle.columns.attribute import Attribute
 from hf_disentangle.results.fair import verdict_of
 
 from .test_leakage import noise

@@ -5,12 +5,12 @@ from sklearn.model_selection import cross_val_score
 
 from benchmarks.calibration import NOISE, coverage
 from hf_disentangle import UsageError, audit_vectors
-from hf_disentangle.attribute import Attribute
 from hf_disentangle.audit.attackers import ATTACKERS
 from hf_disentangle.audit.attackers.kernel import KERNEL_RIDGE, kernel_fit
 from hf_disentangle.audit.fairness import measure_fairness
 from hf_disentangle.audit.leakage import measure_leakage, plan_splits
 from hf_disentangle.audit.sample import Evidence, draw_sample
+from hf_disentangle.columns.attribute import Attribute
 
 
 def noise(rows=1200, dimensions=24, seed=0):

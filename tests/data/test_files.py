@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hf_disentangle import UsageError
+from hf_disentangle.columns.labels import LabelSet, label_name
 from hf_disentangle.data.files import read_column, read_table
-from hf_disentangle.labels import LabelSet, label_name
 
 ROWS = [("NA", "01"), ('a "b", c; d', "02"), ("two\nlines é", "01"), ("null", "02")]
 RECORDS = [{"text": text, "kind": kind} for text, kind in ROWS]

@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVR
 
 from hf_disentangle import Eraser, UsageError, audit_vectors
-from hf_disentangle.attribute import Attribute
+from hf_disentangle.columns.attribute import Attribute
 from hf_disentangle.erasure import rows as erasure_rows
 from hf_disentangle.erasure.linear import LinearErasure, Spread, leace_baseline
 from hf_disentangle.erasure.neighbours import neighbours_kept

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ...attribute import DEFAULT_BINS
 from ...audit.checks import Vectors, as_vectors
 from ...audit.sample import DEFAULT_MAX_ROWS
+from ...columns.attribute import DEFAULT_BINS
 from ...data.sources import Source
 from ...errors import UsageError
 from ...results.gate import Gate

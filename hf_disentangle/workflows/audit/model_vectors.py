@@ -9,12 +9,12 @@ from huggingface_hub import try_to_load_from_cache
 
 from ...audit.attackers.ngrams import topic_vectors
 from ...audit.checks import as_vectors
-from ...bottleneck import bottleneck_in, what_was_cleaned
+from ...columns.labels import LabelSet, text_of
 from ...erasure.fingerprints import count_fitted, fitted_rows_warning
 from ...errors import UsageError, listed
 from ...inference.batching import with_progress
 from ...inference.embedding import Embedder, load_embedder
-from ...labels import LabelSet, text_of
+from ...stock.bottleneck import bottleneck_in, what_was_cleaned
 from .rows import AuditRows
 from .run import DEFAULT_TEXT_ENCODER, VectorSource
 

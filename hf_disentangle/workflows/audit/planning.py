@@ -7,9 +7,9 @@ from itertools import combinations
 import numpy as np
 import psutil
 
-from ...attribute import Attribute
+from ...columns.attribute import Attribute
+from ...columns.labels import MISSING, label_name
 from ...errors import UsageError, listed
-from ...labels import MISSING, label_name
 
 MOST_WAIVED_ROWS = 50
 FEWEST_ROWS_OF_A_COMBINATION = 15

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ...attribute import Attribute
+from ...columns.attribute import Attribute
 from ...data.files import Cells, is_blank, is_table, read_lines
 from ...data.sources import Source, choose_split, open_dataset
 from ...errors import UsageError, listed

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ...attribute import Attribute, check_bins
 from ...audit.finding import Finding, attackers_for, audit_attribute
 from ...audit.leakage import measure_leakage
 from ...audit.sample import Evidence, TooFewRows, draw_sample, rows_within_limit
+from ...columns.attribute import Attribute, check_bins
+from ...columns.labels import label_name, text_of
 from ...errors import UsageError, check_seed
-from ...labels import label_name, text_of
 from ...reports.json_file import write_json
 from ...reports.page import audit_page
 from ...results.audit import AuditReport, Intersection

@@ -9,12 +9,12 @@ import torch
 from datasets import Dataset
 from torch.utils.data import DataLoader
 
-from ...attribute import DEFAULT_BINS, Attribute
 from ...audit.checks import as_vectors
-from ...bottleneck import bottleneck_in, what_was_cleaned
+from ...columns.attribute import DEFAULT_BINS, Attribute
 from ...errors import UsageError, listed
-from ...latents import latent_of, watching_head
 from ...reports.terminal import audit_summary
+from ...stock.bottleneck import bottleneck_in, what_was_cleaned
+from ...stock.latents import latent_of, watching_head
 from ...training.attributes import cells_in, label_column_of
 from ...training.trainer import DisentangleTrainer
 from .rows import AuditRows

@@ -3,7 +3,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...attribute import DEFAULT_BINS, check_bins
+from ...columns.attribute import DEFAULT_BINS, check_bins
 from ...data.sources import Source
 from ...erasure.settings import MapSettings
 from ...errors import UsageError

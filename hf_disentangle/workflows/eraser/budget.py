@@ -1,6 +1,6 @@
 """Chooses a point of the frontier for a leakage budget, and explains what the eraser could not do."""
 
-from ...attribute import Attribute
+from ...columns.attribute import Attribute
 from ...erasure.frontier import effective_rows, leakage_floor, rows_for_floor
 from ...erasure.neighbours import COLLAPSED
 from ...results.eraser import Comparison, Reading

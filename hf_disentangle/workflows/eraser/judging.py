@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...attribute import Attribute
 from ...audit.attackers.linear import probe
 from ...audit.finding import Finding, audit_attribute
 from ...audit.intervals import Estimate
 from ...audit.leakage import Leakage, measure_leakage
 from ...audit.sample import TooFewRows, draw_sample
+from ...columns.attribute import Attribute
 from ...erasure.linear import leace_baseline
 from ...erasure.neighbours import MOST_COMPARED_ROWS, cosine_distances, nearest, neighbours_kept, value_groups
 from ...erasure.rows import unit_rows

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...audit.checks import as_matrix, as_vectors
+from ...columns.labels import text_of
 from ...devices import choose_device
 from ...erasure.chunks import rows_of
 from ...erasure.estimator import Eraser
@@ -21,7 +22,6 @@ from ...errors import UsageError
 from ...inference.batching import with_progress
 from ...inference.embedding import SentenceEmbedder
 from ...inference.stock_eraser import load_encoder, save_with_encoder
-from ...labels import text_of
 from ...reports.terminal import eraser_summary
 from ...results.audit import AuditReport
 from ...results.eraser import Comparison, EraserResults

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from ...columns.labels import LabelSet, label_name
 from ...data.files import open_text, read_table
 from ...errors import UsageError
-from ...labels import LabelSet, label_name
 from ...metrics.agreement import krippendorff_alpha
 from ...reports.json_file import write_json
 from ...reports.rating_sheet import SCALES, write_sheet

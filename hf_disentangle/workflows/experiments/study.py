@@ -10,12 +10,13 @@ from pathlib import Path
 import numpy as np
 from sklearn.preprocessing import normalize
 
-from ...attribute import Attribute
 from ...audit.attackers import ATTACKERS
 from ...audit.geometry import within_cluster_curve
 from ...audit.leakage import measure_leakage
 from ...audit.mutual_information import knn_mutual_information
 from ...audit.sample import Evidence, draw_sample
+from ...columns.attribute import Attribute
+from ...columns.labels import LabelSet, text_of
 from ...data.corpus import labelled_rows, on_disk, sample_of
 from ...data.files import Cells
 from ...data.pairs import references_in
@@ -24,7 +25,6 @@ from ...errors import UsageError
 from ...inference.embedding import StyleEmbedder
 from ...inference.loading import load_rewriter
 from ...inference.rewriting import next_style, rewrite
-from ...labels import LabelSet, text_of
 from ...metrics.content import content_bleu
 from ...metrics.style import FastTextClassifier, default_classifier, style_accuracy
 from ...models.style_model import Request

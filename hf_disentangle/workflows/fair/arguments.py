@@ -1,6 +1,6 @@
 from dataclasses import dataclass, field
 
-from ...attribute import DEFAULT_BINS
+from ...columns.attribute import DEFAULT_BINS
 from ...errors import UsageError
 from ...training.arguments import option, require_at_least, require_share
 from ..runs.arguments import RunArguments

@@ -8,7 +8,7 @@ from ...errors import UsageError
 from ...inference.prompts import own_pooling, own_prompt, prompt_length, with_prompt
 from ...models import FairConfig
 from ...models.pinned_backbone import BackboneError, load_pinned
-from ...tokenizing import token_limit, with_padding
+from ...stock.tokenizing import token_limit, with_padding
 from ..runs.folder import backbone_name
 from .arguments import FairArguments
 

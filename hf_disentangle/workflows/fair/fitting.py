@@ -18,7 +18,7 @@ from sklearn.linear_model import LogisticRegression
 from torch.nn.utils.rnn import pad_sequence
 from transformers import PreTrainedModel, TrainerCallback, set_seed
 
-from ...attribute import Attribute
+from ...columns.attribute import Attribute
 from ...data.corpus import MOST_COUNTED_ROWS
 from ...data.labelled import LabelledRows
 from ...data.tokenizer import characters_per_token, train_tokenizer
@@ -28,7 +28,7 @@ from ...inference.loading import load_style_model, loading
 from ...models import FairConfig, FairForSequenceClassification, GruStyleModel
 from ...models.modeling_fair import features_of
 from ...models.products import use_faster_products
-from ...tokenizing import CountingTokenizer
+from ...stock.tokenizing import CountingTokenizer
 from ...training.trainer import DisentangleTrainer
 from ..runs.reuse import reused
 from .arguments import FairArguments

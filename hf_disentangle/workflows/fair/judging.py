@@ -5,10 +5,10 @@ Without the weights, a correct prediction would itself count as a leak, and a sh
 
 import numpy as np
 
-from ...attribute import Attribute
 from ...audit.leakage import Leakage, measure_leakage, paper_attacker_accuracy
 from ...audit.sample import Evidence, Sample, TooFewRows, draw_sample
 from ...audit.weights import independent_weights
+from ...columns.attribute import Attribute
 from ...data.labelled import LabelledRows
 from ...results.fair import UnweightedLeakage, WeightedScores
 from .fitting import Fitted

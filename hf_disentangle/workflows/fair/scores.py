@@ -4,10 +4,10 @@ import logging
 
 import numpy as np
 
-from ...attribute import Attribute
 from ...audit.intervals import Estimate
 from ...audit.leakage import Leakage
 from ...audit.sample import DEFAULT_MAX_ROWS
+from ...columns.attribute import Attribute
 from ...data.labelled import LabelledRows
 from ...errors import UsageError, listed
 from ...reports.wording import GAPS

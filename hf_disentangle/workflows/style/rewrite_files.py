@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...columns.labels import LabelSet, next_style, text_of
 from ...data.files import read_column
 from ...data.sources import Reader, choose_split, open_dataset
 from ...errors import UsageError
-from ...labels import LabelSet, next_style, text_of
 
 logger = logging.getLogger(__name__)
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from ...columns.labels import LabelSet
 from ...data.corpus import labelled_rows, on_disk, sample_of
 from ...data.files import read_lines
 from ...data.pairs import complete_rows, references_in
 from ...errors import UsageError
-from ...labels import LabelSet
 from ...metrics import content
 from ...metrics.fluency import FluencyModel
 from ...metrics.style import PretrainedClassifier, default_classifier

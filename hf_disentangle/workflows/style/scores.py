@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
-from ...attribute import Attribute
 from ...audit.leakage import measure_leakage, paper_attacker_accuracy
 from ...audit.mutual_information import HealthCheck
 from ...audit.sample import Evidence, TooFewRows, draw_sample
+from ...columns.attribute import Attribute
 from ...data.corpus import Corpus, sample_of
 from ...inference.embedding import Embedder, StyleEmbedder
 from ...inference.rewriting import check_rewrites, one_line, rewrite

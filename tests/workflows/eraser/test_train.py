@@ -6,9 +6,9 @@ from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import Pooling, Transformer
 
 from hf_disentangle import Eraser, EraserArguments, train_eraser
-from hf_disentangle.attribute import Attribute
 from hf_disentangle.audit.intervals import Estimate
 from hf_disentangle.audit.leakage import Leakage
+from hf_disentangle.columns.attribute import Attribute
 from hf_disentangle.results.eraser import Comparison, Reading
 from hf_disentangle.workflows.audit.rows import AuditRows
 from hf_disentangle.workflows.eraser.budget import erasure_advice, most_faithful

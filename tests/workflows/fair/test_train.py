@@ -5,7 +5,7 @@ import pytest
 import torch
 from transformers import AutoModel, AutoModelForSequenceClassification, AutoTokenizer, pipeline
 
-from hf_disentangle.attribute import Attribute
+from hf_disentangle.columns.attribute import Attribute
 from hf_disentangle.data.labelled import LabelledRows
 from hf_disentangle.data.synthetic import synthetic_rows
 from hf_disentangle.workflows.fair.judging import FairnessJudge

@@ -3,7 +3,7 @@ from unittest.mock import Mock
 import numpy as np
 import pytest
 
-from hf_disentangle.labels import LabelSet
+from hf_disentangle.columns.labels import LabelSet
 from hf_disentangle.workflows.style.scores import RewriteScorer
 
 TEXTS = [f"tea {row}" for row in range(10)]

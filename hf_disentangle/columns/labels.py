@@ -7,7 +7,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from .errors import UsageError, listed
+from ..errors import UsageError, listed
 
 logger = logging.getLogger(__name__)
 

@@ -9,8 +9,8 @@ from torch import Tensor, nn
 from transformers import PreTrainedModel
 from transformers.utils import ModelOutput
 
+from ..errors import UsageError
 from .bottleneck import Bottleneck, bottleneck_in
-from .errors import UsageError
 
 HEAD_LAYERS = (nn.Linear, nn.Dropout, Bottleneck)
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from hf_disentangle import UsageError
-from hf_disentangle.attribute import Attribute
+from hf_disentangle.columns.attribute import Attribute
 
 AGES = [*range(20, 60), *range(20, 60), ""]
 

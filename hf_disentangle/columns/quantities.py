@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from .errors import UsageError, listed
+from ..errors import UsageError, listed
 
 MOST_NUMERIC_CLASSES = 12  # more distinct numbers than this are a quantity, not classes
 MOSTLY = 0.8  # of the distinct cells

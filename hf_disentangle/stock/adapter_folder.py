@@ -7,7 +7,7 @@ from safetensors import safe_open
 from transformers import AutoConfig, AutoModelForSequenceClassification, PreTrainedModel
 from transformers.utils import ADAPTER_CONFIG_NAME, ADAPTER_SAFE_WEIGHTS_NAME, CONFIG_NAME, cached_file
 
-from .errors import UsageError, first_line
+from ..errors import UsageError, first_line
 
 # Under the name config.json, transformers would take the folder for a whole model.
 CLASSIFIER_CONFIG = "classifier_config.json"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .errors import UsageError
+from ..errors import UsageError
 from .labels import MISSING, LabelSet, label_name
 from .quantities import NOTATIONS, AmbiguousColumn, Notation, notation_of
 

@@ -1,0 +1,1 @@
+"""Cells as people type them, read as texts, labels, quantities and attributes."""

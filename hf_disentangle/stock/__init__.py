@@ -1,0 +1,1 @@
+"""Other people's models: their inputs, their adapters, and the vector that their head reads."""
