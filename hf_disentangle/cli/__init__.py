@@ -18,9 +18,12 @@ from ..import_hooks import when_imported
 from ..version import __version__
 
 COMMANDS = {
+    "swap-test": "Measure whether gender or a name changes a ranking or a decision",
+    "blind": "Make a model ignore gender and names",
     "audit": "Measure how much of an attribute a model, saved vectors or texts give away",
     "train-eraser": "Take an attribute out of any embedding, and keep its neighbours",
     "embed": "Save a vector per row, or erase saved vectors",
+    "export": "Write a model as ONNX, and check its output against the model's",
     "train-fair": "Train a classifier that sees little of an attribute",
     "predict": "Predict each row's label",
     "train-style": "Train a model that rewrites text into another style",
@@ -36,9 +39,12 @@ COMMANDS = {
 }
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 EXAMPLES = {
+    "swap-test": f"{ENCODER} --dataset cvs.csv --queries jobs.txt --swap gender names --output_dir swaps",
+    "blind": f"{ENCODER} --hide gender names --dataset people --output_dir blinded",
     "audit": f"{ENCODER} --dataset biographies --attribute_column gender --output_dir audit",
     "train-eraser": f"{ENCODER} --dataset biographies --attribute_column gender --output_dir erased",
     "embed": "erased texts.txt --output vectors.npy",
+    "export": "erased --onnx --output_dir erased-onnx",
     "train-fair": "--dataset biographies --label_column field --attribute_column gender "
     f"--backbone {ENCODER} --output_dir fair",
     "predict": "fair texts.txt --probabilities",
