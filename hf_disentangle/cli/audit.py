@@ -9,7 +9,7 @@ from ..audit.checks import as_vectors
 from ..audit.sample import DEFAULT_MAX_ROWS
 from ..columns.attribute import DEFAULT_BINS
 from ..errors import UsageError
-from ..reports.terminal import audit_summary, gate_summary
+from ..reports.audit import audit_summary, gate_summary
 from ..results.gate import Gate
 from ..workflows.audit.rows import AuditRows, load_array, read_labelled_rows
 from ..workflows.audit.run import DEFAULT_TEXT_ENCODER, TEXTS, VectorSource, run_audit, saved_vectors

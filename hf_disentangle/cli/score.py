@@ -3,7 +3,7 @@ from pathlib import Path
 
 from ..metrics.fluency import DEFAULT_LANGUAGE_MODEL
 from ..reports.json_file import write_json
-from ..reports.terminal import score_table
+from ..reports.style import score_table
 from ..workflows.style.score_files import ScoreSettings, score_files
 from .parsing import Parser, check_input_and_output, positive_integer, settings_from
 

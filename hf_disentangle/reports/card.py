@@ -4,7 +4,7 @@ import json
 import re
 import shlex
 from collections.abc import Container, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +12,7 @@ from huggingface_hub import EvalResult, ModelCardData
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from transformers import PreTrainedConfig
 
-from ..results.eraser import EraserResults
-from ..results.fair import FairResults
-from ..results.style import StyleResults
-from .eraser_wording import eraser_outcome, eraser_rows, trial_rows
 from .terminal import printable
-from .wording import SCORES, budget_verdict, fair_rows, information, score_cells, status_counts, style_verdict
 
 
 @dataclass(frozen=True)
@@ -80,76 +75,3 @@ def filled(template: str, run: TrainedRun, metadata: ModelCardData, **more: obje
 def usage(name: str, task: str, call: str) -> str:
     loading = f'pipeline("{task}", model={json.dumps(name)}, trust_remote_code=True)'
     return f"from transformers import pipeline\n\npipe = {loading}\npipe({call})"
-
-
-def style_card(run: TrainedRun, results: StyleResults, summary: str, limits: str) -> str:
-    """`summary` and `limits` are Markdown, about the kind of model."""
-    stored, scores = results.to_json(), results.scores
-    titles = {key: title for key, (title, _) in SCORES.items()}
-    titles |= {"attacker_accuracy": "Attacker's balanced accuracy on z", "eval_loss": "Validation loss"}
-    return render(
-        "style_card.md.jinja",
-        run,
-        "text-generation",
-        "style-transfer",
-        {key: (title, stored.get(key)) for key, title in titles.items()},
-        training=results.training,
-        scores=scores,
-        summary=summary,
-        limits=limits,
-        score_cells=score_cells,
-        status_counts=status_counts,
-        verdict=style_verdict,
-        information=information,
-        usage=usage(run.name, "style-transfer", f'"Your text.", to={json.dumps(run.config.written_styles[-1])}'),
-        command=command_line("train-style", run),
-    )
-
-
-def fair_card(run: TrainedRun, results: FairResults) -> str:
-    scores = results.scores
-    figures = {
-        "accuracy": ("Accuracy", scores.model.accuracy if scores else None),
-        "eval_loss": ("Validation loss", results.training.metrics["eval_loss"]),
-    }
-    for number, (name, leakage) in enumerate(scores.model.weighted.leakage.items() if scores else (), 1):
-        if leakage:
-            figures[f"leakage_{number}"] = f"Attackers' balanced accuracy on {name}", leakage.strongest.value
-    return render(
-        "fair_card.md.jinja",
-        run,
-        "text-classification",
-        "fairness",
-        figures,
-        training=results.training,
-        scores=scores,
-        rows=fair_rows(scores, code_in_table) if scores else None,
-        verdict=budget_verdict,
-        usage=usage(run.name, "text-classification", '"Your text."'),
-        command=command_line("train-fair", run),
-    )
-
-
-def eraser_card(run: TrainedRun, results: EraserResults) -> str:
-    flags, name = dict(run.settings), json.dumps(run.name)
-    command, metadata = "train-eraser", ModelCardData(tags=["hf-disentangle", "concept-erasure"])
-    example = f"from hf_disentangle import Eraser\n\nerased = Eraser.from_pretrained({name}).transform(vectors)"
-    if model := flags.pop("model", None):
-        command += f" {shlex.quote(model)}"
-        metadata.library_name, metadata.pipeline_tag = "sentence-transformers", "sentence-similarity"
-        metadata.base_model = model if "/" in model else None
-        example = (
-            f'from sentence_transformers import SentenceTransformer\n\nSentenceTransformer({name}).encode("Your text.")'
-        )
-    switches = [key for key, value in flags.items() if value is True]
-    return filled(
-        "eraser_card.md.jinja",
-        run,
-        metadata,
-        results=results,
-        outcome=eraser_outcome(results, code),
-        rows=eraser_rows(results, code_in_table),
-        trials=trial_rows(results, code_in_table),
-        usage=example,
-        command=command_line(command, replace(run, settings=flags), switches),
-    )

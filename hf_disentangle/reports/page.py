@@ -10,7 +10,7 @@ from ..results.audit import AuditReport
 from ..results.eraser import EraserResults
 from ..version import __version__
 from .decision import further_lines, opening_of, worst_case
-from .eraser_wording import eraser_outcome, eraser_rows, trial_rows
+from .eraser import eraser_outcome, eraser_rows, trial_rows
 from .wording import GAPS, attack_verdict, gap_cell, information, with_interval
 
 # Okabe and Ito's colours, which stay apart under colour blindness. Further classes share the grey.

@@ -11,7 +11,7 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from .wording import SCORES
+from .style import SCORES
 
 TITLES = {
     "leakage": "Leakage by the audit, %",

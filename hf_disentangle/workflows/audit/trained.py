@@ -12,7 +12,7 @@ from torch.utils.data import DataLoader
 from ...audit.checks import as_vectors
 from ...columns.attribute import DEFAULT_BINS, Attribute
 from ...errors import UsageError, listed
-from ...reports.terminal import audit_summary
+from ...reports.audit import audit_summary
 from ...stock.bottleneck import bottleneck_in, what_was_cleaned
 from ...stock.latents import latent_of, watching_head
 from ...training.attributes import cells_in, label_column_of

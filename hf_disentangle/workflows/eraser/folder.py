@@ -10,7 +10,8 @@ from huggingface_hub import CommitInfo
 from ...erasure.estimator import Eraser
 from ...errors import UsageError
 from ...inference.loading import loading
-from ...reports.card import TrainedRun, eraser_card
+from ...reports.card import TrainedRun
+from ...reports.eraser import eraser_card
 from ...reports.eraser_plot import FRONTIER_FILE, plot_erasure
 from ...reports.json_file import write_json
 from ...reports.page import eraser_page

@@ -22,7 +22,7 @@ from ...errors import UsageError
 from ...inference.batching import with_progress
 from ...inference.embedding import SentenceEmbedder
 from ...inference.stock_eraser import load_encoder, save_with_encoder
-from ...reports.terminal import eraser_summary
+from ...reports.eraser import eraser_summary
 from ...results.audit import AuditReport
 from ...results.eraser import Comparison, EraserResults
 from ...training.hub import create_repo

@@ -10,8 +10,8 @@ from transformers import PreTrainedModel, TrainerCallback
 
 from ...data.labelled import load_labelled
 from ...data.sources import open_dataset
-from ...reports.card import fair_card
-from ...reports.terminal import fair_summary, printable
+from ...reports.fair import fair_card, fair_summary
+from ...reports.terminal import printable
 from ...results.fair import FairResults, Setting, Trial, WeightedScores
 from ...results.training import TrainingResults
 from ...training.trainer import DisentangleTrainer

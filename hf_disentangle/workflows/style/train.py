@@ -9,8 +9,7 @@ from transformers import PreTrainedModel, PreTrainedTokenizerBase, TrainerCallba
 from ...data.corpus import Corpus
 from ...errors import UsageError, listed
 from ...inference.loading import load_rewriter, load_style_model
-from ...reports.card import style_card
-from ...reports.terminal import style_summary
+from ...reports.style import style_card, style_summary
 from ...results.style import StyleResults
 from ...training.safe_trainer import last_checkpoint
 from ...training.trainer import DisentangleTrainer

@@ -1,9 +1,17 @@
 """An eraser's figures and outcome in words, for the terminal, the page and the card."""
 
+import json
+import shlex
 from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from huggingface_hub import ModelCardData
 
 from ..erasure.neighbours import COLLAPSED
 from ..results.eraser import EraserResults, Reading
+from .card import TrainedRun, code, code_in_table, command_line, filled
+from .terminal import joined, table
 from .wording import budget_outcome, with_interval
 
 Quoting = Callable[[str], str]
@@ -70,3 +78,40 @@ def eraser_outcome(results: EraserResults, quoted: Quoting = str) -> list[str]:
             "change. For vectors that stay useful, allow more leakage or a wider output."
         )
     return lines + [f"{quoted(item.attribute or '')}: {item.text}" for item in results.advice]
+
+
+def eraser_summary(folder: Path, results: EraserResults) -> str:
+    lines = []
+    for text, *neighbours in results.examples:
+        lines.append(f"Nearest to: {text[:150]}")
+        for title, texts in zip(("before", "after"), neighbours, strict=True):
+            lines += [f"  {title:<7}{other[:110]}" for other in texts[:2]]
+    for rows in (trial_rows(results), eraser_rows(results)):
+        lines += ["", *table(rows)] if rows else []
+    lines += ["", *eraser_outcome(results), f"Saved the eraser, of {results.width} dimensions, in {folder}."]
+    return joined(lines + [f"Report: {folder / 'report.html'}"] * bool(results.final)).lstrip("\n")
+
+
+def eraser_card(run: TrainedRun, results: EraserResults) -> str:
+    flags, name = dict(run.settings), json.dumps(run.name)
+    command, metadata = "train-eraser", ModelCardData(tags=["hf-disentangle", "concept-erasure"])
+    example = f"from hf_disentangle import Eraser\n\nerased = Eraser.from_pretrained({name}).transform(vectors)"
+    if model := flags.pop("model", None):
+        command += f" {shlex.quote(model)}"
+        metadata.library_name, metadata.pipeline_tag = "sentence-transformers", "sentence-similarity"
+        metadata.base_model = model if "/" in model else None
+        example = (
+            f'from sentence_transformers import SentenceTransformer\n\nSentenceTransformer({name}).encode("Your text.")'
+        )
+    switches = [key for key, value in flags.items() if value is True]
+    return filled(
+        "eraser_card.md.jinja",
+        run,
+        metadata,
+        results=results,
+        outcome=eraser_outcome(results, code),
+        rows=eraser_rows(results, code_in_table),
+        trials=trial_rows(results, code_in_table),
+        usage=example,
+        command=command_line(command, replace(run, settings=flags), switches),
+    )

@@ -1,0 +1,97 @@
+"""What we say of a rewriter and its scores, in the terminal and in its card."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+from ..results.style import RewriteScores, StyleResults, StyleScores
+from .card import TrainedRun, command_line, render, usage
+from .terminal import joined, table
+from .wording import information, leakage_verdict
+
+SCORES = {
+    "style_accuracy": ("Style accuracy", ".1f"),
+    "content_bleu": ("BLEU with input", ".1f"),
+    "reference_bleu": ("BLEU with references", ".1f"),
+    "content_cosine": ("Content cosine", ".3f"),
+    "log_perplexity": ("Log-perplexity", ".2f"),
+    "unchanged": ("Unchanged %", ".1f"),
+}
+
+
+def score_cells(scores: RewriteScores) -> dict[str, str]:
+    """By title. A score that was asked for and could not be given is a dash."""
+    stored = scores.to_json()
+    return {
+        title: "-" if stored[key] is None else format(stored[key], spec)
+        for key, (title, spec) in SCORES.items()
+        if key in stored
+    }
+
+
+def status_counts(scores: StyleScores) -> str:
+    return f"By the model's own check: {', '.join(f'{count:,} {name}' for name, count in scores.statuses.items())}."
+
+
+def style_verdict(scores: StyleScores) -> str:
+    if scores.attack is None:
+        return f"Too few rows to tell: no attacker can be fitted on {scores.rows:,} rows."
+    return leakage_verdict(scores.attack.leakage)
+
+
+def score_table(systems: Mapping[str, RewriteScores]) -> str:
+    first = next(iter(systems.values()))
+    rows = [[name, *score_cells(scores).values()] for name, scores in systems.items()]
+    lines = [*table([["", *score_cells(first)], *rows]), f"BLEU with input: {first.content_bleu.signature}"]
+    if first.reference_bleu:
+        lines.append(f"BLEU with references: {first.reference_bleu.signature}")
+    return joined(lines)
+
+
+def style_summary(folder: Path, results: StyleResults) -> str:
+    parts = []
+    if scores := results.scores:
+        samples = (
+            joined([f"  {source[:300]}", f"    → {target}: {rewrite[:300]}"])
+            for source, target, rewrite in scores.samples
+        )
+        tasks = {f"{scores.rows:,} {scores.split} rows": scores.transfer}
+        tasks |= {"The same, in their own style": scores.conditional} if scores.conditional else {}
+        parts += [
+            "Sample rewrites:",
+            *samples,
+            "",
+            score_table(tasks),
+            "",
+            status_counts(scores),
+            *([f"The attribute in z. {style_verdict(scores)}"] if scores.was_attacked else []),
+        ]
+        if attack := scores.attack:
+            if attack.token_attacker_accuracy is not None:
+                parts.append(f"From the maximum of the token states, they read {attack.token_attacker_accuracy:.1f}%.")
+            parts.append(information(attack.information_lower_bound, attack.health))
+    return "\n".join([*parts, f"Saved the model and its card in {folder}."])
+
+
+def style_card(run: TrainedRun, results: StyleResults, summary: str, limits: str) -> str:
+    """`summary` and `limits` are Markdown, about the kind of model."""
+    stored, scores = results.to_json(), results.scores
+    titles = {key: title for key, (title, _) in SCORES.items()}
+    titles |= {"attacker_accuracy": "Attacker's balanced accuracy on z", "eval_loss": "Validation loss"}
+    return render(
+        "style_card.md.jinja",
+        run,
+        "text-generation",
+        "style-transfer",
+        {key: (title, stored.get(key)) for key, title in titles.items()},
+        training=results.training,
+        scores=scores,
+        summary=summary,
+        limits=limits,
+        score_cells=score_cells,
+        status_counts=status_counts,
+        verdict=style_verdict,
+        information=information,
+        usage=usage(run.name, "style-transfer", f'"Your text.", to={json.dumps(run.config.written_styles[-1])}'),
+        command=command_line("train-style", run),
+    )
