@@ -2,23 +2,28 @@ import csv
 import io
 import json
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from ..data.by_name import CORPORA
 from ..errors import UsageError
+from ..options import option, positional
 from ..whole_files import write_whole
-from .parsing import Parser
+from .settings import parse_settings
 
 FORMULA_STARTS = ("=", "+", "-", "@")
 
 
+@dataclass(frozen=True, kw_only=True)
+class DownloadSettings:
+    name: str = positional("NAME", f"One of {', '.join(CORPORA)}.", choices=CORPORA)
+    output_dir: Path | None = option(None, "A new or empty folder, for a file per split. (default: NAME)")
+    format: Literal["jsonl", "csv"] = option("jsonl", "jsonl or csv.")
+
+
 def run(arguments: Sequence[str]) -> None:
-    parser = Parser("download")
-    parser.add_argument("name", choices=CORPORA, metavar="NAME", help=", ".join(CORPORA))
-    parser.add_argument("--output_dir", type=Path, help="a new or empty folder, for a file per split (default: NAME)")
-    parser.add_argument("--format", choices=("jsonl", "csv"), default="jsonl", help="(default: %(default)s)")
-    args = parser.parse(arguments)
+    args = parse_settings("download", DownloadSettings, arguments)
     folder = args.output_dir or Path(args.name)
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UsageError(f"{folder} exists and is not an empty folder. Name another --output_dir.")

@@ -5,9 +5,9 @@ from inspect import signature
 from pathlib import Path
 from typing import NoReturn, TypeVar
 
-from ..data.files import is_table
 from ..errors import LARGEST_SEED, UsageError, suggestion
 from . import COMMANDS, EXAMPLES
+from .row_by_row import check_input_and_output, require_text_output  # noqa: F401
 
 Filled = TypeVar("Filled")
 EXAMPLE_WIDTH = 100
@@ -84,18 +84,6 @@ def positive_integer(text: str) -> int:
     if not text.isdecimal() or not int(text):
         raise argparse.ArgumentTypeError(f"expected a whole number above 0, not {text!r}")
     return int(text)
-
-
-def require_text_output(output: Path | None) -> None:
-    if output and is_table(output):
-        raise UsageError(f"The output is plain text, one line per row. Name it {output.stem}.txt.")
-
-
-def check_input_and_output(source: Path, output: Path | None) -> None:
-    if str(source) != "-" and (not source.exists() or source.is_dir()):
-        raise UsageError(f"There is no file {source}. Give a table, a text file, or - for standard input.")
-    if output is not None and output.resolve() == source.resolve():
-        raise UsageError(f"--output would overwrite the input, {source}. Name another file.")
 
 
 def settings_from(args: argparse.Namespace, settings: type[Filled]) -> Filled:

@@ -1,20 +1,25 @@
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from ..options import REQUIRED, option, positional
 from ..reports.json_file import write_json
 from ..reports.terminal import joined, table
 from ..workflows.experiments.rating import MEASURES, read_ratings
-from .parsing import Parser, check_input_and_output
+from .row_by_row import check_input_and_output
+from .settings import parse_settings
+
+
+@dataclass(frozen=True, kw_only=True)
+class RatingsSettings:
+    sheets: list[Path] = positional("SHEET", "One filled sheet for each rater, as .xlsx or any table.")
+    key: Path = option(REQUIRED, "The key.json that rating-sheets wrote.")
+    output: Path | None = option(None, "Also write the figures to this JSON file.")
+    encoding: str = "utf-8"
 
 
 def run(arguments: Sequence[str]) -> None:
-    parser = Parser("ratings")
-    parser.add_argument("sheets", nargs="+", type=Path, help="one filled sheet for each rater, as .xlsx or any table")
-    parser.add_argument("--key", type=Path, required=True, help="the key.json that rating-sheets wrote")
-    parser.add_argument("--output", type=Path, help="also write the figures to this JSON file")
-    parser.add_argument("--encoding", default="utf-8", help="the encoding of text files (default: utf-8)")
-    args = parser.parse(arguments)
+    args = parse_settings("ratings", RatingsSettings, arguments)
     for path in (*args.sheets, args.key):
         check_input_and_output(path, args.output)
 

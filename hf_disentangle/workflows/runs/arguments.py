@@ -3,7 +3,8 @@ from typing import Any
 
 from ...data.tokenizer import SMALLEST_VOCABULARY
 from ...errors import UsageError
-from ...training.arguments import DisentangleArguments, option, require_at_least
+from ...options import option, require_at_least
+from ...training.arguments import DisentangleArguments
 
 LONGEST_TEXT = 4096
 

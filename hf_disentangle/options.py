@@ -1,0 +1,43 @@
+"""Describes the fields of a settings dataclass, from which `cli/settings.py` makes a command's flags."""
+
+import math
+from dataclasses import MISSING, field
+from typing import Annotated, Any, TypeAlias
+
+from .errors import UsageError
+
+REQUIRED: Any = MISSING
+#: As a flag, a whole number above 0.
+Count: TypeAlias = Annotated[int, "above 0"]
+
+
+def option(default: Any, description: str, **details: Any) -> Any:
+    """The details are `metavar`, `choices`, `aliases` (other spellings), `flag` (in the name's place) and `group`."""
+    metadata = {"help": description, **details}
+    if isinstance(default, list):
+        return field(default_factory=default.copy, metadata=metadata)
+    return field(default=default, metadata=metadata)
+
+
+def positional(metavar: str, description: str, default: Any = REQUIRED, **details: Any) -> Any:
+    """An argument without a flag. They are read in the order of their fields."""
+    return option(default, description, metavar=metavar, positional=True, **details)
+
+
+def require_at_least(settings: object, least: float, *names: str) -> None:
+    for name in names:
+        if not least <= getattr(settings, name) < math.inf:
+            raise UsageError(f"--{name} must be {least} or more, not {getattr(settings, name)}.")
+
+
+def require_share(settings: object, *names: str) -> None:
+    for name in names:
+        if not 0 <= getattr(settings, name) < 1:
+            raise UsageError(f"--{name} must be at least 0 and below 1, not {getattr(settings, name)}.")
+
+
+def allow_one(settings: Any, *names: str) -> None:
+    given = [name for name in names if getattr(settings, name) is not None]
+    flags = [settings.__dataclass_fields__[name].metadata.get("flag", f"--{name}") for name in given]
+    if len(flags) > 1:
+        raise UsageError(f"{flags[1]} is not allowed with {flags[0]}. Leave one out.")

@@ -1,0 +1,86 @@
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from transformers import HfArgumentParser, TrainingArguments
+
+from hf_disentangle import UsageError
+from hf_disentangle.cli.flags import flags_of
+from hf_disentangle.cli.settings import parse_settings
+from hf_disentangle.options import REQUIRED, Count, allow_one, option, positional
+
+
+@dataclass(frozen=True, kw_only=True)
+class Example:
+    models: list[str] = positional("MODEL", "The models.")
+    output_dir: Path = option(REQUIRED, "A folder.")
+    swap: list[str] = option(["gender"], "What to swap, in 100% of rows.", choices=("gender", "names"))
+    source: str | None = option(None, "A style.", flag="--from")
+    to: str | None = option(None, "Another.", aliases=["--into"])
+    rows: Count | None = option(None, "How many.")
+    rate: float = option(0.5, "How fast.")
+    strict: bool = option(True, "Be strict.")
+    quotes: bool = option(False, "Quote.")
+    seed: int = 0
+
+    def __post_init__(self):
+        allow_one(self, "source", "to")
+
+
+def parsed(line):
+    return parse_settings("swap-test", Example, line.split())
+
+
+def test_a_dataclass_is_filled_from_arguments_in_any_order():
+    found = parsed("--quotes 1 --output-dir o b --no_strict --rows=3 --swap names --swap gender --from x --rate -1")
+    expected = {"swap": ["names", "gender"], "source": "x", "rows": 3, "rate": -1.0, "strict": False, "quotes": True}
+    assert found == Example(models=["1", "b"], output_dir=Path("o"), **expected)
+    assert parsed("a --output_dir o --strict false --into y") == Example(
+        models=["a"], output_dir=Path("o"), strict=False, to="y"
+    )
+
+
+def test_a_config_gives_anything_as_it_is_written_and_arguments_win(tmp_path):
+    lines = "models: [a, 010]\noutput_dir: o\nswap: names\nfrom: no\nrate: 1e-3\nquotes: yes\nstrict: off\nrows:\n"
+    (tmp_path / "c.yaml").write_text(lines)
+    common = {"output_dir": Path("o"), "source": "no", "rate": 0.001, "strict": False}
+    assert parsed(f"--config {tmp_path}/c.yaml") == Example(models=["a", "010"], swap=["names"], quotes=True, **common)
+    assert parsed(f"z --swap gender --no_quotes --config {tmp_path}/c.yaml") == Example(models=["z"], **common)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("--output_dir o", "MODEL is required"),
+        ("a", "--output_dir is required: A folder"),
+        ("a --output_dir o --rows 0", "--rows must be a whole number above 0, not '0'"),
+        ("a --output_dir o --rate fast", "--rate must be a number"),
+        ("a --output_dir o --swap name", "one of gender, names, not 'name'. Did you mean names"),
+        ("a --output_dir o --qoutes", "no flag --qoutes. Did you mean --quotes"),
+        ("a --output_dir o --strict=maybe", "true or false"),
+        ("a --output_dir o --seed -1", "--seed must be 0 or more"),
+        ("a --output_dir o --from x --to y", "--to is not allowed with --from"),
+    ],
+)
+def test_a_mistake_is_named(line, message):
+    with pytest.raises(UsageError, match=message):
+        parsed(line)
+
+
+def test_help_gives_the_usage_and_the_defaults(capsys):
+    with pytest.raises(SystemExit):
+        parsed("--help")
+    text = " ".join(capsys.readouterr().out.split())
+    assert "swap-test MODEL [MODEL ...] --output_dir DIR [--config YAML]" in text
+    assert "100% of rows. (default: gender)" in text and "--no_strict turns it off" in text
+
+
+def test_every_stock_flag_is_read_as_transformers_reads_it():
+    flags, stock = flags_of(TrainingArguments), HfArgumentParser(TrainingArguments)
+    assert flags.keys() == vars(stock.parse_args([])).keys()
+    del flags["liger_kernel_config"], flags["parallelism_config"]  # which it cannot read
+    assert TrainingArguments(debug=flags.pop("debug").read(["underflow_overflow"])).debug == ["underflow_overflow"]
+    for name, flag in flags.items():
+        word = flag.choices[-1] if flag.choices else "1"
+        ours, theirs = flag.read([word]), getattr(stock.parse_args([f"--{name}", word]), name)
+        assert (name, ours, type(ours)) == (name, theirs, type(theirs))
