@@ -1,18 +1,26 @@
 """An attribute's value for each row, read in one way for data, training and audit alike."""
 
 import logging
+import math
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..errors import UsageError
-from .labels import MISSING, LabelSet, label_name
+from .labels import MISSING, MOST_CLASSES, LabelSet, label_name
 from .quantities import NOTATIONS, AmbiguousColumn, Notation, notation_of
 
 logger = logging.getLogger(__name__)
 
 DEFAULT_BINS = 4
+BINS_HELP = (
+    "Quantiles for a numeric attribute, or 0 to take its numbers as classes. "
+    f"By default a quantity gets {DEFAULT_BINS}, and numbers that look like class codes are classes."
+)
+CODE_NAME = re.compile(r"(^|[\W_])(id|code|zip|zipcode|postcode)$", re.I)
+MOST_SCATTERED_CODES, ROWS_PER_SCATTERED_CODE = 100, 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,19 +38,26 @@ class Attribute:
     edges: np.ndarray | None = None
     notation: Notation = NOTATIONS[0]
     cells: np.ndarray | None = None  # as the numbers were written
+    is_coded: bool = False  # whether numbers were taken for classes unasked
 
     @classmethod
-    def of(cls, name: str, cells: Iterable[object], bins: int = 0, strict: bool = False) -> "Attribute":
-        """A quantity, such as age, is cut into `bins` quantiles. With 0, each distinct cell is a class.
+    def of(cls, name: str, cells: Iterable[object], bins: int | None = 0, strict: bool = False) -> "Attribute":
+        """A quantity, such as age, is cut into `bins` quantiles. With 0, each distinct cell is a class. With None,
+        numbers that look like class codes are classes, and others get `DEFAULT_BINS`; `note` says which.
 
         A column that is only nearly a quantity is taken as classes with a warning or, if `strict`, refused.
         """
         names = [label_name(cell) for cell in cells]
-        if not bins or (quantity := quantity_in(names, f"the column {name!r}", strict)) is None:
+        is_categorical = bins is None and str(getattr(cells, "dtype", "")) == "category"
+        quantity = None if bins == 0 or is_categorical else quantity_in(names, f"the column {name!r}", strict)
+        is_coded = bins is None and quantity is not None and are_codes(name, *quantity)
+        if quantity is None or is_coded:
+            if quantity is not None:  # such cells as NA are blanks among numbers
+                names = ["" if np.isnan(number) else own for own, number in zip(names, quantity[1], strict=True)]
             values = LabelSet.of(names, name)
-            return cls(name, values, np.array(values.ids(names, name), dtype=int))
+            return cls(name, values, np.array(values.ids(names, name), dtype=int), is_coded=is_coded)
         notation, numbers = quantity
-        edges = quantile_edges(numbers[~np.isnan(numbers)], bins)
+        edges = quantile_edges(numbers[~np.isnan(numbers)], bins or DEFAULT_BINS)
         ids = ranges_of(numbers, edges)
         parts = (numbers[ids == i] for i in range(len(edges) + 1))
         ranges = (f"{notation.spelled(part.min())} to {notation.spelled(part.max())}" for part in parts)
@@ -66,6 +81,21 @@ class Attribute:
     @property
     def is_numeric(self) -> bool:
         return self.edges is not None
+
+    @property
+    def note(self) -> str | None:
+        """Tells the user how a column of numbers was read."""
+        if self.is_numeric:
+            return (
+                f"{self.name} is numeric, so it was binned by quantile: {', '.join(self.values)}. "
+                "If its numbers are class codes, pass --bins 0."
+            )
+        if self.is_coded:
+            return (
+                f"The numbers of {self.name} look like codes, so they were read as {len(self.values):,} classes. "
+                f"If they are a quantity, pass --bins {DEFAULT_BINS}."
+            )
+        return None
 
     @property
     def known(self) -> np.ndarray:
@@ -97,13 +127,13 @@ class Attribute:
         return self.notation.numbers([label_name(cell) for cell in cells], f"the column {self.name!r}")
 
 
-def check_bins(bins: int) -> None:
+def check_bins(bins: int | None) -> None:
     if bins and not 2 <= bins <= 100:
         raise UsageError(f"--bins must be between 2 and 100, or 0 for no binning, not {bins}.")
 
 
 def quantity_in(names: Sequence[str], place: str, strict: bool) -> tuple[Notation, np.ndarray] | None:
-    """The numbers, with NaN for blanks, unless they are few enough to be classes or so many that they are ids."""
+    """The numbers, with NaN for blanks, unless they are few enough to be classes or number the rows."""
     try:
         if (notation := notation_of(names, place)) is None:
             return None
@@ -114,8 +144,29 @@ def quantity_in(names: Sequence[str], place: str, strict: bool) -> tuple[Notatio
         logger.warning(f"{error} Until then, each distinct cell is a class.")
         return None
     known = numbers[~np.isnan(numbers)]
-    are_ids = not notation.is_date and (known == known.round()).all() and len(np.unique(known)) > 0.9 * len(known)
+    distinct = whole_values(notation, known)
+    are_ids = len(distinct) > 0.9 * len(known) and np.median(np.diff(distinct)) == 1
     return None if are_ids else (notation, numbers)
+
+
+def whole_values(notation: Notation, known: np.ndarray) -> np.ndarray:
+    """The distinct numbers in order, or none unless all are whole."""
+    return np.unique(known) if not notation.is_date and (known == known.round()).all() else known[:0]
+
+
+def are_codes(name: str, notation: Notation, numbers: np.ndarray) -> bool:
+    """Whole numbers that the column's name calls codes, that count up from about 0 with few gaps, as an encoded
+    column's do, or that are few, much repeated and on no scale, as postcodes are."""
+    known = numbers[~np.isnan(numbers)]
+    if not len(distinct := whole_values(notation, known)):
+        return False
+    if CODE_NAME.search(name):
+        return True
+    if abs(distinct[0]) <= 1 and len(distinct) > 0.75 * distinct[-1]:
+        return len(distinct) <= min(MOST_CLASSES, len(known) / 2)
+    gaps = [int(gap) for gap in np.diff(distinct)]
+    is_repeated = len(distinct) <= min(MOST_SCATTERED_CODES, len(known) / ROWS_PER_SCATTERED_CODE)
+    return is_repeated and bool(np.median(gaps) > 2 * math.gcd(*gaps))
 
 
 def quantile_edges(numbers: np.ndarray, bins: int) -> np.ndarray:

@@ -70,7 +70,9 @@ class Notation:
         return np.array([values[name] for name in names], dtype=float)
 
     def spelled(self, number: float) -> str:
-        return f"{(EPOCH + timedelta(number)).date()}" if self.is_date else f"{number:g}"
+        if self.is_date:
+            return f"{(EPOCH + timedelta(number)).date()}"
+        return f"{number:.0f}" if 1e6 <= abs(number) < 1e15 else f"{number:g}"
 
 
 NOTATIONS = (
