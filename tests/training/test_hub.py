@@ -10,17 +10,20 @@ from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import pytest
-from huggingface_hub import ModelCard
+from huggingface_hub import ModelCard, constants
 from sentence_transformers import SentenceTransformer
 
-from ..helpers import TINY, WITHOUT_PACKAGE, python, serving
+from hf_disentangle import Eraser
+from hf_disentangle.training.hub import push_folder
+
+from ..helpers import ROOT, TINY, WITHOUT_PACKAGE, python, serving
 
 REPO, COMMIT = "someone/rewriter", "a" * 40
 
 
 @pytest.fixture
-def hub(tmp_path):
-    state = SimpleNamespace(files={}, refusing=False)
+def hub(tmp_path, monkeypatch):
+    state = SimpleNamespace(files={}, refusing=False, private=None)
 
     class Handler(BaseHTTPRequestHandler):
         def reply(self, content, status=200, **headers):
@@ -38,12 +41,18 @@ def hub(tmp_path):
                 files = json.loads(body)["files"]
                 self.reply({"files": [{**file, "uploadMode": "regular", "shouldIgnore": False} for file in files]})
             elif "/commit/" not in path:
+                if path.endswith("/repos/create") and state.private is None:
+                    asked = json.loads(body)
+                    state.private = asked.get("private", asked.get("visibility") == "private")
                 self.reply({"url": f"{state.url}/{REPO}"})
             elif state.refusing:
                 self.reply({"error": "storage quota exceeded"}, 403)
             else:
-                files = [line["value"] for line in map(json.loads, body.splitlines()) if line["key"] == "file"]
-                state.files |= {file["path"]: base64.b64decode(file["content"]) for file in files}
+                for line in map(json.loads, body.splitlines()):
+                    if line["key"] == "file":
+                        state.files[line["value"]["path"]] = base64.b64decode(line["value"]["content"])
+                    elif line["key"] == "deletedFile":
+                        del state.files[line["value"]["path"]]
                 self.reply({"commitUrl": f"{state.url}/{REPO}/commit/{COMMIT}", "commitOid": COMMIT})
 
         def do_GET(self):
@@ -52,12 +61,14 @@ def hub(tmp_path):
             if name in state.files:
                 content = state.files[name]
                 self.reply(content, **{"ETag": hashlib.sha1(content).hexdigest(), "X-Repo-Commit": COMMIT})
+            elif path == f"/api/models/{REPO}/tree/main":
+                self.reply([{"type": "file", "path": name, "size": 1, "oid": COMMIT} for name in state.files])
             elif re.fullmatch(f"/api/models/{REPO}(/revision/.*)?", path):
                 self.reply(
                     {
                         "id": REPO,
                         "sha": COMMIT,
-                        "private": False,
+                        "private": state.private,
                         "siblings": [{"rfilename": name} for name in state.files],
                     }
                 )
@@ -72,6 +83,12 @@ def hub(tmp_path):
     with serving(Handler) as state.url:
         state.environment = {"HF_ENDPOINT": state.url, "HF_TOKEN": "dummy", "HF_HOME": tmp_path / "home"}
         state.environment |= {"HF_HUB_DISABLE_XET": 1, "HF_HUB_OFFLINE": 0}
+        monkeypatch.setenv("HF_TOKEN", "dummy")
+        monkeypatch.setattr("huggingface_hub.hf_api.api.endpoint", state.url)
+        settings = {"ENDPOINT": state.url, "HF_HUB_OFFLINE": False, "HF_HUB_DISABLE_XET": True}
+        settings["HUGGINGFACE_CO_URL_TEMPLATE"] = state.url + "/{repo_id}/resolve/{revision}/{filename}"
+        for name, value in (settings | {"HF_HUB_CACHE": str(tmp_path / "cache")}).items():
+            monkeypatch.setattr(constants, name, value)
         yield state
 
 
@@ -80,9 +97,9 @@ def training(reviews_csv, folder):
     return ["train-style", *data, *TINY, "--max_steps", 4, "--save_steps", 2, "--push_to_hub", "--hub_model_id", REPO]
 
 
-def test_a_pushed_model_holds_no_data_and_loads_by_id_without_the_package(hub, tmp_path, reviews_csv, reviews):
+def test_a_pushed_model_holds_no_data_and_loads_by_id_without_the_package(hub, tmp_path, reviews_csv, reviews, cli):
     command = [*training(reviews_csv, tmp_path / "run"), "--hub_token", "secret-token", "--hub_strategy", "every_save"]
-    python("-m", "hf_disentangle", *command, **hub.environment)
+    assert cli(*command).status == 0 and hub.private is True
     assert {name for name in hub.files if not name.endswith(".py")} == {
         *("README.md", "all_results.json", "config.json", "generation_config.json", "model.safetensors"),
         *("tokenizer.json", "tokenizer_config.json"),
@@ -101,16 +118,16 @@ print(list(pipeline("style-transfer", model="{REPO}", trust_remote_code=True)("p
     assert "generated_text" in python("-c", script, **hub.environment).stdout
 
 
-def test_a_failed_upload_prints_a_command_that_retries_it(hub, tmp_path, reviews_csv):
+def test_a_failed_upload_prints_a_command_that_retries_it(hub, tmp_path, reviews_csv, cli):
     hub.refusing, folder = True, tmp_path / "my run"
-    failed = python("-m", "hf_disentangle", *training(reviews_csv, folder), check=False, **hub.environment)
-    assert failed.returncode == 1 and "is whole" in failed.stderr and "Traceback" not in failed.stderr
-    assert "storage quota exceeded" in failed.stderr
+    failed = cli(*training(reviews_csv, folder), "--no_final_scores")
+    assert failed.status == 1 and "is whole" in failed.err and "Traceback" not in failed.err
+    assert "storage quota exceeded" in failed.err
 
     hub.refusing = False
     (folder / "private.csv").write_text("text\nsecret\n")
-    program, *retry = shlex.split(failed.stderr.splitlines()[-1])
-    python("-m", program.replace("-", "_"), *retry, **hub.environment)
+    program, *retry = shlex.split(failed.err.splitlines()[-1])
+    assert program == "hf-disentangle" and cli(*retry).status == 0
     assert hub.files["model.safetensors"] == (folder / "model.safetensors").read_bytes()
     assert {"README.md", "modeling_gru.py", "tokenizer.json"} <= hub.files.keys() and "private.csv" not in hub.files
 
@@ -121,45 +138,43 @@ def test_a_missing_token_fails_before_training(tmp_path, reviews_csv, cli, monke
     assert result.status == 2 and "HF_TOKEN" in result.err and not (tmp_path / "run").exists()
 
 
-def test_a_pushed_eraser_holds_no_data_and_loads_by_id(hub, tmp_path, reviews_csv, reviews, bert_folder):
-    encoder = tmp_path / "encoder"
-    SentenceTransformer(str(bert_folder)).save(str(encoder))
-    flags = [
-        "--dataset",
-        reviews_csv,
-        "--attribute_column",
-        "sentiment",
-        "--steps",
-        3,
-        "--output_dir",
-        tmp_path / "run",
-    ]
-    python(
-        "-m",
-        "hf_disentangle",
-        "train-eraser",
-        encoder,
-        *flags,
-        "--push_to_hub",
-        "--hub_model_id",
-        REPO,
-        **hub.environment,
+def test_a_pushed_eraser_holds_no_data_and_loads_by_id(hub, tmp_path, reviews_csv, reviews, bert_folder, cli):
+    encoder = SentenceTransformer(str(bert_folder))
+    encoder.save(str(tmp_path / "encoder"), create_model_card=False)
+    flags = ["--dataset", reviews_csv, "--attribute_column", "sentiment", "--output_dir", tmp_path / "run"]
+    assert (
+        cli("train-eraser", tmp_path / "encoder", *flags, "--steps", 3, "--push_to_hub", "--hub_model_id", REPO).status
+        == 0
     )
     assert {"README.md", "frontier.png", "modules.json"} <= hub.files.keys()
     assert not {"report.html", "fitted_rows.npy"} & hub.files.keys()
     everything = b"".join(hub.files.values())
     assert not any(text.encode() in everything for text in [str(tmp_path), *(row["text"] for row in reviews)])
 
-    script = f"""
-from sentence_transformers import SentenceTransformer
-from hf_disentangle import Eraser
-plain, erased = (SentenceTransformer(name).encode(["poor tea"]) for name in (r"{encoder}", "{REPO}"))
-assert abs(Eraser.from_pretrained("{REPO}").transform(plain) - erased).max() < 1e-4
-"""
-    python("-c", script, **hub.environment)
+    erased = SentenceTransformer(REPO).encode(["poor tea"])
+    assert abs(Eraser.from_pretrained(REPO).transform(encoder.encode(["poor tea"])) - erased).max() < 1e-4
 
 
-def test_a_public_repository_is_refused_when_a_private_one_is_asked_for(hub, style_model):
-    push = ["-m", "hf_disentangle", "push", style_model, "--hub_model_id", REPO, "--hub_private_repo"]
-    refused = python(*push, check=False, **hub.environment)
-    assert refused.returncode == 2 and "is public" in refused.stderr and not hub.files
+def test_a_public_repository_is_made_only_when_asked_and_refused_when_a_private_one_is(hub, style_model, cli):
+    push = ["push", style_model, "--hub_model_id", REPO, "--hub_private_repo"]
+    assert cli(*push, "false").status == 0 and hub.private is False
+    hub.files.clear()
+    refused = cli(*push)
+    assert refused.status == 2 and "is public" in refused.err and not hub.files
+
+
+@pytest.mark.parametrize("card", [b"It was fitted with hf-disentangle.", b"My own words."])
+def test_a_push_leaves_nothing_of_the_earlier_model_and_all_of_the_users(hub, cli, card):
+    mine = dict.fromkeys(["LICENSE", "data/config.json", "vectors.safetensors", "train.py"], b"mine")
+    earlier = ["modules.json", "4_Dense/model.safetensors", "tokenizer.json", "modeling_gru.py", "all_results.json"]
+    hub.files |= mine | dict.fromkeys(earlier, b"old") | {"README.md": card}
+    assert cli("push", ROOT / "tests/stored/eraser_v1", "--hub_model_id", REPO).status == 0
+    assert hub.files.keys() == {*mine, "eraser.json", "eraser.safetensors", *["README.md"] * (b"own" in card)}
+
+
+@pytest.mark.parametrize("verdict", ["missed", "too_few_rows"])
+def test_a_budget_that_was_not_met_is_not_pushed(hub, style_model, caplog, verdict):
+    push_folder(style_model, REPO, verdict=verdict)
+    assert not hub.files and f"hf-disentangle push {style_model}" in caplog.text
+    push_folder(style_model, REPO, verdict="met")
+    assert "model.safetensors" in hub.files

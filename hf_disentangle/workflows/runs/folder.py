@@ -11,11 +11,13 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from ...errors import UsageError
+from ...saving.folders import is_empty
+from ...saving.model_files import SETTINGS_FILE
 from ...training.safe_trainer import HOW_TO_RESUME
 from ...whole_files import TEMPORARY_PREFIX
 from .arguments import RunArguments
 
-SETTINGS_FILE, LOCK_FILE = "run_settings.json", f"{TEMPORARY_PREFIX}lock"
+LOCK_FILE = f"{TEMPORARY_PREFIX}lock"
 
 # These leave the trained weights alone, or only say how far to go, so a resumed run may change them.
 FREE_PREFIXES = (
@@ -61,12 +63,6 @@ def held(folder: Path) -> Iterator[None]:
             (folder / LOCK_FILE).unlink(missing_ok=True)
             if is_new:
                 folder.rmdir()  # only if the run was refused before it wrote anything
-
-
-def is_empty(folder: Path) -> bool:
-    """But for our own temporary files."""
-    ours = (TEMPORARY_PREFIX, f"{SETTINGS_FILE}.partial")
-    return not folder.exists() or all(path.name.startswith(ours) for path in folder.iterdir())
 
 
 def check_output_dir(args: RunArguments) -> None:

@@ -1,11 +1,11 @@
 """The steps that every training run takes, from its checks to its card."""
 
 import json
-import shutil
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext, redirect_stdout
 from pathlib import Path
+from typing import Any
 
 from accelerate import PartialState
 
@@ -13,12 +13,13 @@ from ...objectives.registry import find_objective
 from ...reports.card import TrainedRun
 from ...reports.json_file import write_json
 from ...results.training import TrainingResults
-from ...training.hub import CARD_FILE, PICKLED_ARGUMENTS_FILE, RESULTS_FILE, require_shared_backbone, require_token
-from ...training.safe_trainer import STAGING_FOLDER, WRITE_ERRORS, move_into_place
+from ...saving.folders import whole_folder, write_card
+from ...saving.model_files import PICKLED_ARGUMENTS_FILE, RESULTS_FILE, SETTINGS_FILE
+from ...training.hub import push_folder, require_shared_backbone, require_token
+from ...training.safe_trainer import WRITE_ERRORS
 from ...training.trainer import DisentangleTrainer
-from ...whole_files import write_whole
 from .arguments import RunArguments
-from .folder import SETTINGS_FILE, check_output_dir, chosen_settings, held
+from .folder import check_output_dir, chosen_settings, held
 
 
 @contextmanager
@@ -58,25 +59,24 @@ def trained_run(args: RunArguments, trainer: DisentangleTrainer) -> TrainedRun:
     return TrainedRun(name, trainer.model.config, penalty_of(trainer.args), chosen_settings(args))
 
 
-def finish_run(trainer: DisentangleTrainer, results: Mapping[str, object], card: str, summary: str) -> None:
-    folder = Path(trainer.args.output_dir)
-    write_json(folder / RESULTS_FILE, results)
-    write_whole(folder / CARD_FILE, card)
+def finish_run(trainer: DisentangleTrainer, results: Mapping[str, Any], card: str, summary: str) -> None:
+    """It does not push if `results` have a `leakage_budget` whose `verdict` is not met."""
+    args = trainer.args
+    write_json(Path(args.output_dir, RESULTS_FILE), results)
+    write_card(args.output_dir, card)
     print(summary)
-    if trainer.args.push_to_hub:
-        trainer.upload("End of training")
+    if args.push_to_hub:
+        place = (trainer.hub_model_id, args.hub_token, args.hub_revision)
+        verdict = results.get("verdict") if "leakage_budget" in results else None
+        push_folder(args.output_dir, *place, "End of training", verdict)
 
 
 def save_model(trainer: DisentangleTrainer) -> None:
+    """In place of the model, card and reports that an earlier part of the run left."""
     folder = Path(trainer.args.output_dir)
-    staging = folder / STAGING_FOLDER
     try:
-        trainer.save_model(str(staging), _internal_call=True)
-        if trainer.args.should_save:
-            (staging / PICKLED_ARGUMENTS_FILE).unlink()
-            move_into_place(staging, folder)
+        with whole_folder(folder) if trainer.args.should_save else nullcontext(folder) as draft:
+            trainer.save_model(str(draft), _internal_call=True)
+            (draft / PICKLED_ARGUMENTS_FILE).unlink(missing_ok=True)
     except WRITE_ERRORS as error:
         raise trainer.failed_write(f"the model in {folder}", error) from error
-    finally:
-        if trainer.args.should_save:
-            shutil.rmtree(staging, ignore_errors=True)
