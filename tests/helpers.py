@@ -88,6 +88,18 @@ def write_rows(path, rows):
     return path
 
 
+def save_frame(frame, path):
+    writers = {
+        ".csv": lambda: frame.to_csv(path, index=False),
+        ".tsv": lambda: frame.to_csv(path, index=False, sep="\t"),
+        ".jsonl": lambda: frame.to_json(path, orient="records", lines=True),
+        ".parquet": lambda: frame.to_parquet(path),
+        ".xlsx": lambda: frame.to_excel(path, index=False),
+    }
+    writers[path.suffix]()
+    return path
+
+
 def results_in(folder):
     return json.loads((folder / "all_results.json").read_text())
 

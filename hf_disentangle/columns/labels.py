@@ -5,7 +5,7 @@ import math
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Sized
 
 from ..errors import UsageError, listed
 
@@ -26,6 +26,12 @@ def label_name(cell: object) -> str:
         return ""
     name = " ".join(unicodedata.normalize("NFKC", str(cell)).split())
     return whole[1] if (whole := re.fullmatch(r"(-?\d+)\.0+", name)) else name
+
+
+def is_blank(cell: object) -> bool:
+    if isinstance(cell, str):
+        return not cell.strip()
+    return not len(cell) if isinstance(cell, Sized) else not label_name(cell)
 
 
 class LabelSet(Sequence[str]):

@@ -1,30 +1,26 @@
 """Turns a source's splits into the `datasets` that a run trains and is scored on."""
 
 import atexit
-import logging
 import shutil
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
-from datasets import Dataset, Features, IterableDataset, Value
-from datasets.exceptions import DatasetGenerationError
+import pyarrow as pa
+from datasets import Dataset, Features, IterableDataset, Value, concatenate_datasets
 
 from ..columns.labels import LabelSet, label_name, next_style, text_of
-from ..errors import UsageError
-from .sources import Reader, choose_split, labelled_splits
+from .held_out import HELD_OUT_SHARE, group_ids, with_held_out
+from .sources import Reader, choose_split
+from .table import filled_rows, require_distinct, require_training_rows, sampled_rows, training_splits
 
-logger = logging.getLogger(__name__)
-
-HELD_OUT_SHARE, MOST_HELD_OUT_ROWS = 0.1, 5000
 STREAM_HEAD_ROWS = 100_000
 MOST_COUNTED_ROWS = 100_000  # for a tokenizer or a table of words
-FEWEST_ROWS = 10
 
 
 class RewriteTasks(NamedTuple):
@@ -59,99 +55,86 @@ class Corpus:
 
 
 def load_corpus(
-    splits: dict[str, Reader], text_column: str, attribute_column: str, seed: int, streaming: bool = False
+    readers: dict[str, Reader],
+    text_column: str,
+    attribute_column: str,
+    seed: int,
+    streaming: bool = False,
+    group_column: str | None = None,
+    share: float = HELD_OUT_SHARE,
 ) -> Corpus:
-    """Without a validation split, one is cut from `train`, stratified; so is a test split if that is missing too."""
-    if text_column == attribute_column:
-        raise UsageError(f"{text_column!r} is the text. Name another column with --attribute_column.")
-    splits = labelled_splits(splits, text_column, attribute_column)
-    rows_of = partial(rows_of_split, splits, [text_column, attribute_column])
-    train = on_disk(lambda: islice(rows_of("train"), STREAM_HEAD_ROWS if streaming else None))
+    require_distinct(columns := [text_column, attribute_column], "The text and the attribute")
+    rows_of = partial(styled_rows, readers, [*columns, *filter(None, [group_column])])
+    parts = {
+        name: on_disk(islice(rows_of(name), STREAM_HEAD_ROWS if streaming and name == "train" else None))
+        for name in training_splits(readers)
+    }
+    require_training_rows(len(parts["train"]), columns)
     counts: Counter[str] = Counter()
-    for batch in train.select_columns("attribute").iter(10_000):
+    for batch in parts["train"].select_columns("attribute").iter(10_000):
         counts.update(batch["attribute"])
     values = LabelSet.of_counts(counts, attribute_column)
-    if len(train) < FEWEST_ROWS:
-        raise UsageError(f"The training set has only {len(train)} rows. Give at least {FEWEST_ROWS}; thousands help.")
+    encode = partial(encode_attributes, values=values, place=f"the column {attribute_column!r}")
+    features = Features(text=Value("string"), attribute=Value("int64"))
+    with_ids = {"batched": True, "remove_columns": ["group"], "features": features}
 
-    def with_ids(rows: Dataset, split: str) -> Dataset:
-        place = f"the column {attribute_column!r} of the {split} split"
-        encode = partial(encode_attributes, values=values, place=place)
-        return rows.map(encode, batched=True, features=Features(text=Value("string"), attribute=Value("int64")))
-
-    train = with_ids(train, "train")
-    held_out: dict[str, Dataset] = {
-        name: with_ids(on_disk(partial(rows_of, name)), name) for name in ("validation", "test") if name in splits
-    }
-    taken = np.zeros(0, dtype=int)
-    if "validation" not in held_out:
-        missing = [name for name in ("validation", "test") if name not in held_out]
-        parts = stratified_parts(train.data["attribute"].to_numpy(), len(missing), seed)
-        held_out |= {name: train.select(part) for name, part in zip(missing, parts, strict=True)}
-        taken = np.concatenate(parts)
-        train = train.select(np.delete(np.arange(len(train)), taken))
-        logger.warning(f"Set aside {len(parts[0]):,} rows for {' and as many for '.join(missing)}, stratified.")
+    rows, ends = concatenate_datasets(list(parts.values())), np.cumsum(list(map(len, parts.values())))
+    splits = {name: own for name, own in zip(parts, np.split(np.arange(len(rows)), ends), strict=False) if len(own)}
+    groups = rows.data["group"].to_pylist() if group_column else []
+    rows = rows.map(encode, **with_ids)
+    strata = rows.data["attribute"].to_numpy()
+    splits = with_held_out(splits, splits_to_cut(splits), strata, group_ids(groups) if groups else None, seed, share)
 
     stream = None
     if streaming:
+        held = [row for name, own in splits.items() if name != "train" for row in own.tolist()]
+        taken = {row for row in held if row < ends[0]} | {groups[row] for row in held if groups and groups[row]}
         # Without closures, since a data loader's workers get it pickled on Windows and macOS.
-        rest = IterableDataset.from_generator(partial(rows_left, partial(rows_of, "train"), set(taken.tolist())))
-        stream = with_ids(rest, "train").shuffle(seed=seed, buffer_size=20_000)
-    return Corpus(values, train, held_out["validation"], held_out.get("test"), stream)
+        rest = IterableDataset.from_generator(partial(rows_left, partial(rows_of, "train"), taken))
+        stream = rest.map(encode, **with_ids).shuffle(seed=seed, buffer_size=20_000)
+    sets = {name: rows.select(own) for name, own in splits.items()}
+    return Corpus(values, sets["train"], sets["validation"], sets.get("test"), stream)
 
 
-def rows_of_split(splits: dict[str, Reader], columns: list[str], split: str) -> Iterator[dict[str, str]]:
-    return labelled_rows(choose_split(splits, split)(columns), split)
+def splits_to_cut(given: Collection[str]) -> list[str]:
+    """A rewriter can do without a test split, but one that lacks a validation split gets both."""
+    return [] if "validation" in given else ["validation", "test"]
 
 
-def rows_left(rows: Callable[[], Iterator[dict[str, str]]], taken: set[int]) -> Iterator[dict[str, str]]:
-    return (row for number, row in enumerate(rows()) if number not in taken)
+def styled_rows(readers: dict[str, Reader], columns: list[str], split: str) -> Iterator[dict[str, str]]:
+    text, attribute, *group = columns
+    rows = choose_split(readers, split)(columns)
+    for row in filled_rows(rows, columns, columns[:2], split, {text: text_of, attribute: label_name}):
+        name = label_name(row[group[0]]).casefold() if group else ""
+        yield {"text": row[text], "attribute": row[attribute], "group": name}
+
+
+def rows_left(rows: Callable[[], Iterator[dict[str, str]]], taken: set[int | str]) -> Iterator[dict[str, str]]:
+    """`taken` has the numbers and the groups of the rows that were set aside."""
+    return (row for number, row in enumerate(rows()) if number not in taken and row["group"] not in taken)
 
 
 def encode_attributes(batch: dict[str, list[str]], values: LabelSet, place: str) -> dict[str, list[int]]:
     return {"attribute": values.ids(batch["attribute"], place)}
 
 
-def labelled_rows(rows: Iterable[tuple[Any, ...]], split: str) -> Iterator[dict[str, str]]:
-    blank = kept = 0
-    for text, attribute in rows:
-        row = {"text": text_of(text), "attribute": label_name(attribute)}
-        if row["text"].strip() and row["attribute"]:
-            kept += 1
-            yield row
-        else:
-            blank += 1
-    if not kept:
-        raise UsageError(f"The {split} split has no row with both a text and an attribute. Check the file and columns.")
-    if blank:
-        logger.warning(f"Left out {blank:,} rows of the {split} split whose text or attribute is blank.")
+def labelled_rows(rows: Iterator[tuple[Any, ...]], split: str) -> Iterator[dict[str, str]]:
+    return styled_rows({split: lambda _: rows}, ["text", "attribute"], split)
 
 
-def on_disk(rows: Callable[[], Iterator[dict[str, str]]]) -> Dataset:
+def on_disk(rows: Iterator[dict[str, str]] | Callable[[], Iterator[dict[str, str]]]) -> Dataset:
+    rows = rows() if callable(rows) else rows
+    features = Features(dict.fromkeys(("text", "attribute", "group"), Value("string")))
     # A shared cache could serve an edited file's old rows, and would keep the user's text after the run.
     folder = tempfile.mkdtemp(prefix="hf_disentangle_")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    features = Features(text=Value("string"), attribute=Value("string"))
-    try:
-        return Dataset.from_generator(rows, features, cache_dir=folder, fingerprint="rows")
-    except DatasetGenerationError as error:
-        raise (error.__cause__ or error) from None
-
-
-def stratified_parts(ids: np.ndarray, parts: int, seed: int, share: float = HELD_OUT_SHARE) -> list[np.ndarray]:
-    """Disjoint sets of rows with each value's share. A rare value keeps at least one row for training."""
-    rng, share = np.random.default_rng(seed), min(share, MOST_HELD_OUT_ROWS / len(ids))
-    chosen = []
-    for value in np.unique(ids):
-        rows = np.flatnonzero(ids == value)
-        each = min(max(1, round(share * len(rows))), (len(rows) - 1) // parts)
-        chosen.append(rng.choice(rows, (parts, each), replace=False))
-    return list(np.sort(np.concatenate(chosen, axis=1)))
+    with pa.ipc.new_stream(path := f"{folder}/rows.arrow", features.arrow_schema) as writer:
+        while batch := list(islice(rows, 1000)):
+            writer.write_batch(pa.RecordBatch.from_pylist(batch, features.arrow_schema))
+    return Dataset.from_file(path)
 
 
 def sample_of(rows: Dataset, most: int, seed: int) -> tuple[list[str], np.ndarray]:
     """The texts and attribute ids of at most `most` random rows, in their order."""
-    if len(rows) > most:
-        rows = rows.select(np.sort(np.random.default_rng(seed).choice(len(rows), most, replace=False)))
-    columns = rows.to_dict()
+    columns = rows.select(sampled_rows(len(rows), most, seed)).to_dict()
     return columns["text"], np.array(columns["attribute"])

@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import logging
+import re
 import sys
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -14,6 +15,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 from zipfile import BadZipFile
 
+from ..columns.labels import is_blank
 from ..errors import UsageError, first_line, listed, suggestion
 
 if TYPE_CHECKING:
@@ -26,6 +28,14 @@ DELIMITED, JSON = (".csv", ".tsv"), (".json", ".jsonl", ".ndjson")
 TABLE_SUFFIXES = (*DELIMITED, *JSON, ".parquet", ".xlsx")
 HEADER_SEARCH_ROWS = 20
 LONGEST_CELL = 10_000_000
+
+
+class MissingColumn(UsageError):
+    """Without a `column`, the source has only one value in each row."""
+
+    def __init__(self, message: str, column: str | None = None, header: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.column, self.header = column, header
 
 
 def suffix_of(path: Path) -> str:
@@ -49,9 +59,11 @@ def find_columns(header: Sequence[object], columns: Sequence[str], place: object
         ]
         names = [str(name) for name in header if not is_blank(name)]
         if not matches:
-            raise UsageError(
+            raise MissingColumn(
                 f"{place} has no column {column!r}.{suggestion(column, names)} Its columns are {listed(names)}: "
-                "name one of them, with a flag such as --text_column or --attribute_column."
+                "name one of them, with a flag such as --text_column or --attribute_column.",
+                column,
+                names,
             )
         if len(matches) > 1:
             raise UsageError(f"{place} has {len(matches)} columns named {column!r}. Rename all but one.")
@@ -59,8 +71,12 @@ def find_columns(header: Sequence[object], columns: Sequence[str], place: object
     return places
 
 
-def is_blank(cell: object) -> bool:
-    return cell is None or (isinstance(cell, str) and not cell.strip())
+def header_of(path: Path, encoding: str) -> list[str]:
+    try:
+        next(read_table(path, ["\0"], encoding))  # which no header has
+    except MissingColumn as error:
+        return list(dict.fromkeys(error.header))
+    return []
 
 
 @contextmanager
@@ -105,7 +121,7 @@ def read_column(path: Path, column: str, encoding: str = "utf-8") -> Iterator[An
 
 
 def read_table(path: Path, columns: Sequence[str], encoding: str = "utf-8") -> Iterator[Cells]:
-    """The wanted cells of each row. In a table of several columns, a row with no cell filled is skipped."""
+    """The wanted cells of each row. A file of another format gives its lines, as one column."""
     if not path.is_file():
         raise UsageError(f"There is no file {path}. Check the path.")
     suffix = suffix_of(path)
@@ -115,9 +131,18 @@ def read_table(path: Path, columns: Sequence[str], encoding: str = "utf-8") -> I
         return read_workbook(path, columns)
     if suffix in JSON:
         return read_json(path, columns, encoding)
-    if suffix in (*DELIMITED, ".txt"):
+    if suffix in DELIMITED or (suffix == ".txt" and starts_with_header(path, columns, encoding)):
         return read_delimited(path, columns, encoding)
-    raise UsageError(f"Cannot tell the format of {path}. Save it as one of {', '.join(TABLE_SUFFIXES)}.")
+    if len(columns) > 1:
+        cause = f"{path} has no header with" if suffix == ".txt" else f"Cannot tell the format of {path}, to find"
+        raise MissingColumn(f"{cause} {listed(columns)}. Give a table, as one of {', '.join(TABLE_SUFFIXES)}.")
+    return ((line,) for line in read_lines(path, encoding))
+
+
+def starts_with_header(path: Path, columns: Sequence[str], encoding: str) -> bool:
+    """One name must match exactly, since a sentence may well begin with "Text,"."""
+    cells = [cell.strip(' "') for cell in re.split(r"[\t,;|]", next(read_lines(path, encoding), ""))]
+    return not set(cells).isdisjoint(columns) or header_fit(cells, columns)[0] >= min(2, len(cells))
 
 
 def header_fit(row: Sequence[object], columns: Sequence[str]) -> tuple[int, int]:
@@ -152,19 +177,18 @@ def below_header(rows: Iterator[tuple[int, Sequence[Any]]], columns: Sequence[st
 def real_rows(
     rows: Iterable[tuple[int, Sequence[Any]]], one_column: bool, path: Path
 ) -> Iterator[tuple[int, Sequence[Any]]]:
-    """In a single column, an empty line is how a spreadsheet saves a blank cell, unless it comes last."""
-    empty, among = list[tuple[int, Sequence[Any]]](), 0
+    """A row of blank cells is a row. So is an empty line between the rows of a workbook or of a single column."""
+    in_workbook, empty, blank = suffix_of(path) == ".xlsx", list[tuple[int, Sequence[Any]]](), 0
     for line, row in rows:
-        if all(map(is_blank, row)) and not (one_column and list(row) == [""]):  # that one was written as ""
-            empty.append((line, row))
+        is_empty = all(map(is_blank, row))
+        if is_empty and (in_workbook or (len(row) < 2 and not (one_column and row == [""]))):  # that was written as ""
+            empty += [(line, row)] if one_column or in_workbook else []
             continue
-        among += sum(one_column or len(cells) > 1 for _, cells in empty)
-        yield from empty if one_column else ()
+        blank += len(empty) + is_empty
+        yield from (*empty, (line, row))
         empty.clear()
-        yield line, row
-    if among:
-        fate = "read as blank cells" if one_column else "skipped"
-        logger.warning(f"{among:,} empty row(s) among the others in {path} were {fate}.")
+    if blank:
+        logger.warning(f"{blank:,} empty row(s) in {path} were read as blank cells.")
 
 
 def read_delimited(path: Path, columns: Sequence[str], encoding: str) -> Iterator[Cells]:

@@ -2,8 +2,7 @@
 
 import ast
 import json
-import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -14,11 +13,10 @@ from datasets import Dataset
 
 from ..columns.labels import LabelSet, label_name, text_of
 from ..errors import UsageError, listed
-from .corpus import FEWEST_ROWS, Corpus, RewriteTasks, stratified_parts
-from .files import folded
-from .sources import Reader, choose_split
-
-logger = logging.getLogger(__name__)
+from .corpus import Corpus, RewriteTasks, splits_to_cut
+from .held_out import HELD_OUT_SHARE, group_ids, with_held_out
+from .sources import Reader
+from .table import Table, filled_rows, load_table, require_distinct, require_training_rows, training_splits
 
 
 class PairedRow(NamedTuple):
@@ -62,54 +60,61 @@ def references_in(cell: Any) -> list[str]:
     return [text for text in map(text_of, cell if isinstance(cell, list) else [cell]) if text.strip()]
 
 
-def load_pairs(splits: dict[str, Reader], columns: PairColumns, seed: int) -> PairedCorpus:
-    """Without a validation split, one is cut from `train`; so is a test split if that is missing too."""
+def load_pairs(
+    readers: dict[str, Reader],
+    columns: PairColumns,
+    seed: int,
+    group_column: str | None = None,
+    share: float = HELD_OUT_SHARE,
+) -> PairedCorpus:
     named = [name for name in (columns.text, columns.target, columns.source_style, columns.target_style) if name]
-    if len(set(map(folded, named))) < len(named):
-        raise UsageError(f"The text, its rewrite and each style need a column of their own, not {listed(named)}.")
-    present = ["train", *(name for name in ("validation", "test") if name in splits)]
-    cells = {split: complete_rows(choose_split(splits, split)(named), named, split) for split in present}
-    if len(cells["train"]) < FEWEST_ROWS:
-        raise UsageError(
-            f"The training set has only {len(cells['train'])} rows with a text and a rewrite in {columns.target!r}. "
-            f"Give at least {FEWEST_ROWS}; thousands help."
-        )
-    values = styles_of(cells["train"], columns)
-    pairs = {split: [paired(row, columns, values, split) for row in rows] for split, rows in cells.items() if rows}
-    if "validation" not in pairs:
-        missing, rows = [name for name in ("validation", "test") if name not in pairs], pairs["train"]
-        # The rows of one text stay together, or the scores would be of texts that it was trained on.
-        texts, first, group = np.unique([hash_of(row.text) for row in rows], return_index=True, return_inverse=True)
-        parts = stratified_parts(np.array([rows[place].target for place in first]), len(missing), seed)
-        if not len(parts[0]):
-            raise UsageError(f"The training set has only {len(texts)} different texts. Give at least {FEWEST_ROWS}.")
-        place = np.zeros(len(texts), dtype=int)
-        for number, part in enumerate(parts, 1):
-            place[part] = number
-        for number, name in enumerate(["train", *missing]):
-            pairs[name] = [rows[row] for row in np.flatnonzero(place[group] == number)]
-        logger.warning(f"Set aside {len(parts[0]):,} texts for {' and as many for '.join(missing)}.")
-    sides = {split: both_sides(rows) for split, rows in pairs.items()}
+    require_distinct(named, "The text, its rewrite and each style")
+    table = load_table(
+        readers, [*named, group_column], filled=named, splits=training_splits(readers), read_as=pair_cells(named)
+    )
+    require_training_rows(len(train := table.splits.get("train", np.zeros(0, dtype=int))), named)
+    values = styles_of(table.take(train), columns)
+    rows = paired_rows(table, columns, values)
+    targets = np.array([row.target for row in rows])
+    splits = split_pairs(table.splits, table[columns.text], targets, table.get(group_column), seed, share)
+    pairs = {split: [rows[row] for row in own] for split, own in splits.items()}
+    sides = {split: both_sides(own) for split, own in pairs.items()}
     return PairedCorpus(values, sides["train"], sides["validation"], sides.get("test"), pairs=pairs)
 
 
-def hash_of(text: str) -> int:
-    return crc32(text.encode())
+def pair_cells(columns: Sequence[str]) -> dict[str, Callable[[Any], Any]]:
+    """How to read the columns of the text, its rewrites and any styles."""
+    text, target, *styles = columns
+    return {text: lambda cell: text_of(cell).strip(), target: references_in} | dict.fromkeys(styles, label_name)
 
 
-def complete_rows(rows: Iterable[Sequence[Any]], names: list[str], split: str) -> list[dict[str, Any]]:
-    read = [[text_of(text).strip(), references_in(cell), *map(label_name, styles)] for text, cell, *styles in rows]
-    kept = [dict(zip(names, row, strict=True)) for row in read if all(row)]
-    if len(kept) < len(read):
-        logger.warning(f"Left out {len(read) - len(kept):,} rows of the {split} split with a blank in {listed(names)}.")
-    return kept
+def split_pairs(
+    splits: dict[str, np.ndarray],
+    texts: list[str],
+    targets: np.ndarray,
+    groups: list[Any] | None,
+    seed: int,
+    share: float,
+) -> dict[str, np.ndarray]:
+    """The rows of one text stay together, or the scores would be of texts that it was trained on."""
+    if groups:
+        return with_held_out(splits, splits_to_cut(splits), targets, group_ids(groups, texts), seed, share)
+    train = splits["train"]
+    _, first, own = np.unique([crc32(texts[row].encode()) for row in train], return_index=True, return_inverse=True)
+    wanted = [name for name in splits_to_cut(splits) if name not in splits]
+    parts = with_held_out({"train": np.arange(len(first))}, wanted, targets[train[first]], None, seed, share)
+    return splits | {name: train[np.isin(own, part)] for name, part in parts.items()}
 
 
-def styles_of(rows: list[dict[str, Any]], columns: PairColumns) -> LabelSet:
+def complete_rows(rows: Iterator[tuple[Any, ...]], names: list[str], split: str) -> list[dict[str, Any]]:
+    return list(filled_rows(rows, names, names, split, pair_cells(names)))
+
+
+def styles_of(table: Table, columns: PairColumns) -> LabelSet:
     if not (columns.source_style or columns.target_style):
         return LabelSet(columns.styles)
     named = [column for column in (columns.source_style, columns.target_style) if column]
-    cells = [row[column] for row in rows for column in named]
+    cells = [cell for column in named for cell in table[column]]
     values = LabelSet.of(cells if columns.source_style else [*cells, columns.styles[0]], named[-1])
     if not columns.target_style and len(values) > 2:
         raise UsageError(
@@ -120,13 +125,11 @@ def styles_of(rows: list[dict[str, Any]], columns: PairColumns) -> LabelSet:
     return values
 
 
-def paired(row: dict[str, Any], columns: PairColumns, values: LabelSet, split: str) -> PairedRow:
-    def style(column: str | None, otherwise: str) -> int:
-        return values.ids([row[column] if column else otherwise], f"the column {column!r} of the {split} split")[0]
-
-    source = style(columns.source_style, columns.styles[0])
-    target = style(columns.target_style, values[1 - source] if len(values) == 2 else "")
-    return PairedRow(row[columns.text], row[columns.target], source, target)
+def paired_rows(table: Table, columns: PairColumns, values: LabelSet) -> list[PairedRow]:
+    source, target = columns.source_style, columns.target_style
+    sources = values.ids(table.get(source) or [columns.styles[0]] * len(table), f"the column {source!r}")
+    targets = values.ids(table[target], f"the column {target!r}") if target else [1 - own for own in sources]
+    return list(map(PairedRow, table[columns.text], table[columns.target], sources, targets))
 
 
 def both_sides(rows: list[PairedRow]) -> Dataset:

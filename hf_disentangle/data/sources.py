@@ -1,26 +1,25 @@
 """Finds the splits behind `--dataset`: a file, a folder, a named corpus or a Hub id."""
 
-import logging
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..columns.labels import label_name
 from ..errors import UsageError, first_line, listed
 from .by_name import CORPORA, DIAL_FILES, dial_rows
-from .files import Cells, find_columns, folded, is_table, named_rows, open_text, read_table
+from .files import Cells, MissingColumn, find_columns, folded, is_table, named_rows, open_text, read_table
 from .hub_access import offline_if_unreachable
+from .vector_files import open_array
 
 if TYPE_CHECKING:
     from datasets import Dataset, DatasetDict
+    from pandas import DataFrame
 
-logger = logging.getLogger(__name__)
-
-#: What `--dataset` takes, or a loaded data set.
-Source: TypeAlias = "str | Path | Dataset | DatasetDict"
+#: What `--dataset` takes, or a loaded data set or data frame.
+Source: TypeAlias = "str | Path | Dataset | DatasetDict | DataFrame"
 #: Given column names, yields those cells of each row.
 Reader = Callable[[Sequence[str]], Iterator[Cells]]
 
@@ -37,7 +36,7 @@ SPLIT_NAMES = {
 
 
 def open_dataset(source: Source, encoding: str = "utf-8", streaming: bool = False) -> dict[str, Reader]:
-    """A reader for each split. A source without splits has only `train`. It may also be a loaded `datasets` object."""
+    """A reader for each split. A source without splits has only `train`."""
     splits = find_splits(source, encoding, streaming)
     return {name: read if name == "train" else partial(without_hidden_labels, read) for name, read in splits.items()}
 
@@ -54,23 +53,13 @@ def without_hidden_labels(read: Reader, columns: Sequence[str]) -> Iterator[Cell
     yield from rows
 
 
-def labelled_splits(splits: dict[str, Reader], text_column: str, label_column: str) -> dict[str, Reader]:
-    """Without a validation or test split that has rows and no label at all."""
-    kept = dict(splits)
-    for name in {"validation", "test"} & splits.keys():
-        labels = (label_name(label) for _, label in splits[name]([text_column, label_column]))
-        if next(labels, None) == "" and not any(labels):
-            logger.warning(f"The {name} split has no {label_column}, so it is left out.")
-            del kept[name]
-    return kept
-
-
 def find_splits(source: Source, encoding: str, streaming: bool) -> dict[str, Reader]:
     if not isinstance(source, str | Path):
         return loaded_splits(source)
     path = Path(source).expanduser()
     if path.is_file():
-        return {"train": partial(read_table, path, encoding=encoding)}
+        is_array = path.suffix.lower() == ".npy"
+        return {"train": partial(read_array, path) if is_array else partial(read_table, path, encoding=encoding)}
     if path.is_dir():
         return folder_splits(path, encoding)
     if source in CORPORA:
@@ -80,11 +69,17 @@ def find_splits(source: Source, encoding: str, streaming: bool) -> dict[str, Rea
     return hub_splits(str(source), streaming)
 
 
-def choose_split(splits: dict[str, Reader], name: str) -> Reader:
+def choose_split(splits: Mapping[str, Reader], name: str) -> Reader:
     name = SPLIT_NAMES.get(name.lower(), name)
     if name not in splits:
         raise UsageError(f"The data set has no split {name!r}. Its splits are {listed(splits)}.")
     return splits[name]
+
+
+def read_array(path: Path, columns: Sequence[str]) -> Iterator[Cells]:
+    if len(columns) > 1:
+        raise MissingColumn(f"{path} has one label per row, and no columns {listed(columns)}. Give a table instead.")
+    return zip(open_array(path).reshape(-1).tolist())
 
 
 def pick(records: Callable[[], Iterator[dict[str, str]]], place: object, columns: Sequence[str]) -> Iterator[Cells]:
@@ -115,13 +110,19 @@ def read_loaded(split: "Dataset", columns: Sequence[str]) -> Iterator[Cells]:
         yield from named_rows(batch, names, split.features)
 
 
-def loaded_splits(dataset: "Dataset | DatasetDict") -> dict[str, Reader]:
-    splits = dataset if isinstance(dataset, dict) else {"train": dataset}
-    if not all(hasattr(split, "column_names") for split in splits.values()):
-        raise UsageError("A data set is a path, a name, or a `datasets` object: try datasets.Dataset.from_dict.")
-    return {
-        SPLIT_NAMES.get(str(name).lower(), str(name)): partial(read_loaded, split) for name, split in splits.items()
-    }
+def read_frame(frame: "DataFrame", columns: Sequence[str]) -> Iterator[Cells]:
+    places = find_columns(list(frame.columns), columns, "The data frame")
+    return zip(*(frame.iloc[:, place].tolist() for place in places), strict=True)
+
+
+def loaded_splits(dataset: "Dataset | DatasetDict | DataFrame") -> dict[str, Reader]:
+    readers: dict[str, Reader] = {}
+    for name, split in (dataset if isinstance(dataset, dict) else {"train": dataset}).items():
+        if not hasattr(split, "iloc") and not hasattr(split, "column_names"):
+            raise UsageError("A data set is a path, a name, a data frame or a `datasets` object, or a dict of splits.")
+        read: Any = read_frame if hasattr(split, "iloc") else read_loaded
+        readers[SPLIT_NAMES.get(str(name).lower(), str(name))] = partial(read, split)
+    return readers
 
 
 def folder_splits(folder: Path, encoding: str) -> dict[str, Reader]:
@@ -166,7 +167,7 @@ def read_label_folders(folder: Path, encoding: str, columns: Sequence[str]) -> I
     if not files:
         raise UsageError(f"{folder} has no data. Put a table such as train.csv in it, or a folder of .txt per label.")
     if len({folded(column) for column in columns[1:]}) > 1:
-        raise UsageError(f"{folder} gives a text and one label, not {listed(columns)}. Save it as a table.")
+        raise MissingColumn(f"{folder} gives a text and one label, not {listed(columns)}. Save it as a table.")
     for file in files:
         with open_text(file, encoding) as stream:
             yield stream.read().strip(), *[file.parent.name] * (len(columns) - 1)

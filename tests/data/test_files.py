@@ -12,6 +12,8 @@ from hf_disentangle import UsageError
 from hf_disentangle.columns.labels import LabelSet, label_name
 from hf_disentangle.data.files import read_column, read_table
 
+from ..helpers import save_frame
+
 ROWS = [("NA", "01"), ('a "b", c; d', "02"), ("two\nlines é", "01"), ("null", "02")]
 RECORDS = [{"text": text, "kind": kind} for text, kind in ROWS]
 
@@ -34,7 +36,7 @@ FORMS = {
     "tabs.tsv": delimited("\t"),
     "windows.CSV": "\ufeff" + delimited(end="\r\n"),
     "title.csv": "Reviews, March; final\n\n" + delimited(";"),
-    "empty_rows.csv": delimited(rows=[(), ROWS[0], ("", ""), *ROWS[1:], (" ", "")]),
+    "empty_lines.csv": delimited(rows=[(), ROWS[0], (), *ROWS[1:], (" ",)]),
     "other_case.csv": delimited(header=(" Text ", "KIND")),
     "index.csv": pd.DataFrame(RECORDS).to_csv(),
     "zipped.csv.gz": gzip.compress(delimited().encode()),
@@ -54,6 +56,14 @@ def test_workbooks_and_parquet_read_alike(tmp_path):
     pd.DataFrame(RECORDS).to_excel(tmp_path / "a.xlsx", startrow=2)
     pd.DataFrame(RECORDS).to_parquet(tmp_path / "a.parquet")
     assert [list(read_table(tmp_path / name, ["text", "Kind"])) for name in ("a.xlsx", "a.parquet")] == [ROWS, ROWS]
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv", "a.jsonl", "a.parquet", "a.xlsx"])
+def test_a_row_of_blanks_is_a_row_wherever_pandas_reads_one(tmp_path, name):
+    frame = pd.DataFrame({"text": [None, "a", None, "b", None], "kind": [None, "x", None, "y", None]})
+    save_frame(frame, tmp_path / name)
+    expected = ["", "a", "", "b", ""][: len(pd.read_excel(tmp_path / name)) if name == "a.xlsx" else None]
+    assert [label_name(cell) for cell in read_column(tmp_path / name, "text")] == expected
 
 
 def test_another_encoding_is_named_and_never_guessed(tmp_path):

@@ -30,7 +30,7 @@ def test_one_file_is_split_by_stratum_and_seed(tmp_path, caplog):
     rows = [(f"text {row}", "rare" if row % 10 == 0 else "common") for row in range(1000)]
     splits = open_dataset(write_rows(tmp_path / "a.jsonl", [*rows, ("", "rare"), ("no label", None)]))
     first, again, other = (load_corpus(splits, "text", "kind", seed) for seed in (0, 0, 1))
-    assert Counter(first.validation["attribute"]) == Counter(first.test["attribute"]) == {0: 90, 1: 10}
+    assert Counter(first.validation["attribute"]) == Counter(first.test["attribute"]) == {0: 135, 1: 15}
     assert sorted([*first.train["text"], *first.validation["text"], *first.test["text"]]) == sorted(dict(rows))
     assert first.test["text"][:] == again.test["text"][:] != other.test["text"][:]
     assert "Left out 2 rows" in caplog.text

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ...columns.labels import LabelSet, label_name
+from ...columns.labels import LabelSet, is_blank, label_name
 from ...data.files import open_text, read_table
 from ...errors import UsageError
 from ...metrics.agreement import krippendorff_alpha
@@ -67,6 +67,8 @@ def read_sheet(path: Path, styles: LabelSet, items: dict[str, Any], encoding: st
     """By measure and item. An attribute is its style's id."""
     ratings, seen = {}, set()
     for number, *cells in read_table(path, ["item", *MEASURES], encoding):
+        if all(map(is_blank, (number, *cells))):
+            continue
         if (item := label_name(number)) not in items or item in seen:
             raise UsageError(f"{path} has the item {item!r} twice, or the key lacks it. Check the key and the sheet.")
         seen.add(item)

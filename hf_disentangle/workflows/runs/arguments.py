@@ -1,6 +1,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from ...data.held_out import HELD_OUT_SHARE
 from ...data.tokenizer import SMALLEST_VOCABULARY
 from ...errors import UsageError
 from ...options import option, require_at_least
@@ -13,10 +14,12 @@ LONGEST_TEXT = 4096
 class RunArguments(DisentangleArguments):
     """The settings that `train-style` and `train-fair` share."""
 
-    dataset: str = option("", "A file, a folder of splits, a Hub id, or a named corpus: yelp or synthetic.")
+    dataset: str = option("", "A file, a folder of splits, a Hub id, or a named corpus such as yelp.")
     output_dir: str = option("", "An empty folder for the model, its card and its checkpoints.")
     text_column: str = option("text", "The column with the text.")
     encoding: str = option("utf-8", "The encoding of text files.")
+    group_column: str | None = option(None, "Such as the author. A group stays on one side of every split.")
+    held_out_share: float = option(HELD_OUT_SHARE, "Of the rows, for each split that the data lacks. At most 5,000.")
     max_length: int = option(128, "Longer texts are cut to this many tokens.")
     vocab_size: int = option(8000, "The most subword tokens of a GRU.")
     hidden_size: int = option(128, "The width of a GRU and its embeddings.")
@@ -39,6 +42,8 @@ class RunArguments(DisentangleArguments):
         require_at_least(self, 1, "hidden_size", "num_layers", "lora_rank")
         if self.max_length > LONGEST_TEXT:
             raise UsageError(f"--max_length can be at most {LONGEST_TEXT}. Split long texts into sentences.")
+        if not 0 < self.held_out_share <= 0.4:
+            raise UsageError(f"--held_out_share must be above 0 and at most 0.4, not {self.held_out_share}.")
         if self.eval_split not in ("test", "validation"):
             raise UsageError(f"--eval_split must be test or validation, not {self.eval_split!r}.")
         if self.bottleneck_size is not None:
