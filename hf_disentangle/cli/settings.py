@@ -25,10 +25,10 @@ HELP_WIDTH = 100
 
 
 def parse_settings(command: str, settings: type[Settings], arguments: Sequence[str]) -> Settings:
-    return filled(settings, FlagParser(command, flags_of(settings)).given(arguments))
+    return settings_in(settings, FlagParser(command, flags_of(settings)).given(arguments))
 
 
-def filled(settings: type[Settings], given: Given) -> Settings:
+def settings_in(settings: type[Settings], given: Given) -> Settings:
     flags = flags_of(settings)
     values = {name: flag.read(given[name]) for name, flag in flags.items() if name in given}
     for name, flag in flags.items():
@@ -170,4 +170,4 @@ class SettingsParser(FlagParser):
         self.settings = settings
 
     def parse_settings(self, arguments: Sequence[str]) -> Any:
-        return filled(self.settings, self.given(arguments))
+        return settings_in(self.settings, self.given(arguments))

@@ -16,7 +16,7 @@ from ..workflows.runs.arguments import RunArguments
 from ..workflows.runs.folder import chosen_settings
 from ..workflows.style.arguments import StyleArguments
 from .flags import flags_of
-from .settings import FlagParser, Given, filled
+from .settings import FlagParser, Given, settings_in
 
 SETTINGS: dict[str, type[RunArguments]] = {"train-style": StyleArguments, "train-fair": FairArguments}
 GRID = {"objectives": "objective", "alphas": "alpha", "mi_weights": "mi_weight", "seeds": "seed"}
@@ -59,7 +59,7 @@ def grid(args: SweepSettings, shared: Given) -> list[Point]:
         swept = {name: [str(value)] for name, value in zip(GRID.values(), values, strict=True) if value is not None}
         given = (parser.given_in(config) if config else {}) | shared | swept
         flags = [f"--{name}={word}" for name, words in given.items() for word in words]
-        run = filled(settings, given | {"output_dir": [str(args.output_dir)], "disable_tqdm": ["true"]})
+        run = settings_in(settings, given | {"output_dir": [str(args.output_dir)], "disable_tqdm": ["true"]})
         alpha = run.alpha if run.objective == "renyi" else None
         parts = [args.name, config and config.stem, run.objective, alpha and f"{alpha:g}"]
         curve = " ".join(part for part in parts if part)
@@ -73,7 +73,7 @@ def run(arguments: Sequence[str]) -> int:
     own = flags_of(SweepSettings)
     trained = next((flags_of(SETTINGS[word]) for word in arguments if word in SETTINGS), {})
     given = FlagParser("sweep", own | {name: trained[name] for name in trained if name not in own}).given(arguments)
-    args, shared = filled(SweepSettings, given), {name: given[name] for name in given if name not in own}
+    args, shared = settings_in(SweepSettings, given), {name: given[name] for name in given if name not in own}
     folder, points = args.output_dir, grid(args, shared)[args.shard_index :: args.num_shards]
     if folder.is_dir() and any(folder.iterdir()) and not (folder / RECORDS).is_dir():
         raise UsageError(f"The output folder {folder} is not empty, and holds no sweep. Name another --output_dir.")

@@ -131,18 +131,17 @@ def read_table(path: Path, columns: Sequence[str], encoding: str = "utf-8") -> I
         return read_workbook(path, columns)
     if suffix in JSON:
         return read_json(path, columns, encoding)
-    if suffix in DELIMITED or (suffix == ".txt" and starts_with_header(path, columns, encoding)):
+    if suffix in DELIMITED:
+        return read_delimited(path, columns, encoding)
+    first = [cell.strip(' "') for cell in re.split(r"[\t,;|]", next(read_lines(path, encoding), ""))]
+    # A single name must match exactly, since a sentence may well begin with "Text,".
+    has_header = not set(first).isdisjoint(columns) or header_fit(first, columns)[0] >= min(2, len(first))
+    if suffix == ".txt" and has_header and len(first) > 1:
         return read_delimited(path, columns, encoding)
     if len(columns) > 1:
         cause = f"{path} has no header with" if suffix == ".txt" else f"Cannot tell the format of {path}, to find"
         raise MissingColumn(f"{cause} {listed(columns)}. Give a table, as one of {', '.join(TABLE_SUFFIXES)}.")
-    return ((line,) for line in read_lines(path, encoding))
-
-
-def starts_with_header(path: Path, columns: Sequence[str], encoding: str) -> bool:
-    """One name must match exactly, since a sentence may well begin with "Text,"."""
-    cells = [cell.strip(' "') for cell in re.split(r"[\t,;|]", next(read_lines(path, encoding), ""))]
-    return not set(cells).isdisjoint(columns) or header_fit(cells, columns)[0] >= min(2, len(cells))
+    return zip(islice(read_lines(path, encoding), int(has_header), None))
 
 
 def header_fit(row: Sequence[object], columns: Sequence[str]) -> tuple[int, int]:

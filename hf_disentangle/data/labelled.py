@@ -32,7 +32,7 @@ def load_labelled(
     text_column: str,
     label_column: str,
     attribute_columns: Sequence[str],
-    bins: int,
+    bins: int | None,
     seed: int,
     group_column: str | None = None,
     share: float = HELD_OUT_SHARE,
@@ -45,10 +45,8 @@ def load_labelled(
     names = LabelSet.of(table[label_column][:count], label_column)
     labels = Attribute(label_column, names, np.array(names.ids(table[label_column], f"the column {label_column!r}")))
     attributes = [Attribute.of(name, table[name], bins) for name in attribute_columns]
-    for attribute in attributes:
-        if attribute.is_numeric:
-            ranges = ", ".join(attribute.values)
-            logger.warning(f"{attribute.name} is numeric, so it was binned: {ranges}. For class codes, pass --bins 0.")
+    for note in filter(None, (attribute.note for attribute in attributes)):
+        logger.warning(note)
 
     strata, groups = strata_of(*(own.ids for own in (labels, *attributes))), table.get(group_column)
     splits = with_held_out(table.splits, USUAL_SPLITS, strata, group_ids(groups) if groups else None, seed, share)
