@@ -5,6 +5,7 @@ from ..errors import UsageError
 
 #: A row for each text, in an array, a tensor or nested lists.
 Vectors = ArrayLike
+WIDEST_PACKED = 512  # bytes
 
 
 def as_vectors(vectors: Vectors, rows: int) -> np.ndarray:
@@ -43,3 +44,12 @@ def require_finite(z: np.ndarray, start: int | None = None) -> None:
             f"{count} vectors hold NaN or infinity, the first in row {(start or 0) + bad[0] + 1}. "
             "Embed them again or drop them."
         )
+
+
+def may_be_packed(z: np.ndarray) -> bool:
+    """sentence-transformers gives packed bits and quantised numbers the same types, so both readings are attacked."""
+    return z.dtype in (np.uint8, np.int8) and z.shape[1] <= WIDEST_PACKED and (z.max() > 1 or z.min() < 0)
+
+
+def unpacked(z: np.ndarray) -> np.ndarray:
+    return np.unpackbits(z.astype(np.uint8), axis=1)

@@ -31,10 +31,13 @@ class Exposure:
         }
 
 
-def measure_exposure(attackers: np.ndarray, y: np.ndarray, names: Sequence[str], tests: int) -> Exposure:
+def measure_exposure(
+    attackers: np.ndarray, y: np.ndarray, names: Sequence[str], tests: int, row_weights: np.ndarray | None = None
+) -> Exposure:
     """From each attacker's held-out log-probabilities, by row and class, for rows that are independent."""
     order = np.random.default_rng(0).permutation(len(y))  # ties must not fall in the order of a sorted file
-    y, weights, counts = y[order], class_weights(y)[order], np.bincount(y, minlength=len(names))
+    y, trials = y[order], np.ones(len(y)) if row_weights is None else row_weights[order] / row_weights.max()
+    weights, counts = class_weights(y, trials), np.bincount(y, trials, minlength=len(names))
     classes, chance = len(names), 1 / len(names)
     # Beside being precise on these rows, a set must be shown to be well above chance on others.
     floor, error = chance + (PRECISION - chance) / 3, FALSE_ALARMS / (tests * len(attackers) * (classes + 1))
@@ -50,10 +53,10 @@ def measure_exposure(attackers: np.ndarray, y: np.ndarray, names: Sequence[str],
         for value in np.flatnonzero(counts):
             sure = np.argsort(-log_p[:, value], kind="stable")
             right = y[sure] == value
-            odds = floor / (1 - floor) * (classes - 1) * counts[value] / max(len(y) - counts[value], 1)
-            size = precise_head(right, weights[sure], np.ones(len(y)), odds / (1 + odds), error)
+            odds = floor / (1 - floor) * (classes - 1) * counts[value] / max(counts.sum() - counts[value], 1)
+            size = precise_head(right, weights[sure], trials[sure], odds / (1 + odds), error)
             exposed[sure[:size][right[:size]]] = True
-            by_class[value] = max(by_class[value], right[:size].sum() / counts[value])
+            by_class[value] = max(by_class[value], trials[sure[:size]] @ right[:size] / counts[value])
         most = exposed if weights @ exposed > weights @ most else most
     share, rows = float(np.average(most, weights=weights)), len(y) ** 2 / (weights @ weights)
     # With none found, a set too short to pass the test may still be exposed.

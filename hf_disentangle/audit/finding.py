@@ -82,7 +82,9 @@ def audit_attribute(
     seed: int,
     tests: int = 1,
     reads_texts: bool = False,
+    quotes: bool = False,
 ) -> Finding:
+    """Only with `quotes` does the finding hold any of the texts, or of their words."""
     attackers = attackers_for(evidence, sample, reads_texts)
     numbers = None if attribute.numbers is None else attribute.numbers[sample.rows]
     attack = measure_leakage(z, sample, seed, attackers, in_full=True, numbers=numbers, tests=tests)
@@ -103,15 +105,13 @@ def audit_attribute(
     plane, attacker_plane = main_plane(z[rows]), main_plane(log_p - log_p.mean(1, keepdims=True))
     if len(sample.classes) == 2:
         attacker_plane[:, 1] = plane[:, 0]
-    revealing = []
-    if evidence.texts is not None and attack.verdict == "leak_found":
+    revealing, quotes = [], quotes and attack.verdict == "leak_found"
+    if quotes and evidence.texts is not None:
         for value, name in enumerate(sample.classes):
             members = independent[y[independent] == value]
             for row in members[np.argsort(-log_p[members, value])[:REVEALING_PER_CLASS]]:
                 revealing.append(RevealingText(name, 100 * float(np.exp(log_p[row, value])), evidence.texts[rows[row]]))
     curve = within_cluster_curve(z[rows], seed)
-    words = (
-        telling_words(texts_of(evidence, sample), sample) if reads_texts and attack.verdict == "leak_found" else None
-    )
+    words = telling_words(texts_of(evidence, sample), sample) if reads_texts and quotes else None
     shown = (y, plane, attacker_plane, revealing, words)
     return Finding(model, z.shape[1], attribute.name, attack, health, curve, task, *shown)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
@@ -19,12 +19,12 @@ from .mutual_information import entropy
 from .overfit import FITTED_ROWS_NOTE, means_match_too_well
 from .regression import RankCorrelation, measure_regression
 from .sample import Sample
+from .sensitivity import expected_reading
 from .splitting import FOLDS, assign_folds
 from .views import Views
 from .weights import class_weights
 
 COMBINED = "combined"
-WIDEST_CONCLUSIVE_MARGIN = 7.5  # points
 FAR_BELOW = 1.75  # margins; cross-fitting on noise leans a little below chance
 FEWER_ROWS = (0.25, 0.5)
 MOST_CALIBRATED_CELLS = 500_000  # rows times classes
@@ -44,6 +44,15 @@ class Leakage:
     fit_rows: int
     tests: int = 1
     left_out: tuple[str, ...] = ()  # classes with too few rows
+    exposure: Exposure | None = None
+    rarest: tuple[str, int] | None = None  # the class with the fewest scored rows, and their number
+    width: int = 0  # the directions in which the vectors vary
+    rows_per_class: float = 1.0  # to fit on, as a harmonic mean
+    obstacles: tuple[str, ...] = ()  # why the attack was not the one promised
+    looks_fitted: bool = False
+    lookup_gain: float = 0.0  # in points, if equal vectors that were taken for copies are not
+
+    WIDEST_CONCLUSIVE_MARGIN: ClassVar[float] = 7.5  # points
 
     @property
     def above_chance(self) -> float:
@@ -61,17 +70,26 @@ class Leakage:
 
     @property
     def is_precise(self) -> bool:
-        return self.strongest.margin <= WIDEST_CONCLUSIVE_MARGIN
+        return self.strongest.margin <= self.WIDEST_CONCLUSIVE_MARGIN
+
+    @property
+    def leaks_on_average(self) -> bool:
+        return self.above_chance > self.luck or self.is_far_below_chance
 
     @property
     def verdict(self) -> str:
-        if self.above_chance > self.luck or self.is_far_below_chance:
+        if self.leaks_on_average or (self.exposure and self.exposure.share):
             return "leak_found"
-        return "none_found" if self.is_precise and not self.left_out else "too_few_rows"
+        return "none_found" if self.is_precise and not (self.left_out or self.obstacles) else "too_few_rows"
+
+    def would_read(self, points: float, growth: float = 1.0) -> float:
+        """What attackers with `growth` times these rows would read of a true leak of `points`."""
+        return expected_reading(points, max(2, round(100 / self.chance)), self.width, growth * self.rows_per_class)
 
     def to_json(self) -> dict[str, Any]:
         counts = {"chance": self.chance, "rows": self.rows, "fit_rows": self.fit_rows}
-        return {"verdict": self.verdict, **self.strongest.to_json("leakage"), **counts}
+        exposure = {"exposure": self.exposure.to_json()} if self.exposure else {}
+        return {"verdict": self.verdict, **self.strongest.to_json("leakage"), **counts, **exposure}
 
 
 class CurvePoint(NamedTuple):
@@ -93,16 +111,14 @@ class Attack:
     scored: np.ndarray
     log_probabilities: np.ndarray
     notes: list[str]
-    exposure: Exposure | None = None
     regression: RankCorrelation | None = None
     curve: tuple[CurvePoint, ...] = ()
 
     @property
     def verdict(self) -> str:
         """By the average, the worst case and the regression together."""
-        is_exposed = self.exposure and self.exposure.share
         is_ranked = self.regression and self.regression.is_leak(self.leakage.tests)
-        return "leak_found" if is_exposed or is_ranked else self.leakage.verdict
+        return "leak_found" if is_ranked else self.leakage.verdict
 
     @property
     def strongest_attacker(self) -> str:
@@ -116,7 +132,6 @@ class Attack:
             **self.leakage.to_json(),
             "verdict": self.verdict,
             "left_out_classes": list(self.leakage.left_out),
-            **({"exposure": self.exposure.to_json()} if self.exposure else {}),
             **({"regression": self.regression.to_json()} if self.regression else {}),
             **({"learning_curve": curve} if curve else {}),
             "strongest_attacker": self.strongest_attacker,
@@ -143,7 +158,7 @@ def measure_leakage(
     """Cross-fits over the sample's rows or, if it has test rows, fits on the rest and scores those.
 
     `row_weights`, one for each of the sample's rows, apply to the fits and to the attackers' accuracies.
-    `in_full` adds the exposure, the readings from fewer rows and, given the rows' `numbers`, a regression.
+    `in_full` adds the readings from fewer rows, the check for an eraser's own rows and, given `numbers`, a regression.
     """
     y, groups, is_test = sample.y, sample.groups, sample.is_test
     splits = [replace(split, row_weights=row_weights) for split in plan_splits(y, groups, is_test, seed)]
@@ -175,7 +190,10 @@ def measure_leakage(
     truth, crossed = y[rows], is_test is None
     counted = None if row_weights is None else row_weights[rows]
     under_prior = log_softmax(best[rows] + np.log(np.bincount(truth)), axis=1)
-    guesses = best[rows].argmax(1)
+    guesses, class_rows = best[rows].argmax(1), dict(zip(sample.classes, np.bincount(truth).tolist(), strict=True))
+    independent = rows[np.unique(groups[rows], return_index=True)[1]]
+    base = None if row_weights is None else row_weights[independent]
+    looks_fitted = in_full and means_match_too_well(views.principal, y, is_test)
     attack = Attack(
         Leakage(
             strongest=balanced_accuracy(guesses, truth, groups[rows], crossed, counted),
@@ -184,6 +202,11 @@ def measure_leakage(
             fit_rows=round(np.mean([len(split.fit) for split in reported])),
             tests=tests,
             left_out=sample.left_out,
+            exposure=measure_exposure(candidates[:, independent], y[independent], sample.classes, tests, base),
+            rarest=min(class_rows.items(), key=lambda pair: pair[1]),
+            width=views.width,
+            rows_per_class=float(1 / np.mean(1 / np.bincount(y[reported[0].fit]))),
+            looks_fitted=looks_fitted,
         ),
         chosen=chosen,
         attackers={
@@ -191,22 +214,20 @@ def measure_leakage(
             for name, candidate in zip(names, candidates, strict=True)
         },
         recalls=dict(zip(sample.classes, recalls(guesses == truth, truth, groups[rows], crossed), strict=True)),
-        class_rows=dict(zip(sample.classes, np.bincount(truth).tolist(), strict=True)),
+        class_rows=class_rows,
         information_lower_bound=max(0.0, entropy(truth) + float(under_prior[np.arange(len(rows)), truth].mean())),
         scored=rows,
         log_probabilities=best[rows],
-        notes=sample.notes + [FITTED_ROWS_NOTE] * means_match_too_well(views.principal, y, is_test),
+        notes=sample.notes + [FITTED_ROWS_NOTE] * looks_fitted,
     )
     if not in_full:
         return attack
-    independent = rows[np.unique(groups[rows], return_index=True)[1]]
     curve = [
         CurvePoint(share, len(split.fit), combined_reading(own, y, groups, split.scored))
         for (share, split), own in zip(smaller.items(), smaller_scores, strict=True)
     ]
     return replace(
         attack,
-        exposure=measure_exposure(candidates[:, independent], y[independent], sample.classes, tests),
         regression=None if numbers is None else measure_regression(views, numbers, groups, reported),
         curve=(*curve, CurvePoint(1.0, attack.leakage.fit_rows, attack.leakage.strongest)),
     )

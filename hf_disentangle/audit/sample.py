@@ -10,6 +10,7 @@ from ..errors import UsageError, listed
 from .splitting import FOLDS, groups_of, near_copies, repeats_of, subsample
 
 DEFAULT_MAX_ROWS = 15_000
+FEWEST_AUDITED_ROWS, MOST_AUDITED_ROWS = 20, 50_000  # the kernel attackers hold 4 bytes for every pair of rows
 MOST_COPIES = 20  # rows that share a vector by being copies; far more share it because the model gave them one
 
 

@@ -22,6 +22,12 @@ class Views:
         """For the attackers whose cost grows fastest with the width."""
         return self.white if self.white.shape == self.principal.shape else self.principal
 
+    @property
+    def width(self) -> int:
+        """The directions in which a leak could lie."""
+        rows, coordinates = self.standard.shape
+        return coordinates if coordinates >= rows else self.white.shape[1]
+
     @classmethod
     def of(cls, z: np.ndarray) -> "Views":
         varying = z.max(0) > z.min(0)

@@ -1,4 +1,3 @@
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -36,12 +35,13 @@ def audit_parser() -> Parser:
     add("--test_dataset", "--test_labels", type=Path, help="the same, with a separate file")
     add("--test_vectors", type=Path, metavar="NPY", help="the test rows' vectors, for each of --vectors", **several)
     add("--max_leakage", type=float, metavar="POINTS", help="exit with status 1 unless shown to be this near chance")
-    add("--strict", action="store_true", help="judge the upper end of the interval, in place of the reading")
+    add("--no_strict", dest="strict", action="store_false", help="judge the reading, not its interval's upper end")
     add(
         "--max_exposure", type=float, default=0.0, metavar="PERCENT", help="of rows that may be read almost for certain"
     )
     add("--waive_class", metavar="NAME", help="tiny classes that the gate may leave unmeasured", **several)
-    add("--no_quotes", action="store_true", help="leave all of the texts' words out of the report and the output")
+    add("--no_quotes", dest="quotes", action="store_false", default=False, help="(the default)")
+    add("--quotes", action="store_true", help="show the most revealing texts and words in the report and the output")
     add("--max_rows", type=int, default=DEFAULT_MAX_ROWS, help="subsample to this many (default: %(default)s)")
     add("--bins", type=int, default=DEFAULT_BINS, help="quantiles for a numeric attribute, or 0 (default: %(default)s)")
     add("--seed", type=int, default=0, help="(default: 0)")
@@ -95,15 +95,12 @@ def run(arguments: Sequence[str]) -> int:
     for index, path in enumerate(args.vectors):
         z = joined_vectors(path, args.test_vectors[index], rows) if args.test_vectors else load_array(path)
         sources[str(path)] = saved_vectors(as_vectors(z, len(rows)))
-    choices = {"gate": gate, "waived": args.waive_class, "quotes": not args.no_quotes}
+    choices = {"gate": gate, "waived": args.waive_class, "quotes": args.quotes}
     report = run_audit(sources, rows, args.output_dir, args.max_rows, args.bins, args.seed, **choices)
     print(f"{audit_summary(report)}\nReport: {args.output_dir / 'report.html'}")
     if gate is None:
         return 0
     print(gate_summary(report))
-    reach = max(found.leakage.strongest.high - found.leakage.chance for found in report.findings)
-    if not report.failures and reach > gate.limit:
-        print("The interval reaches past the limit, so --strict would fail this. Audit more rows.", file=sys.stderr)
     return int(bool(report.failures))
 
 

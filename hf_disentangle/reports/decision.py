@@ -32,7 +32,7 @@ class Opening(NamedTuple):
 
 def opening_of(report: AuditReport) -> Opening:
     worst, gate = report.worst, report.gate
-    reasons = [f"{failure.attribute} in {failure.model} {failure.reason}." for failure in report.failures]
+    reasons = list(map(str, report.failures))
     if gate is None:
         titles = {"leak_found": "Leak found", "too_few_rows": "Too few rows to tell", "none_found": "No leak found"}
         title, tone, limit = titles[worst.attack.verdict], worst.attack.verdict, "No limit was set."
@@ -51,12 +51,12 @@ def plain_finding(attribute: str, model: str, attack: Attack) -> str:
         f"From {model}, an attacker gets {attribute} right {leakage.strongest.value:.0f} times in 100, "
         f"where guessing gives {leakage.chance:.0f}"
     )
-    if attack.exposure and attack.exposure.share:
-        return f"{average}, and is almost certain about {attack.exposure.share:.1f}% of rows."
+    if attack.leakage.exposure and attack.leakage.exposure.share:
+        return f"{average}, and is almost certain about {attack.leakage.exposure.share:.1f}% of rows."
     if leakage.is_far_below_chance:
         return f"{average}, so the opposite guess does far better."
     if attack.verdict == "leak_found":
-        return f"{average}." if leakage.verdict == "leak_found" else f"{average}, and can put its values in order."
+        return f"{average}." if leakage.leaks_on_average else f"{average}, and can put its values in order."
     return f"{average}, and that difference could be luck."
 
 
@@ -91,7 +91,7 @@ def removal(report: AuditReport) -> NextStep:
         return NextStep("Rewrite or remove what gives it away, beginning with the telling words. Then audit again.")
     if Path(model, ERASER_CONFIG).is_file():
         return NextStep("Fit the eraser again, on more labelled rows or with a higher --strength. Then audit it again.")
-    is_model = model in report.revisions
+    is_model = model in report.provenance.models
     source = [model] if is_model else ["--vectors", model if Path(model).suffix == ".npy" else "YOUR_VECTORS.npy"]
     columns = [finding.attribute for finding in own]
     data = [*(report.data_flags or ["--dataset", "YOUR_DATA"]), "--attribute_column", *columns]
@@ -100,7 +100,7 @@ def removal(report: AuditReport) -> NextStep:
 
 
 def worst_case(attack: Attack) -> str | None:
-    if (exposure := attack.exposure) is None:
+    if (exposure := attack.leakage.exposure) is None:
         return None
     if not exposure.share:
         return f"Worst case: no rows were shown to be exposed, though up to {exposure.high:.1f}% could be."

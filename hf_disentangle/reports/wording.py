@@ -23,6 +23,10 @@ def leakage_verdict(leakage: Leakage) -> str:
     )
     if leakage.is_far_below_chance:
         return f"Leak found: on {rows}, fresh attackers read it far below chance, at {reading}."
+    if leakage.verdict == "leak_found" and not leakage.leaks_on_average:
+        return f"Leak found, though not on average: on {rows}, the attackers read {reading}."
+    if leakage.obstacles and leakage.verdict == "too_few_rows":
+        return f"Not measured: {'; '.join(leakage.obstacles)}. On {rows}, the attackers read {reading}."
     if leakage.left_out and leakage.verdict == "too_few_rows":
         rare = listed(leakage.left_out)
         return f"Too few rows to tell for {rare}. On {rows} of the others, the attackers read {reading}."

@@ -1,11 +1,12 @@
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ..audit.finding import Finding
 from ..audit.leakage import Attack
 from ..version import __version__
-from .gate import Failure, Gate
+from .gate import SHOWN, Decision, Failure, Gate
+from .provenance import Provenance
 
 AUDIT_FORMAT_VERSION = 1
 VERDICTS = ("none_found", "too_few_rows", "leak_found")  # from best to worst
@@ -24,14 +25,14 @@ class Intersection(NamedTuple):
 
 @dataclass(frozen=True)
 class AuditReport:
-    """`revisions` has the commit of each model from the Hub. `data_flags` name the rows in a command."""
+    """`data_flags` name the rows in a command."""
 
     findings: list[Finding]
     notes: list[str]
     seed: int
     intersections: list[Intersection] = field(default_factory=list)
     gate: Gate | None = None
-    revisions: dict[str, str | None] = field(default_factory=dict)
+    provenance: Provenance = field(default_factory=Provenance)
     data_flags: Sequence[str] = ()
 
     @property
@@ -43,16 +44,21 @@ class AuditReport:
 
     @property
     def failures(self) -> list[Failure]:
-        attacked: list[Finding | Intersection] = [*self.findings, *self.intersections]
-        return [
-            Failure(own.model, own.attribute, *objection)
-            for own in attacked
-            for objection in (self.gate.objections(own.attack, isinstance(own, Intersection)) if self.gate else ())
-        ]
+        """Nobody named an intersection, and its rows are spread thin, so only a leak that was shown counts there."""
+        if self.gate is None:
+            return []
+        failures = []
+        for found in self.findings:
+            failures += self.gate.decide({found.attribute: found.leakage}, found.model).failures
+        for model, attribute, attack in self.intersections:
+            if attack.verdict == "leak_found":
+                own = self.gate.decide({attribute: attack.leakage}, model).failures
+                failures += [failure for failure in own if failure.kind in SHOWN]
+        return failures
 
     @property
-    def decision(self) -> str | None:
-        return None if self.gate is None else "failed" if self.failures else "passed"
+    def decision(self) -> Decision | None:
+        return self.gate and Decision(self.gate, self.failures)
 
     def to_json(self) -> dict[str, Any]:
         worst = self.worst.to_json()
@@ -61,13 +67,12 @@ class AuditReport:
             "format_version": AUDIT_FORMAT_VERSION,
             "package_version": __version__,
             "seed": self.seed,
-            "decision": self.decision,
-            **(asdict(self.gate) if self.gate else {"limit": None}),
-            "failures": [failure._asdict() for failure in self.failures],
+            **(self.decision.to_json() if self.decision else {"decision": None, "limit": None, "failures": []}),
             # An intersection has no health check, and gives the attackers' bound instead.
             **{key: worst.get(key, self.worst.attack.information_lower_bound) for key in headline},
-            "revision": self.revisions.get(worst["model"]),
-            "revisions": self.revisions,
+            "revision": self.provenance.models.get(worst["model"]),
+            "revisions": self.provenance.models,
+            **self.provenance.to_json(),
             "notes": self.notes,
             "results": [finding.to_json() for finding in self.findings],
             "intersections": [own.to_json() for own in self.intersections],

@@ -24,11 +24,12 @@ def gate(z, y, **settings):
 
 
 def test_noise_passes_and_a_strict_gate_judges_the_interval():
-    z, y = noise(600, 4)
+    z, y = noise(1200, 4)
     report, failures = gate(z, y)
     assert (report["decision"], report["limit"], failures) == ("passed", 8, [])
     between = (report["leakage"] + report["interval"][1]) / 2 - 50
-    assert gate(z, y, max_leakage=between, strict=True)[1] == ["uncertain"]
+    assert gate(z, y, max_leakage=between)[1] == ["uncertain"]
+    assert gate(z, y, max_leakage=between, strict=False)[1] == []
 
 
 def test_too_few_rows_fail():
@@ -36,7 +37,7 @@ def test_too_few_rows_fail():
 
 
 def test_a_class_that_was_left_out_fails_until_it_is_waived():
-    z, y = noise(600, 4)
+    z, y = noise(1200, 4)
     names = ["rare"] * 3 + list(map(str, y[3:]))
     report, failures = gate(z, names)
     assert (failures, report["verdict"]) == (["class_left_out"], "too_few_rows") and "'rare'" in report["failures"][0][
@@ -92,7 +93,7 @@ def test_a_pair_that_leaks_only_together_is_named():
     z, first = noise(600, 3)
     second = np.random.default_rng(1).integers(2, size=600)
     z[:, 0] += 6 * (first ^ second)
-    report, _ = gate(z, {"gender": first, "race": second})
+    report, _ = gate(z, {"gender": first, "race": second}, max_leakage=15)
     assert [result["verdict"] for result in report["results"]] == ["none_found"] * 2
     assert (report["verdict"], [failure["attribute"] for failure in report["failures"]]) == (
         "leak_found",
@@ -234,10 +235,10 @@ def test_texts_are_attacked_themselves_and_can_stay_out_of_the_report(cli, revie
         "--output_dir",
         tmp_path,
     ]
-    done = cli(*audit, "--text_encoder", bert_folder, "--max_leakage", 5)
+    done = cli(*audit, "--text_encoder", bert_folder, "--max_leakage", 5, "--quotes")
     (result,) = json.loads((tmp_path / "audit.json").read_text())["results"]
     assert done.status == 1 and result["attackers"]["character_ngrams"]["leakage"] > 95
     assert "innit" in result["telling_words"]["1"][:2] and "innit" in (tmp_path / "report.html").read_text()
-    quiet = cli(*audit, "--text_encoder", "none", "--no_quotes")
+    quiet = cli(*audit, "--text_encoder", "none")
     assert "Leak found" in quiet.out
     assert "innit" not in quiet.out + (tmp_path / "audit.json").read_text() + (tmp_path / "report.html").read_text()

@@ -28,10 +28,10 @@ def audit_vectors(
     bins: int = DEFAULT_BINS,
     seed: int = 0,
     max_leakage: float | None = None,
-    strict: bool = False,
+    strict: bool = True,
     max_exposure: float = 0.0,
     waive_classes: Sequence[object] = (),
-    quotes: bool = True,
+    quotes: bool = False,
 ) -> dict[str, Any]:
     """Audits vectors, and returns what `audit.json` holds. Every sequence has one item per row.
 
@@ -91,10 +91,10 @@ def audit_models(
     trust_remote_code: bool = False,
     prompt: str | None = None,
     max_leakage: float | None = None,
-    strict: bool = False,
+    strict: bool = True,
     max_exposure: float = 0.0,
     waive_classes: Sequence[object] = (),
-    quotes: bool = True,
+    quotes: bool = False,
     texts: bool = False,
     text_encoder: str | None = None,
 ) -> dict[str, Any]:

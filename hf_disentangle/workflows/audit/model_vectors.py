@@ -2,10 +2,8 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
-from huggingface_hub import try_to_load_from_cache
 
 from ...audit.attackers.ngrams import topic_vectors
 from ...audit.checks import as_vectors
@@ -14,6 +12,7 @@ from ...erasure.fingerprints import count_fitted, fitted_rows_warning
 from ...errors import UsageError, listed
 from ...inference.batching import with_progress
 from ...inference.embedding import Embedder, load_embedder
+from ...results.provenance import revision_of
 from ...stock.bottleneck import bottleneck_in, what_was_cleaned
 from .rows import AuditRows
 from .run import DEFAULT_TEXT_ENCODER, VectorSource
@@ -27,7 +26,7 @@ def model_sources(
         rows.notes.append(f"The texts were embedded with the prompt {prompt!r}.")
     for name in names:
         vectors = ModelVectors(load_embedder(name, device, trust_remote_code, prompt), rows, name)
-        rows.revisions[name] = revision_of(name)
+        rows.provenance.models[name] = revision_of(name)
         sources[name] = vectors
         if fitted := count_fitted(map(text_of, rows.texts or ()), name):
             rows.notes.append(fitted_rows_warning(fitted, len(rows), name))
@@ -36,16 +35,6 @@ def model_sources(
         if vectors.embed.sees_tokens:
             sources[f"{name} (maximum of token states)"] = vectors.token_peaks
     return sources
-
-
-def revision_of(name: str) -> str | None:
-    """The commit that was just loaded from the Hub: its snapshot's folder is named after it."""
-    cached = (try_to_load_from_cache(name, file) for file in ("config.json", "modules.json", "adapter_config.json"))
-    return (
-        None
-        if Path(name).is_dir()
-        else next((Path(path).parent.name for path in cached if isinstance(path, str)), None)
-    )
 
 
 def text_source(encoder: str | None, rows: AuditRows, device: str | None, trust_remote_code: bool) -> VectorSource:
@@ -59,7 +48,7 @@ def text_source(encoder: str | None, rows: AuditRows, device: str | None, trust_
                 raise
             rows.notes.append(f"The texts were attacked without an encoder, which might read more. {error}")
         else:
-            rows.revisions[name] = revision_of(name)
+            rows.provenance.models[name] = revision_of(name)
             rows.notes.append(f"The texts were attacked by their n-grams, and by their vectors from {name}.")
             return vectors
     return lambda kept: (topic_vectors([text_of((rows.texts or ())[row]) for row in kept]), None)

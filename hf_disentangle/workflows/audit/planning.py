@@ -13,7 +13,6 @@ from ...errors import UsageError, listed
 
 MOST_WAIVED_ROWS = 50
 FEWEST_ROWS_OF_A_COMBINATION = 15
-WIDEST_PACKED = 512  # bytes
 
 
 def without_waived(attributes: list[Attribute], waived: Sequence[object], notes: list[str]) -> list[Attribute]:
@@ -52,15 +51,6 @@ def intersections_of(attributes: list[Attribute], notes: list[str]) -> list[Attr
             notes.append(f"{is_rare.sum():,} rows have a rare combination of {both.name}, and were left out of it.")
         kept.append(replace(both, ids=np.where(is_rare, MISSING, both.ids)))
     return kept
-
-
-def may_be_packed(z: np.ndarray) -> bool:
-    """sentence-transformers gives packed bits and quantised numbers the same types, so both readings are attacked."""
-    return z.dtype in (np.uint8, np.int8) and z.shape[1] <= WIDEST_PACKED and (z.max() > 1 or z.min() < 0)
-
-
-def unpacked(z: np.ndarray) -> np.ndarray:
-    return np.unpackbits(z.astype(np.uint8), axis=1)
 
 
 def bytes_needed(rows: int, width: int, classes: int) -> int:

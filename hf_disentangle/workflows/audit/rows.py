@@ -12,6 +12,7 @@ from ...columns.attribute import Attribute
 from ...data.files import Cells, is_blank, is_table, read_lines
 from ...data.sources import Source, choose_split, open_dataset
 from ...errors import UsageError, listed
+from ...results.provenance import Provenance
 
 
 @dataclass
@@ -26,7 +27,7 @@ class AuditRows:
     is_test: Sequence[bool] | None = None
     notes: list[str] = field(default_factory=list)
     splits: Mapping[str, range] | None = None  # each one's row numbers, the test rows aside
-    revisions: dict[str, str | None] = field(default_factory=dict)  # of the models that embed them
+    provenance: Provenance = field(default_factory=Provenance)
     flags: Sequence[str] = ()  # that name this data on the command line
     numbers: Mapping[str, np.ndarray] = field(default_factory=dict)  # behind the attributes that come as ranges
 
@@ -100,6 +101,7 @@ def read_rows(
         is_test=[False] * len(rows) + [True] * len(test_rows) if test_readers else None,
         notes=[f"The attackers used the rows of {', '.join(names)}{tested}."] if len(readers) > 1 else [],
         splits=places,
+        provenance=Provenance.of([], dataset),
     )
 
 

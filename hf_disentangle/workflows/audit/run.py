@@ -7,9 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from ...audit.checks import may_be_packed, unpacked
 from ...audit.finding import Finding, attackers_for, audit_attribute
 from ...audit.leakage import measure_leakage
-from ...audit.sample import Evidence, TooFewRows, draw_sample, rows_within_limit
+from ...audit.sample import FEWEST_AUDITED_ROWS, MOST_AUDITED_ROWS, Evidence, TooFewRows, draw_sample, rows_within_limit
 from ...columns.attribute import Attribute, check_bins
 from ...columns.labels import label_name, text_of
 from ...errors import UsageError, check_seed
@@ -18,12 +19,11 @@ from ...reports.page import audit_page
 from ...results.audit import AuditReport, Intersection
 from ...results.gate import Gate
 from ...whole_files import write_whole
-from .planning import intersections_of, may_be_packed, require_memory, unpacked, without_waived
+from .planning import intersections_of, require_memory, without_waived
 from .rows import AuditRows
 
 logger = logging.getLogger(__name__)
 
-FEWEST_AUDITED_ROWS, MOST_AUDITED_ROWS = 20, 50_000  # the kernel attackers hold 4 bytes for every pair of rows
 DEFAULT_TEXT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 TEXTS = "the texts"  # the name of the source whose attackers read n-grams too
 
@@ -45,7 +45,7 @@ def run_audit(
     *,
     gate: Gate | None = None,
     waived: Sequence[object] = (),
-    quotes: bool = True,
+    quotes: bool = False,
 ) -> AuditReport:
     if not FEWEST_AUDITED_ROWS <= max_rows <= MOST_AUDITED_ROWS:
         raise UsageError(f"--max_rows must be between {FEWEST_AUDITED_ROWS} and {MOST_AUDITED_ROWS:,}, not {max_rows}.")
@@ -83,15 +83,14 @@ def run_audit(
                 own = attribute.take(kept)
                 sample = draw_sample(z, own, known, seed, np.searchsorted(kept, numbers))
                 sample.notes[:0] = left_out + notes
-                finding = audit_attribute(name, z, own, known, sample, seed, tests, reads_texts=name == TEXTS)
-                findings.append(finding if quotes else replace(finding, revealing=[], words=None))
+                findings.append(audit_attribute(name, z, own, known, sample, seed, tests, name == TEXTS, quotes))
             for both in together:
                 try:
                     intersections.append(attack_intersection(name, z, both.take(kept), known, max_rows, seed, tests))
                 except TooFewRows as error:
                     rows.notes.append(f"{both.name} was not attacked in {name}. {error}")
 
-    report = AuditReport(findings, rows.notes, seed, intersections, gate, rows.revisions, rows.flags)
+    report = AuditReport(findings, rows.notes, seed, intersections, gate, rows.provenance, rows.flags)
     if output_dir is not None:
         write_json(Path(output_dir, "audit.json"), report.to_json())
         write_whole(Path(output_dir, "report.html"), audit_page(report))

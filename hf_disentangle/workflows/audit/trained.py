@@ -10,20 +10,32 @@ from datasets import Dataset
 from torch.utils.data import DataLoader
 
 from ...audit.checks import as_vectors
+from ...audit.sample import MOST_AUDITED_ROWS
 from ...columns.attribute import DEFAULT_BINS, Attribute
 from ...errors import UsageError, listed
 from ...reports.audit import audit_summary
+from ...results.gate import Gate
 from ...stock.bottleneck import bottleneck_in, what_was_cleaned
 from ...stock.latents import latent_of, watching_head
 from ...training.attributes import cells_in, label_column_of
 from ...training.trainer import DisentangleTrainer
 from .rows import AuditRows
-from .run import MOST_AUDITED_ROWS, run_audit
+from .run import run_audit
 
 
 def audit_trained(
-    trainer: DisentangleTrainer, dataset: Dataset | None, output_dir: str | Path | None, max_rows: int, seed: int
+    trainer: DisentangleTrainer,
+    dataset: Dataset | None,
+    output_dir: str | Path | None,
+    max_rows: int,
+    seed: int,
+    *,
+    max_leakage: float | None = None,
+    strict: bool = True,
+    max_exposure: float = 0.0,
+    quotes: bool = False,
 ) -> dict[str, Any]:
+    gate = Gate.of(max_leakage, strict, max_exposure)
     if dataset is None or isinstance(dataset, dict):
         raise UsageError(
             "audit() needs one set of rows that the model did not train on. "
@@ -42,7 +54,7 @@ def audit_trained(
         return as_vectors(z, len(kept)), [class_names(trainer)[guess] for guess in guesses] if rows.task else None
 
     sources = {Path(trainer.args.output_dir).resolve().name: vectors}
-    report = run_audit(sources, rows, output_dir if is_main else None, max_rows, 0, seed)
+    report = run_audit(sources, rows, output_dir if is_main else None, max_rows, 0, seed, gate=gate, quotes=quotes)
     if is_main:
         print(audit_summary(report))
     return report.to_json()

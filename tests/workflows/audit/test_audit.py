@@ -29,7 +29,7 @@ def audit(cli, tmp_path, monkeypatch):
 
 def test_the_gate_fails_a_leak_and_passes_noise(audit):
     leaky, clean = (
-        audit("--vectors", name, "--labels", "y.txt", "--max_leakage", 10) for name in ("leaky.npy", "clean.npy")
+        audit("--vectors", name, "--labels", "y.txt", "--max_leakage", 15) for name in ("leaky.npy", "clean.npy")
     )
     assert (leaky.status, clean.status) == (1, 0)
     assert leaky.report["leakage"] > 95 and leaky.report["chance"] == 50 and leaky.report["mutual_information"] > 0.6
@@ -50,7 +50,7 @@ def test_users_text_stays_text_in_a_self_contained_page(audit):
     attack = '<img src=x onerror="alert(1)">'
     table = {"text": [f"{attack} {row}" for row in range(400)], "<b>": ["</svg>\x1b[2J", "b"] * 200}
     pd.DataFrame(table).to_csv("rows.csv")
-    result = audit("--vectors", "leaky.npy", "--labels", "rows.csv", "--attribute_column", "<b>")
+    result = audit("--vectors", "leaky.npy", "--labels", "rows.csv", "--attribute_column", "<b>", "--quotes")
     assert result.page.count("&lt;img src=x") == 6 and "&lt;/svg&gt;" in result.page
     assert not re.search(r"<(img|b|script|link)\b|https?:", result.page)
     assert "onerror" not in json.dumps(result.report) and "\x1b" not in result.out
