@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import islice
 
@@ -11,6 +11,7 @@ from transformers import PreTrainedTokenizerFast
 
 PAD, START, END = SPECIAL_TOKENS = ("<pad>", "<s>", "</s>")
 SMALLEST_VOCABULARY = 256 + len(SPECIAL_TOKENS)
+FEWEST_ROWS_OF_A_TOKEN = 3  # a tokenizer is shipped, so it must not spell out what one person wrote
 
 # Places where a pre-tokenised corpus has a space and ordinary writing has none.
 JOINS = (r"(?<=[\w)])(?=[.,!?;:]+(?:\s|$))", r"(?<=\w)(?=(?:n't|'s|'m|'d|'re|'ve|'ll)\b)")
@@ -25,20 +26,16 @@ def train_tokenizer(texts: Sequence[str], vocab_size: int, max_length: int) -> P
     tokenizer.decoder = decoders.ByteLevel()
     trainer = trainers.BpeTrainer(
         vocab_size=vocab_size - len(SPECIAL_TOKENS),
-        min_frequency=2,
+        min_frequency=FEWEST_ROWS_OF_A_TOKEN,
         initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
         show_progress=False,
     )
     tokenizer.train_from_iterator(texts, trainer)
 
-    counts: Counter[int] = Counter()
-    for start in range(0, len(texts), 2000):
-        for encoding in tokenizer.encode_batch_fast(list(texts[start : start + 2000])):
-            counts.update(encoding.ids)
-    learned = json.loads(tokenizer.to_str())["model"]
-    by_frequency = sorted(learned["vocab"], key=lambda token: (-counts[learned["vocab"][token]], token))
+    counts, merges = common_tokens(tokenizer, texts)
+    by_frequency = sorted(counts, key=lambda token: (-counts[token], token))
     vocabulary = {token: index for index, token in enumerate([*SPECIAL_TOKENS, *by_frequency])}
-    tokenizer.model = models.BPE(vocabulary, [tuple(pair) for pair in learned["merges"]])
+    tokenizer.model = models.BPE(vocabulary, merges)
     tokenizer.post_processor = processors.TemplateProcessing(
         single=f"$A {END}", special_tokens=[(END, vocabulary[END])]
     )
@@ -52,6 +49,29 @@ def train_tokenizer(texts: Sequence[str], vocab_size: int, max_length: int) -> P
         split_special_tokens=True,  # "</s>" in a user's text is text
         clean_up_tokenization_spaces=False,
     )
+
+
+def common_tokens(tokenizer: Tokenizer, texts: Sequence[str]) -> tuple[dict[str, int], list[tuple[str, str]]]:
+    """The counts and merges of the tokens that enough distinct rows hold. The trainer also counts repeats."""
+    learned, counts = json.loads(tokenizer.to_str())["model"], Counter[int]()
+    ids, rows = learned["vocab"], defaultdict[int, set[tuple[int, ...]]](set)
+    for start in range(0, len(texts), 2000):
+        for encoding in tokenizer.encode_batch_fast(list(texts[start : start + 2000])):
+            counts.update(row := tuple(encoding.ids))
+            for token in row:
+                if len(rows[token]) < FEWEST_ROWS_OF_A_TOKEN:
+                    rows[token].add(row)
+    rare = set()
+    for pair in sorted(learned["merges"], key=lambda pair: -len("".join(pair))):  # a whole before its parts
+        whole = ids["".join(pair)]
+        for part in pair:
+            rows[ids[part]].update(islice(rows[whole], FEWEST_ROWS_OF_A_TOKEN))
+        if len(rows[whole]) < FEWEST_ROWS_OF_A_TOKEN:
+            rare.add(whole)
+            for part in pair:
+                counts[ids[part]] += counts[whole]
+    merges = [(left, right) for left, right in learned["merges"] if ids[left + right] not in rare]
+    return {token: counts[index] for token, index in ids.items() if index not in rare}, merges
 
 
 def characters_per_token(tokenizer: PreTrainedTokenizerFast, texts: Sequence[str]) -> float:
