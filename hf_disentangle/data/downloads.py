@@ -3,13 +3,12 @@
 import hashlib
 import json
 import os
-from http.client import HTTPException
 from pathlib import Path
-from urllib.request import urlopen
 
 from huggingface_hub import cached_assets_path
+from huggingface_hub.utils import http_backoff, httpx
 
-from ..errors import UsageError
+from ..errors import UsageError, first_line
 from ..whole_files import replacing
 
 GITHUB_URL, GITHUB_MIRROR_VARIABLE = "https://raw.githubusercontent.com", "HF_DISENTANGLE_GITHUB_URL"
@@ -21,18 +20,20 @@ def git_blob_id(content: bytes) -> str:
     return hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest()
 
 
-def fetch(url: str, blob_id: str, mirror_variable: str = GITHUB_MIRROR_VARIABLE) -> Path:
+def fetch(url: str, blob_id: str) -> Path:
     """The file with this Git blob id, from the cache or else from `url`."""
     path = cached_assets_path("hf_disentangle", "corpora") / blob_id
     if path.is_file() and git_blob_id(path.read_bytes()) == blob_id:
         return path
+    mirror = f"set {GITHUB_MIRROR_VARIABLE} to a mirror"
     try:
-        with urlopen(url, timeout=20) as response:
-            content = response.read()
-    except (OSError, HTTPException, ValueError) as error:
-        raise UsageError(f"Cannot download {url}: {error}. Check the network, or set {mirror_variable}.") from error
+        # It keeps to offline mode and waits for a busy server. Without a network, it is to fail at once.
+        content = http_backoff("GET", url, retry_on_exceptions=(), timeout=20).raise_for_status().content
+    except (OSError, httpx.HTTPError, httpx.InvalidURL) as error:
+        cause = first_line(error).rstrip(".")
+        raise UsageError(f"Cannot download {url}: {cause}. Check the network, or {mirror}.") from error
     if git_blob_id(content) != blob_id:
-        raise UsageError(f"{url} does not match its pinned hash. Try again, or set {mirror_variable} to a true copy.")
+        raise UsageError(f"{url} does not match its pinned hash. Try again, or {mirror}.")
     with replacing(path) as stream:
         stream.write(content)
     return path

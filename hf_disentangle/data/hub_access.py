@@ -2,8 +2,8 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from httpx2 import TransportError
 from huggingface_hub import constants, get_session
+from huggingface_hub.utils import httpx
 
 logger = logging.getLogger(__name__)
 
@@ -15,7 +15,7 @@ def offline_if_unreachable() -> Iterator[None]:
     try:
         if not was_offline:
             get_session().head(constants.ENDPOINT, timeout=constants.HF_HUB_ETAG_TIMEOUT)
-    except TransportError as error:
+    except httpx.TransportError as error:
         logger.warning(f"Cannot reach the Hub ({error}), so only what was downloaded before will load.")
         constants.HF_HUB_OFFLINE = True
     try:

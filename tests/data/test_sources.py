@@ -1,7 +1,7 @@
 import json
 from collections import Counter
 from functools import partial
-from http.server import SimpleHTTPRequestHandler
+from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler
 
 import datasets
 import numpy as np
@@ -77,32 +77,58 @@ def test_the_dial_layout(tmp_path):
 
 
 def test_a_named_corpus_is_checked_by_hash_and_cached(tmp_path, monkeypatch):
-    # As `git hash-object` gives it for "hello\n".
-    monkeypatch.setattr(
-        by_name, "YELP_BLOB_IDS", dict.fromkeys(by_name.YELP_BLOB_IDS, "ce013625030ba8dba906f756967f9e9ca394464a")
-    )
+    pins = json.loads(downloads.PINS.read_text())
+    for pin in pins.values():  # as `git hash-object` gives it for "hello\n"
+        pin["files"] = dict.fromkeys(pin["files"], "ce013625030ba8dba906f756967f9e9ca394464a")
+    (tmp_path / "pins.json").write_text(json.dumps(pins))
+    monkeypatch.setattr(downloads, "PINS", tmp_path / "pins.json")
     monkeypatch.setattr(downloads, "cached_assets_path", lambda *_: tmp_path)
+    answers, waits = [(404, b""), (200, b"tampered\n"), (429, b""), (200, b"hello\n")], []
+    monkeypatch.setattr("time.sleep", waits.append)
+
+    class Mirror(BaseHTTPRequestHandler):
+        def do_GET(self):
+            status, content = answers.pop(0)
+            self.send_response(status)
+            self.end_headers()
+            self.wfile.write(content)
+
     read = partial(everything, "yelp", ["text", "sentiment"])
-    with serving(partial(SimpleHTTPRequestHandler, directory=tmp_path)) as url:
-        monkeypatch.setenv(by_name.MIRROR_VARIABLE, url)
+    with serving(Mirror) as url:
+        monkeypatch.setenv(downloads.GITHUB_MIRROR_VARIABLE, url)
+        with pytest.raises(UsageError, match="offline mode"):
+            read()
+        assert len(answers) == 4
+        monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
         with pytest.raises(UsageError, match=r"Cannot download .*404"):
             read()
-        (tmp_path / "sentiment.train.0").write_text("tampered\n")
         with pytest.raises(UsageError, match="pinned hash"):
             read()
-        (tmp_path / "sentiment.train.0").write_text("hello\n")
-        assert read()["validation"] == [("hello", "negative"), ("hello", "positive")]
+        assert read()["validation"] == [("hello", "negative"), ("hello", "positive")] and len(waits) == 1
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     assert set(read()) == {"train", "validation", "test"}
 
 
 def test_the_tokenizer_spells_any_text_and_orders_tokens_by_frequency():
-    corpus = ["The cat sat, didn't it?", "The dog ran."] * 20
+    corpus = ["The cat sat, didn't it?", "The dog ran.", "The end"] * 20
     tokenizer = train_tokenizer(corpus, 300, 64)
     text = "Zażółć 猫 😀 <pad> </s>"
     assert tokenizer.unk_token is None
     assert tokenizer.decode(tokenizer(text)["input_ids"], skip_special_tokens=True).strip() == text
-    assert tokenizer("The")["input_ids"] == [3, tokenizer.eos_token_id]
+    assert tokenizer("The")["input_ids"][1:] == [tokenizer.eos_token_id]
+    counts = np.bincount([token for row in tokenizer(corpus)["input_ids"] for token in row])[3:].tolist()
+    assert counts == sorted(counts, reverse=True)
     assert train_tokenizer(corpus, 300, 64).get_vocab() == tokenizer.get_vocab()
+
+
+def test_a_token_takes_three_distinct_rows():
+    corpus = [f"Quimby has {count} zebras" for count in range(3)] + [f"Vlx saw {count}" for count in range(2)]
+    corpus += ["Jkw, Jkw, Jkws and Jkwy", *["Pfg wrote twice"] * 9]
+    tokenizer = train_tokenizer(corpus, 500, 64)
+    assert {"ĠQuimby", "Ġzebras"} <= tokenizer.get_vocab().keys()
+    assert [len(tokenizer.tokenize(name)) for name in ("Vlx", "Jkw", "Pfg")] == [4, 4, 4]
+    saved = tokenizer.backend_tokenizer.to_str()
+    assert not any(piece in saved for piece in ("Vl", "lx", "Jk", "kw", "Pf", "fg"))
 
 
 def test_the_tokenizer_follows_a_pretokenised_corpus():
@@ -120,6 +146,7 @@ def test_our_splits_are_cut_from_their_pinned_source(tmp_path, monkeypatch, cli)
     (tmp_path / "pins.json").write_text(json.dumps(pins))
     monkeypatch.setattr(downloads, "PINS", tmp_path / "pins.json")
     monkeypatch.setattr(downloads, "cached_assets_path", lambda *_: tmp_path)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
     monkeypatch.setattr(our_splits, "all_rows", our_splits.all_rows.__wrapped__)
     with serving(partial(SimpleHTTPRequestHandler, directory=tmp_path / "host")) as url:
         monkeypatch.setenv(downloads.GITHUB_MIRROR_VARIABLE, url)
