@@ -12,7 +12,9 @@ Count: TypeAlias = Annotated[int, "above 0"]
 
 
 def option(default: Any, description: str, **details: Any) -> Any:
-    """The details are `metavar`, `choices`, `aliases` (other spellings), `flag` (in the name's place) and `group`."""
+    """The details are `metavar`, `choices`, `group`, `flag` (in the name's place), `aliases` (other spellings) and
+    `former_key` (its name in stored configs).
+    """
     metadata = {"help": description, **details}
     if isinstance(default, list):
         return field(default_factory=default.copy, metadata=metadata)

@@ -27,10 +27,8 @@ from hf_disentangle import DisentangleArguments, DisentangleTrainer
 from hf_disentangle.data.synthetic import synthetic_rows
 
 ROOT = Path(__file__).parents[1]
-TINY = [
-    *("--hidden_size", "32", "--latent_size", "12", "--num_layers", "1", "--critic_hidden_size", "16"),
-    *("--per_device_train_batch_size", "32", "--learning_rate", "0.01", "--disable_tqdm", "true", "--use_cpu"),
-]
+QUICK = ["--per_device_train_batch_size", "32", "--learning_rate", "0.01", "--disable_tqdm", "true", "--use_cpu"]
+TINY = ["--hidden_size", "32", "--latent_size", "12", "--num_layers", "1", "--critic_hidden_size", "16", *QUICK]
 QUIET = {"disable_tqdm": True, "use_cpu": True, "save_strategy": "no", "data_seed": 0}
 WITHOUT_PACKAGE = "import sys; sys.modules['hf_disentangle'] = None\n"
 
@@ -145,7 +143,7 @@ def free_port():
 @contextmanager
 def serving(handler):
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_port}"
         finally:

@@ -120,9 +120,10 @@ class FlagParser(argparse.ArgumentParser):
         return switches, others + arguments
 
     def given_in(self, config: Path) -> Given:
-        given = Given()
+        given, fields = Given(), {spelling[2:]: name for spelling, name in self.field_of.items()}
+        fields |= {flag.field.metadata.get("former_key", name): name for name, flag in self.flags.items()}
         for key, value in read_config(config).items():
-            if (name := self.field_of.get(f"--{key}", key)) not in self.flags:
+            if (name := fields.get(key, key)) not in self.flags:
                 raise UsageError(f"{config} has an unknown setting {key!r}.{suggestion(key, self.flags)}")
             given[name] = value
         return given

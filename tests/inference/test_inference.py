@@ -60,7 +60,10 @@ def test_a_mistake_leaves_an_earlier_output_alone(cli, style_model, table, tmp_p
     (tmp_path / "out.txt").write_text("earlier")
     result = cli("rewrite", style_model, table, "--to", "happy", "--output", tmp_path / "out.txt")
     assert result.status == 2 and "'negative', 'positive'" in result.err
-    assert (tmp_path / "out.txt").read_text() == "earlier" and not list(tmp_path.glob("*.partial"))
+    assert (tmp_path / "out.txt").read_text() == "earlier" and sorted(tmp_path.iterdir()) == [
+        table,
+        tmp_path / "out.txt",
+    ]
     assert "overwrite the input" in cli("rewrite", style_model, table, "--to", "positive", "--output", table).err
 
 

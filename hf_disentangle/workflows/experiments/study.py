@@ -16,15 +16,13 @@ from ...audit.leakage import measure_leakage
 from ...audit.mutual_information import knn_mutual_information
 from ...audit.sample import Evidence, draw_sample
 from ...columns.attribute import Attribute
-from ...columns.labels import LabelSet, text_of
-from ...data.corpus import labelled_rows, on_disk, sample_of
-from ...data.files import Cells
+from ...columns.labels import LabelSet, label_name, next_style
 from ...data.pairs import references_in
-from ...data.sources import choose_split
+from ...data.table import Table, load_table
 from ...errors import UsageError
 from ...inference.embedding import StyleEmbedder
 from ...inference.loading import load_rewriter
-from ...inference.rewriting import next_style, rewrite
+from ...inference.rewriting import rewrite
 from ...metrics.content import content_bleu
 from ...metrics.style import FastTextClassifier, default_classifier, style_accuracy
 from ...models.style_model import Request
@@ -62,37 +60,32 @@ def named_models(names: Sequence[str]) -> Iterator[tuple[str, str]]:
 
 def study(args: StudySettings) -> list[StudiedModel]:
     splits, split = args.open()
-    columns = [args.text_column, args.attribute_column, *filter(None, [args.references_column])]
-    rows = list(choose_split(splits, split)(columns))
-    rows = [rows[index] for index in np.sort(np.random.default_rng(args.seed).permutation(len(rows))[: args.max_rows])]
+    columns = [args.text_column, args.attribute_column]
+    rows = load_table(splits, [*columns, args.references_column], filled=columns, splits=[split])
+    rows = rows.take(np.sort(np.random.default_rng(args.seed).permutation(len(rows))[: args.max_rows]))
     models = list(named_models(args.models))
-    if not models or not rows:
-        raise UsageError(
-            "There is nothing to study. Give a sweep with finished runs, or models, and a split with rows."
-        )
+    if not models:
+        raise UsageError("There is nothing to study. Give a sweep with finished runs, or models.")
     logger.info(f"Studying {len(models)} models on {len(rows):,} rows of the {split} split.")
     judge = None
     if split != "train" and "train" in splits:
-        training_rows = on_disk(lambda: labelled_rows(splits["train"](columns[:2]), "train"))
-        texts, labels = sample_of(training_rows, MOST_JUDGE_ROWS, args.seed)
-        judge = default_classifier(texts, labels.tolist(), args.seed)
+        train = load_table(splits, columns, filled=columns, splits=["train"]).sample(MOST_JUDGE_ROWS, args.seed)
+        judge = default_classifier(train.texts(columns[0]), list(map(label_name, train[columns[1]])), args.seed)
     return [study_model(architecture, name, rows, judge, args) for architecture, name in models]
 
 
 def study_model(
-    architecture: str, name: str, rows: list[Cells], judge: FastTextClassifier | None, args: StudySettings
+    architecture: str, name: str, rows: Table, judge: FastTextClassifier | None, args: StudySettings
 ) -> StudiedModel:
     """As in the paper, each sentence's first human rewrite joins the sample, under its own style."""
     model, tokenizer = load_rewriter(name, args.device)
-    styles, sources = LabelSet(model.config.style_names), [text_of(row[0]) for row in rows]
-    own = styles.ids([row[1] for row in rows], f"the column {args.attribute_column!r}, for {name}")
-    if min(own) < 0:
-        raise UsageError(f"Some rows have no {args.attribute_column}. Fill it in.")
+    styles, sources = LabelSet(model.config.style_names), rows.texts(args.text_column)
+    own = styles.ids(rows[args.attribute_column], f"the column {args.attribute_column!r}, for {name}")
     targets = [next_style(style, len(styles)) for style in own]
     rewrites = list(rewrite(model, tokenizer, map(Request, sources, targets, own)))
     texts, y, pairs, reference_bleu = sources, own, list(range(len(rows))), None
     if args.references_column:
-        references = [references_in(row[2]) for row in rows]
+        references = list(map(references_in, rows[args.references_column]))
         reference_bleu = content_bleu(rewrites, references)[0]
         texts, y, pairs = sources + [first for first, *_ in references], own + targets, 2 * pairs
 
