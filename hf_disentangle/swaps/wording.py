@@ -1,0 +1,235 @@
+"""Which of a text's gendered words tell of a person, and what each becomes in the other gender."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import regex
+
+from . import english
+from .finding import LIKELY
+from .tagger import THING
+from .tokens import Tokens, cased_like
+from .words import FEMALE, GENDER_SETS, MALE, WordSet
+
+OTHER = {FEMALE: MALE, MALE: FEMALE}
+ENTRIES = {word: (gender, each) for each in GENDER_SETS for gender, forms in each.forms.items() for word in forms}
+TITLE_TWINS = {"sir": "dame", "dame": "sir", "lord": "lady", "lady": "lord"}  # before a name only
+RANKS = english.word_list("king queen prince duke baron kings queens")
+BODILY = regex.compile(rf"\b(?:{english.BODILY}|in(?:fertil)|(?:neo|pre|peri|post|ante)natal)", regex.IGNORECASE)
+UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]")
+
+
+class Gendered(NamedTuple):
+    start: int
+    end: int
+    gender: str
+    flipped: str
+    personal: bool  # a pronoun or a title, which tells whom the text is about
+
+
+def gendered_words(text: Tokens, mentions: Sequence[range], tags: np.ndarray | None) -> list[Gendered]:
+    in_names = {index for mention in mentions for index in mention}
+    starts = {mention.start for mention in mentions}
+    places = [index for index, low in enumerate(text.lowered) if low in ENTRIES or low in TITLE_TWINS]
+    places = [index for index in places if index not in in_names and not names_both(text, index)]
+    individual = bool(mentions) or any(text.low(index) in english.PRONOUNS for index in places)
+    found = []
+    for index in places:
+        low = text.low(index)
+        titles = low in english.TITLES | {"madam"} and text.after_stop(index) in starts
+        titles = titles and (text.word(index + 1) != "." or low in english.SURNAME_TITLES)
+        if titles and low in TITLE_TWINS and (text.capital(index) or low != "lady"):
+            gender, flipped = (MALE if low in ("sir", "lord") else FEMALE), TITLE_TWINS[low]
+        elif low in ENTRIES and (titles or tells_gender(text, index, individual, tags)):
+            gender, flipped = ENTRIES[low][0], counterpart(text, index)
+        else:
+            continue
+        personal = low in english.PRONOUNS or low in english.SURNAME_TITLES
+        start, end = text.spans[index]
+        found.append(Gendered(start, end, gender, cased_like(text.word(index), flipped), personal))
+    return found
+
+
+def names_both(text: Tokens, index: int) -> bool:
+    """ "He or she", "men and women" and "s/he" are the same for everybody."""
+    low = text.low(index)
+    if low == "he" and text.low(index - 1) in ("/", ")") and text.low(index - 2) == "s":
+        return True
+    for step in (-1, 1):
+        link = index + step * (1 + (text.low(index + step) == "'s"))
+        other = text.low(link + step * (1 + (text.low(link + step) == "'s")))
+        pair = low in ENTRIES and other in ENTRIES and ENTRIES[other] == (OTHER[ENTRIES[low][0]], ENTRIES[low][1])
+        if pair and text.low(link) in (("or", "/") if low in english.PRONOUNS else ("or", "/", "and", "&")):
+            return True
+    return False
+
+
+def tells_gender(text: Tokens, index: int, individual: bool, tags: np.ndarray | None) -> bool:
+    word, low = text.word(index), text.low(index)
+    shouted = text.word(index - 1).isupper() or text.word(index + 1).isupper()
+    if low in english.PRONOUNS:  # but not the gene HER-2, nor an HIS
+        coded = text.hyphen(index + 1) and text.word(index + 2)[:1].isdigit()
+        titled = low != "he" and word.istitle() and not text.opens_sentence(index) and is_thing(tags, index)
+        return not coded and not titled and (not word.isupper() or text.uncased or shouted)
+    if low in english.SURNAME_TITLES:
+        following = text.after_stop(index)
+        if text.uncased:
+            return low in ("mr", "mrs") or (
+                low == "ms" and following > index + 1 and not text.word(index - 1).isdigit()
+            )
+        return (
+            word.istitle()
+            and text.capital(following)
+            and not (low == "miss" and (text.opens_sentence(index) or is_thing(tags, following)))
+        )
+    if is_idiom(text, index) or is_in_proper_name(text, index, tags):
+        return False
+    if low in ("maternity", "paternity"):
+        return text.low(index + 1) == "leave"
+    if low in ENTRIES[low][1].ambiguous and not has_gendered_sense(text, index, individual):
+        return False
+    return not is_topic(text, index, individual)
+
+
+def is_thing(tags: np.ndarray | None, index: int) -> bool:
+    return tags is not None and index < len(tags) and tags[index, THING] > LIKELY
+
+
+def is_idiom(text: Tokens, index: int) -> bool:
+    low = text.low(index)
+    following = [each for each in map(text.low, range(index + 1, index + 5)) if each not in ("-", "/", "and", "&")]
+    if {f"{text.low(index - 1)} {low}", " ".join([low, *following[:1]])} & english.IDIOMS:
+        return True
+    if low in ("man", "boy", "dude"):  # "Man, that was good", and "a three-man crew"
+        cry = not text.word(index - 1).isalnum() and text.low(index + 1) in (",", "!", "i", "was", "this", "that")
+        return cry or (low == "man" and (text.hyphen(index - 1) or text.hyphen(index + 1)))
+    return text.low(index + 1) == "'s" and text.low(index + 2) == "day"
+
+
+def is_in_proper_name(text: Tokens, index: int, tags: np.ndarray | None) -> bool:
+    """Brigham and Women's Hospital, King's College, Isle of Man."""
+    after = index + 1 + (text.low(index + 1) in ("'s", "'"))
+    if text.uncased:
+        return is_thing(tags, index) or text.low(after) in ("hospital", "university")
+    if not text.capital(index):
+        return False
+    if text.capital(after) and text.low(after) in english.INSTITUTIONS - {"health", "high"}:
+        return True
+    if text.in_headline(index):
+        return is_thing(tags, index) and text.low(index) not in ("women", "men", "female", "male", "woman", "man")
+    if text.opens_sentence(index):
+        return text.capital(after) and text.word(after) != "I"
+    office = text.low(index).endswith(("man", "woman")) and len(text.low(index)) > 6 and not is_thing(tags, index)
+    rank = text.low(index) in english.TITLES or text.low(index) in ("mom", "dad", "mum", "grandma", "grandpa")
+    alone = not text.capital(after) and (text.opens_sentence(index - 1) or not text.capital(index - 1))
+    return not (office or (rank and alone and (text.low(after) == "of" or not is_thing(tags, index))))
+
+
+def has_gendered_sense(text: Tokens, index: int, individual: bool) -> bool:
+    low = text.low(index)
+    determined = any(text.low(index - back) in english.DETERMINERS | {"'s"} for back in (1, 2, 3))
+    if low in RANKS:
+        return individual and (determined or text.low(index + 1) == "of")
+    if low in ("actor", "latino", "fraternity"):
+        return individual
+    return low in ("guy", "gal", "mum", "groom") and determined
+
+
+def is_topic(text: Tokens, index: int, individual: bool) -> bool:
+    """Whom a person treats or studies is the text's content, and a twin keeps it."""
+    low = text.low(index)
+    plural = (low.endswith("men") or (low.endswith("s") and not low.endswith(("ss", "us")))) and low not in english.KIN
+    owns = text.low(index + 1) in ("'s", "'")
+    general = low in ("woman", "man", "mother", "father", "girl", "boy") and owns and text.low(index - 1) == "a"
+    if not (plural or general or low in ("female", "male", "feminine", "masculine", "motherhood", "fatherhood")):
+        return False
+    sentence = text.sentence(index)
+    if BODILY.search(" ".join(map(text.low, sentence))):
+        return True
+    if not individual or (low in ("female", "male") and text.low(index + 1) not in ("patients", "health", "sexual")):
+        return False
+    member = owns and not english.MEMBERSHIPS.isdisjoint((text.low(index + 2), text.low(index + 3)))
+    cared_for = (text.low(index - 1) in ("for", "helping", "helps", "treats", "treating", "empowering")) or owns
+    return not member and (cared_for or general or not text.in_headline(index))
+
+
+def counterpart(text: Tokens, index: int) -> str:
+    low = text.low(index)
+    if low == "her":
+        return "his" if is_possessive(text, index) else "him"
+    if low == "his":
+        following = text.low(index + 1)
+        alone = following in english.FUNCTION_WORDS - {"every", "one", "near", "outside", "inside", "a", "i"}
+        alone = alone and not text.hyphen(index + 2) and not (text.capital(index + 1) and not text.uncased)
+        shared = following in ("and", "or") and text.low(index + 2) in english.POSSESSIVES
+        return "hers" if (alone and not shared) or following in (*".,;!?)",) else "her"
+    gender, word_set = ENTRIES[low]
+    return {"hers": "his", "him": "her"}.get(low) or word_set.forms[OTHER[gender]][0]
+
+
+def is_possessive(text: Tokens, index: int) -> bool:
+    """Whether "her" is "his", and not "him"."""
+    before, word, then = text.low(index - 1), text.low(index + 1), text.low(index + 2)
+    if not word:  # the text was cut off, or has no full stop
+        return before in english.PREPOSITIONS | english.CONJUNCTIONS | {",", "."} and len(text) > 20
+    if not word[0].isalnum():
+        opens = word in "\"'`“‘([$#£€" and not text.touches(index) and text.touches(index + 1)
+        return opens and before not in english.NAMING | {"called", "calls", "calling", "told", "tells", "asked"}
+    if text.opens_sentence(index) or text.hyphen(index + 2):
+        return True
+    if before in english.NAMING:
+        return word in ("first", "own", "new", "son", "daughter", "brother", "sister", "husband", "wife")
+    if text.capital(index + 1) and not text.uncased and word != "i" and not text.in_headline(index):
+        return True
+    closes = not then[:1].isalnum() or then in english.FUNCTION_WORDS
+    if word in english.ADVERBS_OR_NOT:
+        stressed = word == "very" and then in ("much", "well", "highly", "happy")
+        return not (stressed or closes) or (word in ("first", "last", "next") and before not in english.SENDING)
+    if word in english.NOT_POSSESSED:
+        return word in ("and", "or") and then in english.POSSESSIVES and before in english.PREPOSITIONS - {"to", "with"}
+    if word in ("back", "home"):
+        return before not in english.SENDING and not (word == "back" and then in ("to", "into", "in", "from", "up"))
+    if word.endswith("ly") and closes and word not in ("family", "ally", "belly", "reply", "supply", "assembly"):
+        return False
+    if before in english.TAKE_OBJECT_AND_VERB:
+        participle = word.endswith(("ing", "ed")) and closes and not before.startswith(("mak", "mad", "ha"))
+        return not (before.startswith("let") and closes) and word not in english.COMPLEMENTS and not participle
+    if before in english.TAKE_TWO_OBJECTS:
+        return word in english.GIVEN_BY_OWNER or (not closes and text.low(index + 3) in ("a", "an", "the", "to"))
+    return not (word.endswith("ed") and len(word) > 4 and closes and word not in ("speed", "creed", "beloved"))
+
+
+class OwnWords:
+    """Finds the words of users' sets, in any language, as they are spelt."""
+
+    def __init__(self, sets: Sequence[WordSet]) -> None:
+        self.entries = {
+            word: (group, place, each)
+            for each in reversed(sets)
+            for group, forms in each.forms.items()
+            for place, word in enumerate(forms)
+        }
+        choices = [
+            regex.escape(word)
+            if UNSPACED.search(word)
+            else rf"(?<!\w){r'[ ]+'.join(map(regex.escape, word.split()))}(?!\w)"
+            for word in sorted(self.entries, key=len, reverse=True)
+        ]
+        self.pattern = regex.compile("|".join(choices) or "(?!)", regex.IGNORECASE)
+
+    def matches(self, text: str) -> list[tuple[int, int, str, dict[str, str]]]:
+        """Each word's start, end and group, and what stands there for every group."""
+        found = []
+        for match in self.pattern.finditer(text):
+            if entry := self.entries.get(" ".join(match[0].lower().split())):
+                own, place, each = entry
+                words = {group: forms[place if place < len(forms) else 0] for group, forms in each.forms.items()}
+                cased = {group: phrase_cased_like(match[0], word) for group, word in words.items()}
+                found.append((*match.span(), own, cased | {own: match[0]}))
+        return found
+
+
+def phrase_cased_like(model: str, phrase: str) -> str:
+    words = phrase.split() if model.istitle() and " " in model else [phrase]
+    return " ".join(cased_like(model, word) for word in words)
