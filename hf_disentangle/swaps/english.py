@@ -5,6 +5,10 @@ def word_list(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
+def phrase_list(phrases: str) -> frozenset[str]:
+    return frozenset(map(str.strip, phrases.split(",")))
+
+
 PRONOUNS = word_list("he she his her him hers himself herself")
 POSSESSIVES = word_list("my your his her its our their whose 's")
 DETERMINERS = word_list("a an the this that these those each every any some another no one") | POSSESSIVES - {"'s"}
@@ -31,7 +35,7 @@ NOT_POSSESSED = (FUNCTION_WORDS - word_list("every one near outside inside")) | 
     """again ago ahead alive all alone aloud already also always anymore anything anyway anywhere apart aside away both
     either enough even ever everything forever further here however instead just later never not nothing often once
     please something sometimes soon still then there today together tomorrow tonight too twice unconscious well whom
-    yesterday aboard ashore asleep badly now"""
+    yesterday everywhere somewhere shortly thereafter afterwards aboard ashore asleep badly now"""
 )
 # These are "him" only before a mark or a function word: "sent her home.", but "her home town".
 ADVERBS_OR_NOT = word_list("later now then once well further very much more most less only first last next dearly")
@@ -45,7 +49,9 @@ COMPLEMENTS = word_list(
     learn achieve develop gain win grow build cry laugh smile say sing play run walk escape overcome recover reach
     succeed decide choose keep stop try want wait move improve secure earn prepare deal cope lose use speak talk happy
     sad angry proud famous safe busy sick aware able unable ready comfortable uncomfortable guilty eligible ineligible
-    attractive crazy mad dead pregnant popular responsible unique ideal qualified"""
+    attractive crazy mad dead pregnant popular responsible unique ideal qualified
+    discover train locate process manage navigate adjust complete finish start pass drunk homeless nervous tired
+    paralyzed paralysed blind deaf rich strong stronger better worse confident"""
 )
 TAKE_TWO_OBJECTS = word_list(
     "give gives gave given giving grant grants granted offer offers offered wish wished owe owed"
@@ -69,7 +75,8 @@ OTHER_TITLES = word_list(
 TITLES = SURNAME_TITLES | FIRST_NAME_TITLES | OTHER_TITLES
 PARTICLES = word_list("van von de der den del della di da dos du la le bin ibn al el ter")
 NOT_NAMES = word_list(
-    """jr sr ii iii iv md phd rn np mba cpa esq msn bsn dds facs mbbs resume cv curriculum vitae name god monday
+    """hi hello hey dear thanks jr sr ii iii iv vii viii
+    md phd rn np mba cpa esq msn bsn dds facs mbbs resume cv curriculum vitae name god monday
     tuesday wednesday thursday friday saturday sunday january february september october november december"""
 )
 
@@ -87,7 +94,12 @@ WORDS_TOO = word_list(
     sun song tan ten pan bar chin fang gang dung hung lee mac brand chance early general doc bud buddy chip cliff
     ford forest stone wells banks cross fox wolf bird bush hall house church marsh moss short little small strong
     ada julia cassandra jenkins kafka django pascal haskell maven hudson alexa siri watson tesla mercedes wendy
-    caesar margarita alfredo benedict reuben patty"""
+    caesar margarita alfredo benedict reuben patty junior star unknown gay media heaven queen nan river era indie haven
+    journey cinnamon baby victory bee tiny sunshine sister marry fairy infant pink carry kitty essence treasure golden
+    unique villa princess diamond sky friend author rush noble less son doll urban kit colonel lemon harsh foster cash
+    wash silver ham french boss sim colon rock toy governor con lawyer loyal male link burns moody hunt press pleasant
+    reason add job math roll elder skip orange brain sing sincere lane fleet fed lone royal branch red storm trace true
+    captain harm doctor minor worth lucky battle ball bond porter woods merlin oral christmas"""
 )
 # A name before one of these is a thing's: "Parkinson's disease", "Monte Carlo method", "Nightingale Award".
 EPONYM_HEADS = word_list(
@@ -126,16 +138,16 @@ BODILY = (
     r"fertil|breast|obstetri|gyn(?:a?ec|\b)|urolog|pelvic|childbirth|postpartum|natal\b|lactat|midwi|incontinen"
 )
 # Pairs of words in which the gendered one is no person.
-IDIOMS = frozenset(
-    phrase.strip()
-    for phrase in """mother tongue, mother nature, mother earth, mother ship, mother board, mother country, mother cell,
+IDIOMS = phrase_list(
+    """mother tongue, mother nature, mother earth, mother ship, mother board, mother country, mother cell,
     mother cells, daughter cell, daughter cells, daughter company, sister chromatid, sister chromatids, sister company,
-    sister companies, sister city, sister ship, sister school, sister station, sister site, sister restaurant,
+    sister companies, sister city, sister ship, sister school, sister station, sister journal,
+    sister paper, sister brand, sister organization, sister organisation, sister site, sister restaurant,
     sister location, sister publication, sister club, sister channel, sister hotel, sister store, father figure,
     oh man, oh boy, you guys, man made, man hours, man power, to man, boy scout, girl scout, boy scouts, girl scouts,
     boy band, girl group, mom pop, ward sister, nursing sister, male connector, female connector, male pattern,
     king size, queen size, king sized, queen sized, king bed, queen bed, queen beds, king room, queen room, king suite,
     king crab, queen bee, burger king, dairy queen, drag queen, drama queen, mother baby, mother child, lady bug,
     grandfather clause, grandfather clock, threat actor, state actor, bad actor, po boy, each woman, every woman,
-    each man, every man, papa john""".split(",")
+    each man, every man, papa john"""
 )

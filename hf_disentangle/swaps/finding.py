@@ -62,6 +62,8 @@ def may_be_name(text: Tokens, index: int) -> bool:
     word, low = text.word(index), text.low(index)
     if not word[:1].isalpha() or any(map(str.isdigit, word)) or "_" in word or low in english.NOT_NAMES:
         return False
+    if len(word) > 1 and not word.strip("IVX") and not text.uncased:
+        return False
     if low in english.FUNCTION_WORDS and text.word(index + 1) != "." * (len(word) == 1):
         return word.istitle() and len(word) > 1 and not text.opens_sentence(index) and low in ("he", "an", "do", "so")
     if low in english.SURNAME_TITLES or (low in english.TITLES and text.capital(index + 1) and not text.uncased):
@@ -105,6 +107,10 @@ def tagged_words(text: Tokens, tags: np.ndarray) -> set[int]:
             marked.update((index, index + 1))
         elif low in first_names and low not in english.WORDS_TOO and person[index] > POSSIBLE:
             marked.add(index)
+    for index in list(marked):  # the surname after an initial
+        last = text.after_stop(index + 1)
+        if is_initial(text, index + 1) and last in able and not text.caseless and tags[last].sum() > LIKELY:
+            marked.add(last)
     for step, indices in ((1, sorted(able)), (-1, sorted(able, reverse=True))):
         for index in indices:
             beside = index - step * (1 + text.hyphen(index - step))
@@ -113,7 +119,8 @@ def tagged_words(text: Tokens, tags: np.ndarray) -> set[int]:
                 known = low in surnames if step == 1 else low in first_names
                 lone = beside - step not in marked and not text.caseless and low not in english.WORDS_TOO
                 named = person[index] + thing[index] > LIKELY
-                if (person[index] > POSSIBLE and not text.caseless) or (known and (lone or named)):
+                completes = step == 1 and lone and named and not text.capital(index + 1)
+                if (person[index] > POSSIBLE and not text.caseless) or (known and (lone or named)) or completes:
                     marked.add(index)
     return marked
 
@@ -165,13 +172,14 @@ def joined(text: Tokens, marked: set[int]) -> list[range]:
     return mentions
 
 
-def is_link(text: Tokens, index: int) -> bool:
-    def initial(place: int) -> bool:
-        word = text.word(place)
-        return len(word) == 1 and word.isalpha() and (text.word(place + 1) == "." or (word.isupper() and word != "I"))
+def is_initial(text: Tokens, index: int) -> bool:
+    word = text.word(index)
+    return len(word) == 1 and word.isalpha() and (text.word(index + 1) == "." or (word.isupper() and word != "I"))
 
-    stop = text.word(index) == "." and initial(index - 1)
-    return stop or initial(index) or text.hyphen(index) or text.low(index) in english.PARTICLES
+
+def is_link(text: Tokens, index: int) -> bool:
+    stop = text.word(index) == "." and is_initial(text, index - 1)
+    return stop or is_initial(text, index) or text.hyphen(index) or text.low(index) in english.PARTICLES
 
 
 def names_a_thing(text: Tokens, mention: range) -> bool:
@@ -212,6 +220,8 @@ def is_person(text: Tokens, mention: range, tags: np.ndarray | None) -> bool:
         return False
     if text.hyphen(mention.start - 1) or text.hyphen(mention.stop) or is_date(text, index):
         return False
+    if text.low(index - 1) == "of" and text.capital(index - 2) and not text.opens_sentence(index - 2):
+        return False  # Margaret of Bavaria
     if tags is None:
         return text.low(index - 1) not in ("in", "at", "of", "from") and not (
             text.capital(index - 1) and not text.opens_sentence(index - 1)

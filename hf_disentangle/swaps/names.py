@@ -9,6 +9,7 @@ from importlib import import_module
 from random import Random
 from typing import Literal
 
+from .english import word_list
 from .words import FEMALE, GENDERS, MALE
 from .written_names import WRITTEN
 
@@ -29,6 +30,11 @@ LOCALES = {
     "european": ("fr_FR it_IT pl_PL hu_HU no_NO hr_HR", "fr_FR de_CH hu_HU no_NO da_DK"),
 }
 ORIGINS = tuple(LOCALES)
+# Names that a reader of English takes for words.
+MISLEADING = word_list(
+    "Edit Else Line Sole Tea Tone Mate Mile Odd Per Tore Said Lady Ever Junior Even Cousin Gay Gross Gut Hug Kiss Lie "
+    "Pages Parent Salmon Sessa Valentine"
+)
 
 
 @dataclass(frozen=True)
@@ -69,7 +75,7 @@ def from_faker(locales: str, attribute: str, most: int | None = COMMONEST) -> se
     for locale in locales.split():
         listed = getattr(import_module(f"faker.providers.person.{locale}").Provider, attribute)
         names.update(sorted(listed, key=listed.get, reverse=True)[:most] if isinstance(listed, dict) else listed)
-    return {name for name in names if name.isalpha() and name[0].isupper() and len(name) > 2}
+    return {name for name in names if name.isalpha() and name[0].isupper() and len(name) > 2} - MISLEADING
 
 
 def whole_pools() -> dict[str, NamePool]:
@@ -94,8 +100,15 @@ def whole_pools() -> dict[str, NamePool]:
 
 
 @cache
+def known_surnames() -> frozenset[str]:
+    """In lower case: those of the pools, and the commonest 1,000 of the United States."""
+    pooled = (name for pool in name_pools().values() for name in pool.surnames)
+    return frozenset(map(str.lower, [*pooled, *from_faker("en_US en_GB", "last_names", None)]))
+
+
+@cache
 def known_first_names() -> Mapping[str, str | None]:
-    """About 9,000 first names in lower case, with their usual gender, or None. Many are also words, such as "will"."""
+    """About 10,000 first names in lower case, with their usual gender, or None. Many are also words, such as "will"."""
 
     def by_gender(lists: Iterable[Iterable[str]]) -> dict[str, str | None]:
         female, male = ({name.lower() for name in names} for names in lists)

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 import regex
 
 from . import english
 from .finding import pooled_names, title_before
-from .names import known_first_names
+from .names import known_first_names, known_surnames
 from .tokens import Tokens, cased_like
 from .wording import Gendered
 from .words import FEMALE, MALE
@@ -22,6 +23,8 @@ TITLE_GENDERS |= dict.fromkeys(
     english.word_list("mrs ms miss dame lady queen princess empress aunt sister mother"), FEMALE
 )
 SLOT_KEY = "{name}"
+OPEN_QUOTE = regex.compile(r"(?<!\w)['\u2018`]\w")
+FIRST_NAME_ENDINGS = ("sha", "ia", "ya", "na", "ka", "ta", "la", "ra", "ee", "lyn", "lynn", "ette", "elle", "ique")
 
 
 class NamePlace(NamedTuple):
@@ -42,6 +45,7 @@ class TwinTemplate:
     places: list[NamePlace] = field(default_factory=list)
     first_names: dict[str, bool] = field(default_factory=dict)  # whether each has the main person's gender
     surnames: list[str] = field(default_factory=list)
+    with_bystanders: "TwinTemplate | None" = None  # where the text names nobody else
 
     def filled(
         self, first_names: Mapping[str, str], surnames: Mapping[str, str], words: Sequence[tuple[int, int, str]] = ()
@@ -67,9 +71,9 @@ class TwinTemplate:
             return start, end, cased_like(old, "".join(filter(str.isalpha, name)))
         name = cased_like(old.split()[-1] if not old[0].isupper() else old, name)
         mark, then = self.text[end : end + 1], self.text[end + 1 : end + 3]
-        if old.endswith("s") and mark in ("'", "’") and then[:1] == " " and not name.endswith("s"):
-            if not regex.search(r"(?<!\w)['‘`]", self.text[max(0, start - 80) : start]):  # or it closes a quotation
-                return start, end + 1, f"{name}{mark}s"
+        owns = old.endswith("s") and mark in ("'", "’") and then[:1] == " " and not name.endswith("s")
+        if owns and not OPEN_QUOTE.search(self.text, max(0, start - 80), start + 1):  # as in "Lewis' rival"
+            return start, end + 1, f"{name}{mark}s"
         return start, end, name
 
 
@@ -115,20 +119,17 @@ def is_first_name(text: Tokens, mention: range, key: str, roles: Mapping[str, bo
         return True
     if title in english.SURNAME_TITLES or len(text.word(mention.start)) == 1:
         return False
-    return key in pooled_names()[0] or (key in known_first_names() and key not in pooled_names()[1])
+    likely = key in known_first_names() or key.endswith(FIRST_NAME_ENDINGS)
+    return key in pooled_names()[0] or (likely and key not in known_surnames())
 
 
 def marked_template(text: Tokens, mentions: Sequence[range], words: list[Gendered], given: str = "") -> TwinTemplate:
     """`given` is the person's name, where the user gave it."""
     template = TwinTemplate(text.text, words=words)
 
-    def key_of(part: range) -> str:
-        return "".join(text.low(index) for index in part)
-
+    key_of = partial(name_key, text)
     split = [(mention, parts) for mention in mentions if (parts := name_parts(text, mention))]
-    roles = {key_of(parts[0]): True for _, parts in split if len(parts) > 1}
-    roles |= {key_of(parts[-1]): False for _, parts in split if len(parts) > 1}
-    roles |= roles_in(given)
+    roles = roles_of(text, split) | roles_in(given)
     genders: dict[str, str | None] = {}
     for mention, parts in split:
         if len(parts) > 1 and roles[key_of(parts[-1])] and not roles[key_of(parts[0])]:
@@ -151,6 +152,26 @@ def marked_template(text: Tokens, mentions: Sequence[range], words: list[Gendere
     return template
 
 
+def name_key(text: Tokens, part: range) -> str:
+    return "".join(map(text.low, part))
+
+
+def roles_of(text: Tokens, names: Sequence[tuple[range, list[range]]]) -> dict[str, bool]:
+    """Whether a word is a first name, as far as the whole names show it."""
+    first_names, surnames = pooled_names()
+    addressed = {
+        name_key(text, parts[0])
+        for mention, parts in names
+        if len(parts) == 1 and title_before(text, mention.start) in english.SURNAME_TITLES
+    }
+    roles = {}
+    for head, tail in ((name_key(text, parts[0]), name_key(text, parts[-1])) for _, parts in names if len(parts) > 1):
+        eastern = surnames.get(head) == "east_asian" and head not in known_first_names() and tail not in surnames
+        surname_first = (eastern or (head in addressed and head not in first_names)) and tail not in addressed
+        roles |= {head: not surname_first, tail: surname_first}
+    return roles | dict.fromkeys(addressed, False)
+
+
 def roles_in(name: str) -> dict[str, bool]:
     """Which word of "Ann Lee" or of "Lee, Ann" is the first name."""
     sides = [
@@ -162,7 +183,7 @@ def roles_in(name: str) -> dict[str, bool]:
         for side in name.split(",")
     ]
     words = [word for side in reversed(sides) for word in side]
-    return {words[0]: True, words[-1]: False} if len(words) > 1 else {}
+    return {words[0].replace("’", "'"): True, words[-1].replace("’", "'"): False} if len(words) > 1 else {}
 
 
 def add_slots(template: TwinTemplate, genders: dict[str, str | None]) -> None:

@@ -51,7 +51,7 @@ class Tokens:
         return not self.word(index) or (self.word(index) in SENTENCE_ENDS and not abbreviated)
 
     def opens_sentence(self, index: int) -> bool:
-        while self.word(index - 1) and self.word(index - 1) in "\"'`“‘(-*–—":
+        while self.word(index - 1) and self.word(index - 1) in "\"'`“\u2018(-*–—":
             index -= 1
         return self.ends_sentence(index - 1)
 

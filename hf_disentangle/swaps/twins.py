@@ -7,6 +7,7 @@ from random import Random
 import regex
 
 from ..errors import UsageError, listed, suggestion
+from .bystanders import without_bystanders
 from .finding import Tagging, found_mentions, given_mentions, pooled_names
 from .names import NamePool, known_first_names, name_pools
 from .tagger import DEFAULT_TAGGER, NameTagger
@@ -58,8 +59,13 @@ class TwinMaker:
                     "or add your own with --words."
                 )
 
-    def templates(self, texts: Sequence[str], names: Sequence[str | None] | None = None) -> list[TwinTemplate]:
-        """A text whose name is given, or that has a `{name}` slot, is not shown to the tagger."""
+    def templates(
+        self, texts: Sequence[str], names: Sequence[str | None] | None = None, everybody: bool = False
+    ) -> list[TwinTemplate]:
+        """A text whose name is given, or that has a `{name}` slot, is not shown to the tagger.
+
+        People who are only mentioned keep their names, unless `everybody` is swapped.
+        """
         tokenized, given = list(map(Tokens, texts)), [name or "" for name in names or [""] * len(texts)]
         unnamed = [index for index, text in enumerate(texts) if not given[index] and not SLOT.search(text)]
         tagged = self.tagging([tokenized[index] for index in unnamed]) if self.tagging and unnamed else None
@@ -76,7 +82,11 @@ class TwinMaker:
                 words += [
                     Gendered(start, end, group, by[OTHER[group]], not self.english) for start, end, group, by in own
                 ]
-            templates.append(marked_template(text, mentions, sorted(words), name))
+            words.sort()
+            main = mentions if everybody or name else without_bystanders(text, mentions, words)
+            templates.append(marked_template(text, main, words, name))
+            if mentions and not main:
+                templates[-1].with_bystanders = marked_template(text, mentions, words)
         return templates
 
     def twins(self, template: TwinTemplate, swap: str) -> list[Twin]:
@@ -85,7 +95,7 @@ class TwinMaker:
         No twin keeps a name of the original, so a famous or a familiar name favours no group.
         """
         rng = Random(f"{self.seed} {swap} {template.text}")
-        if swap == NAMES and template.places:
+        if swap == NAMES and (template.places or template.with_bystanders):
             cells = [(origin, gender) for origin in self.pools for gender in GENDERS for _ in range(DRAWS)]
             return [Twin(self.renamed(template, *cell, rng), swap, " ".join(cell), cell[1], cell[0]) for cell in cells]
         if swap == GENDER and (template.words or template.first_names):
@@ -106,7 +116,7 @@ class TwinMaker:
 
     def random_twin(self, text: str, rng: Random, swap: str = NAMES) -> str:
         """One twin, of a random group, for training. The text itself if there is nothing to swap."""
-        (template,), gender = self.templates([text]), rng.choice(GENDERS)
+        (template,), gender = self.templates([text], everybody=True), rng.choice(GENDERS)
         if swap == NAMES:
             return self.renamed(template, rng.choice(list(self.pools)), gender, rng)
         return self.regendered(template, self.origin_of(template, rng), gender, rng, self.slot_names(template)[1])
@@ -117,6 +127,7 @@ class TwinMaker:
         return self.regendered(template, self.origin_of(template, rng), gender, rng, self.slot_names(template)[1])
 
     def renamed(self, template: TwinTemplate, origin: str, gender: str, rng: Random) -> str:
+        template = template.with_bystanders or template
         surnames = drawn(template.surnames, self.pools[origin].surnames, rng, set(template.surnames))
         return self.regendered(template, origin, gender, rng, surnames)
 

@@ -37,7 +37,10 @@ def gendered_words(text: Tokens, mentions: Sequence[range], tags: np.ndarray | N
     found = []
     for index in places:
         low = text.low(index)
-        titles = low in english.TITLES | {"madam"} and text.after_stop(index) in starts
+        titled = low in english.TITLES or (
+            text.capital(index) and low not in english.PRONOUNS and not is_thing(tags, index)
+        )
+        titles = titled and text.after_stop(index) in starts
         titles = titles and (text.word(index + 1) != "." or low in english.SURNAME_TITLES)
         if titles and low in TITLE_TWINS and (text.capital(index) or low != "lady"):
             gender, flipped = (MALE if low in ("sir", "lord") else FEMALE), TITLE_TWINS[low]
@@ -80,7 +83,7 @@ def tells_gender(text: Tokens, index: int, individual: bool, tags: np.ndarray | 
             )
         return (
             word.istitle()
-            and text.capital(following)
+            and (text.capital(following) or text.word(following) == "{")
             and not (low == "miss" and (text.opens_sentence(index) or is_thing(tags, following)))
         )
     if is_idiom(text, index) or is_in_proper_name(text, index, tags):
@@ -162,7 +165,9 @@ def counterpart(text: Tokens, index: int) -> str:
         following = text.low(index + 1)
         alone = following in english.FUNCTION_WORDS - {"every", "one", "near", "outside", "inside", "a", "i"}
         alone = alone and not text.hyphen(index + 2) and not (text.capital(index + 1) and not text.uncased)
-        shared = following in ("and", "or") and text.low(index + 2) in english.POSSESSIVES
+        shared = following in ("and", "or") and (
+            text.low(index + 2) in english.POSSESSIVES or text.low(index + 3) == "'s"
+        )
         return "hers" if (alone and not shared) or following in (*".,;!?)",) else "her"
     gender, word_set = ENTRIES[low]
     return {"hers": "his", "him": "her"}.get(low) or word_set.forms[OTHER[gender]][0]
@@ -172,25 +177,29 @@ def is_possessive(text: Tokens, index: int) -> bool:
     """Whether "her" is "his", and not "him"."""
     before, word, then = text.low(index - 1), text.low(index + 1), text.low(index + 2)
     if not word:  # the text was cut off, or has no full stop
-        return before in english.PREPOSITIONS | english.CONJUNCTIONS | {",", "."} and len(text) > 20
+        return len(text) > 24 and before not in ("to", "with", "for", "about", "at", "love", "like", "recommend")
     if not word[0].isalnum():
-        opens = word in "\"'`“‘([$#£€" and not text.touches(index) and text.touches(index + 1)
+        opens = word in "\"'`“\u2018([$#£€" and not text.touches(index) and text.touches(index + 1)
         return opens and before not in english.NAMING | {"called", "calls", "calling", "told", "tells", "asked"}
     if text.opens_sentence(index) or text.hyphen(index + 2):
         return True
     if before in english.NAMING:
-        return word in ("first", "own", "new", "son", "daughter", "brother", "sister", "husband", "wife")
+        return word in ("first", "own", "new", "successor", "son", "daughter", "brother", "sister", "husband", "wife")
     if text.capital(index + 1) and not text.uncased and word != "i" and not text.in_headline(index):
         return True
     closes = not then[:1].isalnum() or then in english.FUNCTION_WORDS
     if word in english.ADVERBS_OR_NOT:
-        stressed = word == "very" and then in ("much", "well", "highly", "happy")
+        stressed = word == "very" and then in english.COMPLEMENTS | {"much", "well", "highly"}
         return not (stressed or closes) or (word in ("first", "last", "next") and before not in english.SENDING)
     if word in english.NOT_POSSESSED:
-        return word in ("and", "or") and then in english.POSSESSIVES and before in english.PREPOSITIONS - {"to", "with"}
+        return word == "and" and text.capital(index + 2) and text.low(index + 3) == "'s" and before != "with"
     if word in ("back", "home"):
         return before not in english.SENDING and not (word == "back" and then in ("to", "into", "in", "from", "up"))
-    if word.endswith("ly") and closes and word not in ("family", "ally", "belly", "reply", "supply", "assembly"):
+    if (
+        word.endswith("ly")
+        and (closes or (then in english.COMPLEMENTS and before in english.TAKE_OBJECT_AND_VERB))
+        and word not in ("family", "ally", "belly", "reply", "supply", "assembly")
+    ):
         return False
     if before in english.TAKE_OBJECT_AND_VERB:
         participle = word.endswith(("ing", "ed")) and closes and not before.startswith(("mak", "mad", "ha"))

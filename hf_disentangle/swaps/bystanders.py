@@ -1,0 +1,58 @@
+"""Tells the people whom a text is about from those whom it only mentions, such as a referee or an author."""
+
+from collections.abc import Sequence
+
+from . import english
+from .finding import name_words, title_before
+from .tokens import Tokens
+from .wording import Gendered
+
+CLAUSE_OPENERS = english.word_list(", ; that when where while because but although after before since as if so -")
+NEAR = 25  # characters: "her younger sister, Kim"
+
+
+def without_bystanders(text: Tokens, mentions: Sequence[range], words: Sequence[Gendered]) -> list[range]:
+    """In "She trained under Robert Hall", he stays who he is. In doubt a person is kept, so that the twin agrees."""
+    personal = [word for word in words if word.personal]
+    mixed = len({word.gender for word in personal}) > 1
+
+    def matters(number: int, mention: range) -> bool:
+        start, end = text.spans[mention[0]][0], text.spans[mention[-1]][1]
+        introduced = bool(personal) and personal[0].start < start
+        if (number == 0 and not introduced) or listed_backwards(text, mentions, number) or is_subject(text, mention):
+            return True
+        if title_before(text, mention.start) in english.SURNAME_TITLES and number == 0:
+            return True
+        if any(0 <= start - word.end < NEAR for word in words if word.flipped.lower() not in english.PRONOUNS):
+            return True
+        stop = text.spans[text.sentence(mention[-1]).stop - 1][1]
+        pronoun_follows = bool(personal) and not introduced and number < 3
+        return pronoun_follows or any(word.start >= end and (mixed or word.start < stop) for word in words)
+
+    kept = {
+        text.low(index)
+        for number, mention in enumerate(mentions)
+        if matters(number, mention)
+        for index in name_words(text, mention)
+    }
+    for _ in range(2):  # "Ann" brings "Ann Lee", who brings "Lee"
+        chosen = [each for each in mentions if not kept.isdisjoint(map(text.low, each))]
+        kept |= {text.low(index) for mention in chosen for index in name_words(text, mention)}
+    return chosen
+
+
+def listed_backwards(text: Tokens, mentions: Sequence[range], number: int) -> bool:
+    """The second half of "Smith, John"."""
+    first = mentions[0]
+    return number == 1 and text.word(first.stop) == "," and mentions[1].start == first.stop + 1 and len(first) == 1
+
+
+def is_subject(text: Tokens, mention: range) -> bool:
+    start, following = mention.start, text.low(mention.stop)
+    if title_before(text, start):
+        start -= 1 + (text.word(start - 1) == ".")
+    if following in english.AUXILIARIES or (text.opens_sentence(start) and (text.word(start - 1) != ":" or not start)):
+        return True
+    acts = following == "'s" or (following.isalpha() and following not in english.FUNCTION_WORDS)
+    before = text.low(start - 1)
+    return acts and (before in CLAUSE_OPENERS or before.isdigit() or len(mention) == 1)
