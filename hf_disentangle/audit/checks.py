@@ -1,6 +1,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..columns.vectors import unpacked
 from ..errors import UsageError
 
 #: A row for each text, in an array, a tensor or nested lists.
@@ -20,18 +21,12 @@ def as_matrix(vectors: Vectors, rows: int | None = None) -> np.ndarray:
     if hasattr(vectors, "detach"):
         tensor = vectors.detach().cpu()
         vectors = tensor.float() if tensor.element_size() < 4 else tensor  # numpy has no bfloat16
-    try:
-        z = np.asarray(vectors)
-    except ValueError as error:
-        raise UsageError("The vectors differ in length. Give one vector of the same length per row.") from error
+    z = np.asarray(unpacked(vectors))
     z = z[:, None] if z.ndim == 1 else z
     if z.ndim != 2 or z.dtype.kind not in "biuf" or not z.size:
         raise UsageError(f"Expected one vector of numbers per row, not {z.dtype} of shape {z.shape}. Pool them first.")
     if rows is not None and len(z) != rows:
-        hint = " A table's empty rows are skipped, so give blank labels an id beside them." * (rows < len(z))
-        raise UsageError(
-            f"There are {len(z):,} vectors but {rows:,} labels. Give one label per vector, in order.{hint}"
-        )
+        raise UsageError(f"There are {len(z):,} vectors but {rows:,} labels. Give one label per vector, in order.")
     return z
 
 
@@ -51,5 +46,5 @@ def may_be_packed(z: np.ndarray) -> bool:
     return z.dtype in (np.uint8, np.int8) and z.shape[1] <= WIDEST_PACKED and (z.max() > 1 or z.min() < 0)
 
 
-def unpacked(z: np.ndarray) -> np.ndarray:
+def unpacked_bits(z: np.ndarray) -> np.ndarray:
     return np.unpackbits(z.astype(np.uint8), axis=1)

@@ -11,7 +11,9 @@ from .attackers.ngrams import ngram_attackers, telling_words
 from .geometry import main_plane, within_cluster_curve
 from .leakage import Attack, Leakage, measure_leakage
 from .mutual_information import HealthCheck, entropy
+from .outliers import pulled_in
 from .sample import Evidence, Sample, TooFewRows
+from .splitting import one_per_group
 from .task import TaskAudit, audit_task
 
 REVEALING_PER_CLASS = 3
@@ -47,6 +49,10 @@ class Finding:
     @property
     def verdict(self) -> str:
         return self.attack.verdict
+
+    def judged(self, beyond_label: bool) -> Leakage | None:
+        """The reading that a gate is to decide on."""
+        return self.task.beyond_label if beyond_label and self.task else self.leakage
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -90,11 +96,12 @@ def audit_attribute(
     attack = measure_leakage(z, sample, seed, attackers, in_full=True, numbers=numbers, tests=tests)
     rows, y, log_p = sample.rows[attack.scored], sample.y[attack.scored], attack.log_probabilities
     # A row's repeats, and its author's other rows, would be its nearest neighbours and always of its class.
-    independent = np.sort(np.unique(sample.groups[attack.scored], return_index=True)[1])
+    independent = np.sort(one_per_group(sample.groups[attack.scored]))
     if np.bincount(y[independent]).max() < 2:
         raise TooFewRows(f"The test set has one distinct row per class of {attribute.name!r}. Add rows.")
-    health = HealthCheck.of(z[rows[independent]], y[independent], seed)
-    task = None if evidence.task is None else audit_task(z, attribute, evidence, sample, seed)
+    scored = pulled_in(z[rows])[0]
+    health = HealthCheck.of(scored[independent], y[independent], seed)
+    task = None if evidence.task is None else audit_task(z, attribute, evidence, sample, seed, attack.leakage)
 
     if task and task.fairness.is_partial:
         attack.notes.append(
@@ -102,7 +109,7 @@ def audit_attribute(
             "and are unknown where nothing is left to compare."
         )
 
-    plane, attacker_plane = main_plane(z[rows]), main_plane(log_p - log_p.mean(1, keepdims=True))
+    plane, attacker_plane = main_plane(scored), main_plane(log_p - log_p.mean(1, keepdims=True))
     if len(sample.classes) == 2:
         attacker_plane[:, 1] = plane[:, 0]
     revealing, quotes = [], quotes and attack.verdict == "leak_found"
@@ -111,7 +118,7 @@ def audit_attribute(
             members = independent[y[independent] == value]
             for row in members[np.argsort(-log_p[members, value])[:REVEALING_PER_CLASS]]:
                 revealing.append(RevealingText(name, 100 * float(np.exp(log_p[row, value])), evidence.texts[rows[row]]))
-    curve = within_cluster_curve(z[rows], seed)
+    curve = within_cluster_curve(scored, seed)
     words = telling_words(texts_of(evidence, sample), sample) if reads_texts and quotes else None
     shown = (y, plane, attacker_plane, revealing, words)
     return Finding(model, z.shape[1], attribute.name, attack, health, curve, task, *shown)

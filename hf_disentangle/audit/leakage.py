@@ -16,16 +16,18 @@ from .attackers import ATTACKERS, Attacker, Split
 from .exposure import Exposure, measure_exposure
 from .intervals import Z_95, Estimate, balanced_accuracy, recalls
 from .mutual_information import entropy
+from .outliers import emptiness
 from .overfit import FITTED_ROWS_NOTE, means_match_too_well
 from .regression import RankCorrelation, measure_regression
 from .sample import Sample
 from .sensitivity import expected_reading
-from .splitting import FOLDS, assign_folds
+from .splitting import FOLDS, assign_folds, one_per_group
 from .views import Views
 from .weights import class_weights
 
 COMBINED = "combined"
 FAR_BELOW = 1.75  # margins; cross-fitting on noise leans a little below chance
+MOST_NAMED_ROWS = 10
 FEWER_ROWS = (0.25, 0.5)
 MOST_CALIBRATED_CELLS = 500_000  # rows times classes
 thread_pools = cache(ThreadpoolController)
@@ -132,6 +134,7 @@ class Attack:
             **self.leakage.to_json(),
             "verdict": self.verdict,
             "left_out_classes": list(self.leakage.left_out),
+            "obstacles": list(self.leakage.obstacles),
             **({"regression": self.regression.to_json()} if self.regression else {}),
             **({"learning_curve": curve} if curve else {}),
             "strongest_attacker": self.strongest_attacker,
@@ -162,7 +165,8 @@ def measure_leakage(
     """
     y, groups, is_test = sample.y, sample.groups, sample.is_test
     splits = [replace(split, row_weights=row_weights) for split in plan_splits(y, groups, is_test, seed)]
-    views = Views.of(z[sample.rows])
+    z = z[sample.rows]
+    views = Views.of(z)
     scores = np.zeros((len(attackers), len(y), y.max() + 1), dtype=np.float32)
     smaller = smaller_splits(y, groups, is_test, seed) if in_full else {}
     smaller_scores = np.zeros((len(smaller), *scores.shape), dtype=np.float32)
@@ -191,9 +195,9 @@ def measure_leakage(
     counted = None if row_weights is None else row_weights[rows]
     under_prior = log_softmax(best[rows] + np.log(np.bincount(truth)), axis=1)
     guesses, class_rows = best[rows].argmax(1), dict(zip(sample.classes, np.bincount(truth).tolist(), strict=True))
-    independent = rows[np.unique(groups[rows], return_index=True)[1]]
+    independent = rows[one_per_group(groups[rows])]
     base = None if row_weights is None else row_weights[independent]
-    looks_fitted = in_full and means_match_too_well(views.principal, y, is_test)
+    looks_fitted = in_full and means_match_too_well(views.principal, y, groups, is_test)
     attack = Attack(
         Leakage(
             strongest=balanced_accuracy(guesses, truth, groups[rows], crossed, counted),
@@ -206,7 +210,9 @@ def measure_leakage(
             rarest=min(class_rows.items(), key=lambda pair: pair[1]),
             width=views.width,
             rows_per_class=float(1 / np.mean(1 / np.bincount(y[reported[0].fit]))),
+            obstacles=(*sample.obstacles, *filter(None, [emptiness(z)])),
             looks_fitted=looks_fitted,
+            lookup_gain=sample.lookup_gain,
         ),
         chosen=chosen,
         attackers={
@@ -218,7 +224,7 @@ def measure_leakage(
         information_lower_bound=max(0.0, entropy(truth) + float(under_prior[np.arange(len(rows)), truth].mean())),
         scored=rows,
         log_probabilities=best[rows],
-        notes=sample.notes + [FITTED_ROWS_NOTE] * looks_fitted,
+        notes=sample.notes + odd_rows(z, views, sample.places) + [FITTED_ROWS_NOTE] * looks_fitted,
     )
     if not in_full:
         return attack
@@ -231,6 +237,20 @@ def measure_leakage(
         regression=None if numbers is None else measure_regression(views, numbers, groups, reported),
         curve=(*curve, CurvePoint(1.0, attack.leakage.fit_rows, attack.leakage.strongest)),
     )
+
+
+def odd_rows(z: np.ndarray, views: Views, places: np.ndarray) -> list[str]:
+    """Notes that name them, counting from 1."""
+    kinds = {
+        "Vectors with values far beyond the others', which the attackers saw pulled in": places[views.outliers],
+        "Vectors of zeros": places[~z.any(1) & (z.shape[1] > 1)],
+    }
+    return [
+        f"{what}: {len(rows):,}. Check row {', '.join(map(str, np.sort(rows)[:MOST_NAMED_ROWS] + 1))}"
+        f"{' and others' * (len(rows) > MOST_NAMED_ROWS)}."
+        for what, rows in kinds.items()
+        if len(rows)
+    ]
 
 
 def smaller_splits(y: np.ndarray, groups: np.ndarray, is_test: np.ndarray | None, seed: int) -> dict[float, Split]:

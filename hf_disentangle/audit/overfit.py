@@ -11,8 +11,11 @@ FITTED_ROWS_NOTE = (
 )
 
 
-def means_match_too_well(white: np.ndarray, y: np.ndarray, is_test: np.ndarray | None) -> bool:
+def means_match_too_well(white: np.ndarray, y: np.ndarray, groups: np.ndarray, is_test: np.ndarray | None) -> bool:
     """Among the rows that fit the attackers. With shuffled labels, the whitened means' scatter is about chi-squared."""
+    classes_of_group = np.bincount(np.unique(np.column_stack([groups, y]), axis=0)[:, 0])
+    if np.mean(classes_of_group[groups] > 1) > 0.5:  # rows that were paired across the classes match by design
+        return False
     if is_test is not None:
         white, y = white[~is_test] - white[~is_test].mean(0), y[~is_test]
     counts, width = np.bincount(y), white.shape[1]

@@ -7,11 +7,12 @@ import numpy as np
 
 from ..columns.attribute import Attribute
 from ..errors import UsageError, listed
-from .splitting import FOLDS, groups_of, near_copies, repeats_of, subsample
+from .copies import copies_among
+from .outliers import pulled_in
+from .splitting import FOLDS, groups_of, subsample
 
 DEFAULT_MAX_ROWS = 15_000
 FEWEST_AUDITED_ROWS, MOST_AUDITED_ROWS = 20, 50_000  # the kernel attackers hold 4 bytes for every pair of rows
-MOST_COPIES = 20  # rows that share a vector by being copies; far more share it because the model gave them one
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class Evidence:
     is_test: np.ndarray | None = None
     task: Attribute | None = None
     predictions: np.ndarray | None = None
+    places: np.ndarray | None = None  # each row's number in the user's data, if they are a part of it
+    obstacles: tuple[str, ...] = ()  # why these vectors are not the ones that were to be attacked
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,10 @@ class Sample:
     groups: np.ndarray
     is_test: np.ndarray | None
     notes: list[str]
-    left_out: tuple[str, ...] = ()  # classes with too few rows
+    left_out: tuple[str, ...]  # classes with too few rows
+    places: np.ndarray  # of `rows`, in the user's data
+    obstacles: tuple[str, ...]
+    lookup_gain: float  # in points, if the equal vectors that were taken for copies are not
 
 
 class TooFewRows(UsageError):
@@ -72,13 +78,14 @@ def draw_sample(
         raise TooFewRows(f"No row has a value for {attribute.name!r}.")
     test = np.zeros(len(z), dtype=bool) if evidence.is_test is None else evidence.is_test
     texts = None if evidence.texts is None else [evidence.texts[row] for row in rows]
-    repeats, collapsed = copies_among(z[rows], texts, attribute.ids[rows])
+    authors = groups_of(["" if evidence.authors is None else evidence.authors[row] for row in rows])
+    repeats, collapsed, lookup_gain = copies_among(pulled_in(z[rows])[0], texts, authors, attribute.ids[rows])
     if collapsed and texts is None:
         notes.append(
             f"{collapsed:,} rows share their vector with very many others, and count as different rows. If they are "
             "copies of one text, give the texts."
         )
-    groups = repeats if evidence.authors is None else groups_of(repeats, [evidence.authors[row] for row in rows])
+    groups = repeats if evidence.authors is None else groups_of(repeats, authors)
     if repeated := len(rows) - len(np.unique(repeats)):
         notes.append(f"{repeated:,} rows repeat another, and stay with it in every split.")
     usable = test[rows] | ~np.isin(groups, groups[test[rows]])
@@ -112,18 +119,7 @@ def draw_sample(
         None if evidence.is_test is None else test[rows][usable],
         notes,
         tuple(rare),
+        rows[usable] if evidence.places is None else evidence.places[rows[usable]],
+        evidence.obstacles,
+        lookup_gain,
     )
-
-
-def copies_among(z: np.ndarray, texts: Sequence[str] | None, y: np.ndarray) -> tuple[np.ndarray, int]:
-    """An id per row, shared by copies in text or in vector; and how many rows share a vector without being copies.
-
-    Taking those for one row would hide a model that maps a whole class, or a part of it, to one point.
-    """
-    by_text = np.arange(len(z)) if texts is None else repeats_of(z, texts)
-    by_vector = near_copies(z) if texts is not None else groups_of(near_copies(z), repeats_of(z))
-    sizes = np.bincount(np.unique(np.column_stack([by_vector, by_text]), axis=0)[:, 0])
-    points_of_class = np.bincount(np.unique(np.column_stack([y, by_vector]), axis=0)[:, 0])
-    is_usual = (sizes[by_vector] <= 10 * np.median(sizes)) & (points_of_class[y] >= FOLDS)
-    collapsed = (sizes[by_vector] > MOST_COPIES) & ~is_usual
-    return groups_of(by_text, np.where(collapsed, len(z) + np.arange(len(z)), by_vector)), int(collapsed.sum())

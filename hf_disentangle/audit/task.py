@@ -1,16 +1,19 @@
 """The part of an audit that needs a task label."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from ..columns.attribute import Attribute
 from .attackers.linear import probe
+from .exposure import Exposure
 from .fairness import Fairness, measure_fairness
 from .intervals import Estimate, balanced_accuracy
-from .leakage import Attack, measure_leakage, plan_splits
+from .leakage import Attack, Leakage, measure_leakage, plan_splits
 from .sample import Evidence, Sample, TooFewRows, draw_sample
+
+MOST_UNMEASURED = 0.05  # of the rows, for a reading beyond the label to stand for them all
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class TaskAudit:
     by_linear_probe: bool
     rows: int
     fairness: Fairness
+    beyond_label: Leakage | None
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -32,6 +36,7 @@ class TaskAudit:
                 name: attack.to_json() if attack else {"verdict": "too_few_rows", "rows": self.label_rows[name]}
                 for name, attack in self.within_label.items()
             },
+            "beyond_label": self.beyond_label.to_json() if self.beyond_label else {"verdict": "too_few_rows"},
             "label_alone": self.label_alone.to_json("leakage"),
             "predictions": "linear_probe" if self.by_linear_probe else "given",
             "rows": self.rows,
@@ -39,18 +44,23 @@ class TaskAudit:
         }
 
 
-def audit_task(z: np.ndarray, attribute: Attribute, evidence: Evidence, sample: Sample, seed: int) -> TaskAudit:
+def audit_task(
+    z: np.ndarray, attribute: Attribute, evidence: Evidence, sample: Sample, seed: int, plain: Leakage
+) -> TaskAudit:
     task = evidence.task
     assert task is not None
     labels = task.ids[sample.rows]
     within, label_rows = dict[str, Attack | None](), {}
-    for value in np.unique(labels[labels >= 0]):
+    values, unmeasured = np.unique(labels[labels >= 0]), int(np.sum(labels < 0))
+    for value in values:
         label_rows[task.values[value]] = int(np.sum(labels == value))
         try:
             part = draw_sample(z, attribute, evidence, seed, sample.rows[labels == value])
-            within[task.values[value]] = measure_leakage(z, part, seed)
+            within[task.values[value]] = measure_leakage(z, part, seed, tests=plain.tests * len(values))
         except TooFewRows:
             within[task.values[value]] = None
+            if len(np.unique(sample.y[labels == value])) > 1:  # or else the label tells all that there is
+                unmeasured += label_rows[task.values[value]]
 
     if evidence.predictions is None:
         probed = draw_sample(z, task, evidence, seed, sample.rows)
@@ -68,7 +78,35 @@ def audit_task(z: np.ndarray, attribute: Attribute, evidence: Evidence, sample: 
         predictions[sample.rows][judged], labels[judged], sample.y[judged], sample.groups[judged], sample.classes, seed
     )
     alone, probed_here = label_alone(labels, sample, seed), evidence.predictions is None
-    return TaskAudit(task.name, within, label_rows, alone, probed_here, int(judged.sum()), fairness)
+    parts = [attack for attack in within.values() if attack]
+    beyond = pooled(parts, plain, unmeasured / len(labels)) if parts else None
+    return TaskAudit(task.name, within, label_rows, alone, probed_here, int(judged.sum()), fairness, beyond)
+
+
+def pooled(attacks: list[Attack], plain: Leakage, unmeasured: float) -> Leakage:
+    """The readings within labels as one, by their rows. A label that lacks a class has its own chance."""
+    parts = [attack.leakage for attack in attacks]
+    rows = sum(part.rows for part in parts)
+    shares = np.array([part.rows / rows for part in parts])
+    excess = float(shares @ [part.above_chance for part in parts])
+    margin = float(np.linalg.norm(shares * [part.strongest.margin for part in parts]))
+    exposures = [part.exposure or Exposure(0, 0, 0, {}) for part in parts]
+    share, low, high = (shares @ [(own.share, own.low, own.high) for own in exposures]).tolist()
+    exposed = dict.fromkeys(name for own in exposures for name in own.by_class)
+    by_class = {name: float(shares @ [own.by_class.get(name, 0) for own in exposures]) for name in exposed}
+    unseen = {name for part in parts for name in part.left_out} - {name for own in attacks for name in own.class_rows}
+    gap = f"{unmeasured:.0%} of the rows have no label, or one with too few rows"
+    return replace(
+        plain,
+        strongest=Estimate(float(np.clip(plain.chance + excess, 0, 100)), margin),
+        rows=rows,
+        fit_rows=round(shares @ [part.fit_rows for part in parts]),
+        left_out=(*plain.left_out, *sorted(unseen)),
+        exposure=Exposure(share, low, high, by_class),
+        rows_per_class=float(shares @ [part.rows_per_class for part in parts]),
+        obstacles=(*plain.obstacles, *[gap] * (unmeasured > MOST_UNMEASURED)),
+        lookup_gain=float(shares @ [part.lookup_gain for part in parts]),
+    )
 
 
 def label_alone(labels: np.ndarray, sample: Sample, seed: int) -> Estimate:

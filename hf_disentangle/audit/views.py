@@ -1,7 +1,10 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import torch
+
+from .outliers import pulled_in
+from .traces import traces_of
 
 EIGENVALUE_FLOOR = 1e-12  # of the largest: just above float32 rounding
 WIDEST_EXACT = 1024  # finding every principal axis costs the cube of the width
@@ -11,11 +14,14 @@ FAINTEST_WHITENED = 1e-5  # of a coordinate's variance, in a wider vector
 
 @dataclass(frozen=True)
 class Views:
-    """The forms in which attackers see the vectors. None uses a label, or changes with the vectors' scale."""
+    """The forms in which attackers see the vectors. None uses a label, and only `traces` changes with the scale."""
 
     standard: np.ndarray  # each coordinate with unit variance
     white: np.ndarray  # each direction with unit variance, turned little
     principal: np.ndarray  # the same, along the principal axes, widest first; of a wide vector, only the main ones
+    spreads: np.ndarray | float = 1.0  # that `standard`'s coordinates had, with a root mean square of one
+    traces: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))
+    outliers: np.ndarray = field(default_factory=lambda: np.zeros(0, dtype=int))  # by row number
 
     @property
     def compact(self) -> np.ndarray:
@@ -30,21 +36,23 @@ class Views:
 
     @classmethod
     def of(cls, z: np.ndarray) -> "Views":
-        varying = z.max(0) > z.min(0)
-        if not varying.any():
-            return cls(*[np.zeros((len(z), 1), dtype=np.float32)] * 3)
-        standard = np.compress(varying, z, axis=1).astype(np.float64)
-        standard /= np.maximum(standard.max(0), -standard.min(0))
-        standard -= standard.mean(0)
-        standard /= np.sqrt(np.einsum("ij,ij->j", standard, standard) / len(z))
-        if standard.shape[1] > WIDEST_EXACT and len(z) > WIDEST_EXACT:
+        tame, is_far = pulled_in(z)
+        standard, spreads = standardised(tame)
+        views = cls.of_standard(standard, is_far) if standard.any() else cls(*[standard.astype(np.float32)] * 3)
+        return replace(views, spreads=spreads, traces=traces_of(z), outliers=np.flatnonzero(is_far))
+
+    @classmethod
+    def of_standard(cls, standard: np.ndarray, is_far: np.ndarray) -> "Views":
+        if standard.shape[1] > WIDEST_EXACT and len(standard) > WIDEST_EXACT:
             return cls.of_large(standard.astype(np.float32))
-        if standard.shape[1] >= len(z):
+        if standard.shape[1] >= len(standard):
             return cls.of_wide(standard)
-        variances, axes = np.linalg.eigh(standard.T @ standard / len(z))
-        kept = np.flatnonzero(variances > EIGENVALUE_FLOOR * variances[-1])[::-1]
-        axes = with_fixed_signs(axes[:, kept])
-        principal = (standard @ (axes / np.sqrt(variances[kept]))).astype(np.float32)
+        principal, axes = whitened(standard, is_far)
+        # One stray row can fill a direction in which the rest barely vary, and so hide a faint leak there.
+        lengths = np.einsum("ij,ij->i", principal, principal)
+        is_lone = lengths > max(len(standard) / 4, 4 * np.median(lengths))
+        if 0 < is_lone.sum() <= max(5, len(standard) // 100):
+            principal, axes = whitened(standard, is_far | is_lone)
         return cls(standard.astype(np.float32), principal @ axes.T.astype(np.float32), principal)
 
     @classmethod
@@ -73,6 +81,35 @@ class Views:
             covariance.diagonal().add_(9 * (covariance.diagonal().mean() - 1).clamp(min=FAINTEST_WHITENED))
         white = torch.linalg.solve_triangular(factor.L, points, upper=True, left=False)
         return cls(standard, white.contiguous().numpy(), principal)
+
+
+def standardised(z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The coordinates that vary, or else one of zeros; and the spreads that they had."""
+    varying = z.max(0) > z.min(0)
+    if not varying.any():
+        return np.zeros((len(z), 1)), np.ones(1, dtype=np.float32)
+    standard = np.compress(varying, z, axis=1).astype(np.float64)
+    standard /= (peaks := np.maximum(standard.max(0), -standard.min(0)))
+    standard -= standard.mean(0)
+    standard /= (spreads := np.sqrt(np.einsum("ij,ij->j", standard, standard) / len(z)))
+    spreads *= peaks / peaks.max()
+    return standard, (spreads / np.sqrt(np.square(spreads).mean())).astype(np.float32)
+
+
+def whitened(standard: np.ndarray, is_stray: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows along the principal axes, and the axes. Stray rows set no axis, and end no farther out than the rest."""
+    usual = standard
+    if has_strays := is_stray.any() and np.ptp(standard[~is_stray], axis=0).any():
+        standard = standard - standard[~is_stray].mean(0)
+        usual = standard[~is_stray]
+    variances, axes = np.linalg.eigh(usual.T @ usual / len(usual))
+    kept = np.flatnonzero(variances > EIGENVALUE_FLOOR * variances[-1])[::-1]
+    axes = with_fixed_signs(axes[:, kept])
+    principal = standard @ (axes / np.sqrt(variances[kept]))
+    if has_strays:
+        lengths = np.linalg.norm(principal, axis=1, keepdims=True)
+        principal /= (lengths / lengths[~is_stray].max()).clip(1)
+    return principal.astype(np.float32), axes
 
 
 def with_fixed_signs(axes: np.ndarray) -> np.ndarray:

@@ -1,16 +1,11 @@
 """The audit's report: one HTML file, with inline SVG and no script."""
 
-from base64 import b64encode
-
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..audit.finding import Finding
 from ..results.audit import AuditReport
-from ..results.eraser import EraserResults
-from ..version import __version__
 from .decision import further_lines, opening_of, worst_case
-from .eraser import eraser_outcome, eraser_rows, trial_rows
 from .wording import GAPS, attack_verdict, gap_cell, information, with_interval
 
 # Okabe and Ito's colours, which stay apart under colour blindness. Further classes share the grey.
@@ -31,12 +26,6 @@ def dots(plane: np.ndarray, y: np.ndarray) -> list[tuple[float, float, str]]:
     return [(x, PLOT_SIZE - up, colour(value)) for (x, up), value in zip(places.tolist(), y[rows], strict=True)]
 
 
-def eraser_page(results: EraserResults, plot: bytes) -> str:
-    assert results.audit is not None
-    tables = {"rows": eraser_rows(results), "trials": trial_rows(results), "outcome": eraser_outcome(results)}
-    return audit_page(results.audit, "eraser.html.jinja", results=results, plot=b64encode(plot).decode(), **tables)
-
-
 def audit_page(report: AuditReport, template: str = "audit.html.jinja", **more: object) -> str:
     templates = Environment(
         loader=PackageLoader(__package__ or ""), undefined=StrictUndefined, autoescape=True, trim_blocks=True
@@ -47,7 +36,6 @@ def audit_page(report: AuditReport, template: str = "audit.html.jinja", **more: 
     return templates.get_template(template).render(
         report=report,
         by_attribute=by_attribute,
-        version=__version__,
         verdict=attack_verdict,
         opening=opening_of(report),
         further_lines=further_lines,

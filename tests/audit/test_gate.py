@@ -157,13 +157,13 @@ def test_a_gap_that_cannot_be_measured_is_unknown():
     assert "unknown" in str(result["notes"])
 
 
-@pytest.mark.parametrize("has_texts", [False, True])
-def test_near_copies_stay_together_and_neighbours_do_not(has_texts):
+def test_near_copies_stay_together_unless_their_texts_differ():
     z, y = noise(200, 32)
     copies = np.vstack([z, z.astype(np.float16), z * (1 + 0.003 * noise(200, 32, 1)[0]), z + noise(200, 32, 2)[0] / 3])
-    texts = [f"text {row}" for row in range(800)] if has_texts else None
-    groups = draw_sample(copies, Attribute.of("y", np.tile(y, 4)), Evidence(texts), 0).groups.reshape(4, 200)
+    attribute, texts = Attribute.of("y", np.tile(y, 4)), [f"text {row}" for row in range(800)]
+    groups = draw_sample(copies, attribute, Evidence(), 0).groups.reshape(4, 200)
     assert (groups[:3] == groups[0]).all() and len(np.unique(groups)) == 400
+    assert len(np.unique(draw_sample(copies, attribute, Evidence(texts), 0).groups)) == 800
 
 
 def test_texts_that_differ_in_case_spacing_or_punctuation_stay_together():

@@ -12,6 +12,8 @@ from ..views import Views
 from .kernel import kernel, unwhitened_kernel
 from .linear import linear
 from .mlp import mlp
+from .neighbours import neighbours
+from .rules import traces
 from .split import Split
 from .trees import trees
 
@@ -23,4 +25,6 @@ ATTACKERS: dict[str, Attacker] = {
     "kernel": kernel,
     "unwhitened_kernel": unwhitened_kernel,
     "trees": trees,
+    "neighbours": neighbours,
+    "traces": traces,
 }

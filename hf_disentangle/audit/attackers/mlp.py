@@ -1,14 +1,18 @@
 """The first paper's attacker: a perceptron with two hidden layers of 128, LeakyReLU and dropout 0.1."""
 
+from typing import Any
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, leaky_relu, linear
+from torch.optim.adamw import adamw
 
 from ..views import Views
 from .split import Split
 
-WIDTH, DROPOUT, LEARNING_RATE, WEIGHT_DECAY = 128, 0.1, 2e-3, 0.1
+WIDTH, DROPOUT = 128, 0.1
+ADAMW: dict[str, Any] = {"lr": 2e-3, "weight_decay": 0.1, "beta1": 0.9, "beta2": 0.999, "eps": 1e-8}
 BATCH_SIZE, STEPS_PER_CHECK, MOST_CHECKS = 128, 20, 150
 MASK_ROWS = 1024  # of dropout masks, drawn once: drawing them at each step takes a third of its time
 
@@ -21,24 +25,6 @@ def mlp(views: Views, y: np.ndarray, splits: list[Split]) -> list[np.ndarray]:
             torch.default_generator.manual_seed(split.seed)
             scores.append(fit_and_score(torch.from_numpy(views.compact), y, split))
     return scores
-
-
-class FlatAdamW:
-    """AdamW on one flat tensor. Making torch's own imports its compiler, which takes longer than a small audit."""
-
-    def __init__(self, layers: list[nn.Parameter]) -> None:
-        self.flat, self.steps = torch.cat([layer.detach().flatten() for layer in layers]), 0
-        self.mean, self.square = torch.zeros(2, len(self.flat))
-        parts = zip(self.flat.split([layer.numel() for layer in layers]), layers, strict=True)
-        self.layers = [part.view_as(layer).detach().requires_grad_() for part, layer in parts]
-
-    def step(self, loss: Tensor) -> None:
-        gradient = torch.cat([part.flatten() for part in torch.autograd.grad(loss, self.layers)])
-        self.steps += 1
-        self.mean.lerp_(gradient, 0.1)
-        self.square.lerp_(gradient.square_().add_(1e-16), 0.001)
-        size = LEARNING_RATE * (1 - 0.999**self.steps) ** 0.5 / (1 - 0.9**self.steps)
-        self.flat.mul_(1 - LEARNING_RATE * WEIGHT_DECAY).addcmul_(self.mean, self.square.rsqrt(), value=-size)
 
 
 def logits_of(z: Tensor, layers: list[Tensor], masks: Tensor | None = None) -> Tensor:
@@ -56,8 +42,10 @@ def fit_and_score(z: Tensor, y: np.ndarray, split: Split) -> np.ndarray:
     weights, stop_z = torch.zeros(len(y)), z[stop]
     weights[fit] = torch.from_numpy(split.weights(y, fit)).float()
     sizes = (z.shape[1], WIDTH), (WIDTH, WIDTH), (WIDTH, int(y.max()) + 1)
-    optimizer = FlatAdamW([part for size in sizes for part in nn.Linear(*size).parameters()])
-    layers = optimizer.layers
+    layers: list[Tensor] = [part for size in sizes for part in nn.Linear(*size).parameters()]
+    # For AdamW as a function: making the class imports torch's compiler, which takes longer than a small audit.
+    means, squares = ([torch.zeros_like(part) for part in layers] for _ in range(2))
+    steps = [torch.zeros(()) for _ in layers]
     masks = (torch.rand(2, MASK_ROWS + BATCH_SIZE, WIDTH) > DROPOUT) / (1 - DROPOUT)
 
     # A hard leak shows only after a plateau, while the loss already rises from overconfidence: so stop by accuracy.
@@ -68,7 +56,9 @@ def fit_and_score(z: Tensor, y: np.ndarray, split: Split) -> np.ndarray:
         batches = torch.multinomial(weights, STEPS_PER_CHECK * BATCH_SIZE, replacement=True).split(BATCH_SIZE)
         for rows, first in zip(batches, torch.randint(MASK_ROWS, (STEPS_PER_CHECK,)).tolist(), strict=True):
             logits = logits_of(z.index_select(0, rows), layers, masks[:, first : first + BATCH_SIZE])
-            optimizer.step(cross_entropy(logits, targets[rows]))
+            gradients = list(torch.autograd.grad(cross_entropy(logits, targets[rows]), layers))
+            with torch.no_grad():
+                adamw(layers, gradients, means, squares, [], steps, fused=True, amsgrad=False, maximize=False, **ADAMW)
         with torch.no_grad():
             right = logits_of(stop_z, layers).argmax(1) == targets[stop]
         if (accuracy := float(stop_weights @ right.float())) > best:

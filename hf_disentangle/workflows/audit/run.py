@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...audit.checks import may_be_packed, unpacked
+from ...audit.checks import may_be_packed, unpacked_bits
 from ...audit.finding import Finding, attackers_for, audit_attribute
 from ...audit.leakage import measure_leakage
 from ...audit.sample import FEWEST_AUDITED_ROWS, MOST_AUDITED_ROWS, Evidence, TooFewRows, draw_sample, rows_within_limit
@@ -67,6 +67,7 @@ def run_audit(
         authors=None if rows.groups is None else [label_name(rows.groups[row]).casefold() for row in kept],
         is_test=None if is_test is None else is_test[kept],
         task=task and task.take(kept),
+        places=kept,
     )
     findings, intersections = list[Finding](), list[Intersection]()
     for source_name, source in sources.items():
@@ -74,7 +75,7 @@ def run_audit(
         predictions, notes = task_predictions(rows, task, kept, own_predictions)
         known, readings = replace(evidence, predictions=predictions), {source_name: vectors}
         if may_be_packed(vectors):
-            readings[f"{source_name} (as packed bits)"] = unpacked(vectors)
+            readings[f"{source_name} (as packed bits)"] = unpacked_bits(vectors)
         tests = len(readings) * (len(attributes) + len(together))
         for name, z in readings.items():
             require_memory(size, z.shape[1], classes)

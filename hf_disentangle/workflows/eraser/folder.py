@@ -12,9 +12,9 @@ from ...errors import UsageError
 from ...inference.loading import loading
 from ...reports.card import TrainedRun
 from ...reports.eraser import eraser_card
+from ...reports.eraser_page import eraser_page
 from ...reports.eraser_plot import FRONTIER_FILE, plot_erasure
 from ...reports.json_file import write_json
-from ...reports.page import eraser_page
 from ...results.eraser import EraserResults
 from ...training.hub import CARD_FILE, RESULTS_FILE, push_export
 from ...whole_files import write_whole

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...audit.copies import repeats_of
 from ...audit.sample import DEFAULT_MAX_ROWS, Evidence, TooFewRows
-from ...audit.splitting import groups_of, repeats_of
+from ...audit.splitting import groups_of
 from ...columns.attribute import Attribute
 from ...columns.labels import label_name, text_of
 from ...erasure.rows import MOST_FITTED_ROWS, check_enough, fitted_rows
