@@ -51,7 +51,7 @@ class RunArguments(DisentangleArguments):
         self.settle()
         require_at_least(self, 0, "learning_rate")
         super().__post_init__()
-        if self.activation_checkpointing and not self.tunes_whole_backbone:
+        if self.gradient_checkpointing and not self.tunes_whole_backbone:  # the name that every version sets
             raise UsageError(
                 "--activation_checkpointing works only with --tuning full. To save memory here, lower "
                 "--per_device_train_batch_size and raise --gradient_accumulation_steps."
