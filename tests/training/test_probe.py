@@ -1,0 +1,39 @@
+import numpy as np
+import pytest
+import torch
+
+from hf_disentangle.objectives import ObjectiveConfig
+from hf_disentangle.objectives.critics import Critics, CriticsConfig
+from hf_disentangle.objectives.kl import KL
+from hf_disentangle.training.advice import critic_reading
+from hf_disentangle.training.probe import probe_guesses
+
+
+def probed(z, y, labels=None):
+    critics = Critics(KL(ObjectiveConfig(z.shape[1], 3, hidden_size=4)), CriticsConfig(whiten=False))
+    critics.observe(z, torch.stack([y, 0 * y if labels is None else labels], 1))
+    return probe_guesses(critics)
+
+
+@pytest.fixture
+def z():
+    return torch.randn(400, 4, generator=torch.Generator().manual_seed(0))
+
+
+def test_the_probe_reads_a_shrunken_nonlinear_leak_and_no_leak_in_noise(z):
+    y = (z[:, 0] * z[:, 1] > 0).long()
+    assert critic_reading(probed(z * torch.tensor([0.01, 0.01, 1, 1]), y))[0] > 0.8
+    assert critic_reading(probed(z, y.roll(1)))[0] == pytest.approx(0.5, abs=0.07)
+
+
+def test_a_label_that_goes_with_the_attribute_is_no_leak(z):
+    labels = (z[:, 0] > 0).long()
+    y = labels ^ (torch.arange(400) % 5 == 0)
+    assert critic_reading(probed(z, y))[0] > 0.7
+    assert critic_reading(probed(z, y, labels))[0] == pytest.approx(0.5, abs=0.07)
+
+
+def test_rare_values_and_the_buffers_empty_slots_are_left_out(z):
+    y = torch.tensor([0] * 200 + [1] * 197 + [2] * 3)
+    assert np.bincount(probed(z, y)[:, 0]).tolist() == [200, 197]
+    assert len(probed(z[200:], y[200:])) == len(probed(z, torch.full_like(y, -1))) == 0
