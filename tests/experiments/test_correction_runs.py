@@ -1,0 +1,72 @@
+import math
+import time
+from dataclasses import replace
+
+import pytest
+import torch
+
+from experiments.correction import yelp
+from experiments.correction.cures import MEMORY, SHRINKAGE, Moments
+from experiments.correction.plan import planned_runs
+from experiments.correction.runs import PlannedRun, Workplace, remaining, work_through
+from hf_disentangle.objectives import ObjectiveConfig, Rows
+from hf_disentangle.training.safe_trainer import last_checkpoint
+
+from ..helpers import write_rows
+
+
+@pytest.fixture
+def place(tmp_path):
+    return Workplace(tmp_path / "data", tmp_path / "output", tmp_path / "results", math.inf)
+
+
+def test_only_runs_without_a_result_for_their_settings_are_done(place):
+    measured = []
+
+    def measure(run, place):
+        measured.append(run.seed)
+        return {"figure": run.settings["size"]}
+
+    runs = [PlannedRun("part", "arm", seed, {"size": 1}, measure) for seed in range(3)]
+    work_through(runs, replace(place, deadline=time.time()), 1)
+    assert measured == []
+    work_through(runs[:2], place, 1)
+    runs[0] = replace(runs[0], settings={"size": 2})
+    work_through(runs, place, 1)
+    assert measured == [0, 1, 0, 2]
+    assert [run.result(place.results)["figures"]["figure"] for run in runs] == [2, 1, 1]
+
+
+def test_every_planned_run_has_a_name_of_its_own():
+    names = [run.name for run in planned_runs()]
+    assert len(set(names)) == len(names)
+
+
+def test_a_style_run_stops_at_the_time_limit_and_goes_on_later(place, reviews, monkeypatch):
+    write_rows(place.data / "yelp/train.jsonl", reviews[:300])
+    write_rows(place.data / "yelp/validation.jsonl", reviews[300:400])
+    tiny = {"hidden_size": 8, "latent_size": 4, "critic_hidden_size": 8, "critic_steps": 1, "max_length": 8}
+    settings = yelp.SMALL | tiny | {"max_steps": 4, "logging_steps": 1, "final_scores": False, "use_cpu": True}
+    run = PlannedRun("part", "arm", 0, settings, yelp.measure_style)
+    monkeypatch.setattr(yelp, "share_between_runs", lambda: None)
+    monkeypatch.setattr("experiments.correction.diagnosis.STEPS", 2)
+    with monkeypatch.context() as clock:
+        answers = iter([False, False, True])  # before the run, and after each step
+        clock.setattr(Workplace, "is_late", property(lambda _: next(answers)))
+        work_through([run], place, 1)
+    (folder,) = (place.output / "part").iterdir()
+    assert last_checkpoint(folder).name == "checkpoint-2" and remaining([run], place.results) == [run]
+    work_through([run], place, 1)
+    assert last_checkpoint(folder).name == "checkpoint-4"
+    assert {"ratio_critic_loss", "both_critics", "fresh_critic"} <= run.result(place.results)["figures"].keys()
+
+
+def test_the_moments_give_the_log_ratio_of_two_close_gaussians():
+    torch.manual_seed(0)
+    ratio, y = Moments(ObjectiveConfig(2, 2)).log_ratio, torch.arange(40 * MEMORY) % 2
+    classes = torch.distributions.Normal(torch.tensor([[0.1, 0], [-0.1, 0]]), torch.tensor([[1, 1.1], [1, 0.9]]).sqrt())
+    z = classes.loc[y] + classes.scale[y] * torch.randn(len(y), 2)
+    ratio.remember(Rows.of(z, y), torch.full((len(y), 2), 0.5))
+    exact = classes.log_prob(z[:500, None]).sum(2).log_softmax(1) + math.log(2)
+    error = ratio(Rows.of(z[:500], y[:500])) / SHRINKAGE - exact
+    assert error.abs().mean() < 0.15 * exact.abs().mean()
