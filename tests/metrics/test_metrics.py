@@ -65,6 +65,15 @@ def test_cosine_learns_its_vectors_and_attribute_words(compute, corpus):
     assert kept == pytest.approx(1) and lost < 0.95
 
 
+def test_cosine_needs_vectors_and_says_what_unrelated_texts_score(compute):
+    texts = {"predictions": ["soup", "tea"], "references": ["soup", "tea"]}
+    for too_little in ({}, {"train_texts": ["soup", "tea"] * 100}):
+        with pytest.raises(UsageError, match="at least 100 different train_texts"):
+            compute("content_cosine", **texts, **too_little)
+    scores = compute("content_cosine", **texts, vectors={"soup": [1, 0], "tea": [0.6, 0.8]})
+    assert scores == pytest.approx({"content_cosine": 1, "unrelated": 0.6})
+
+
 def test_log_perplexity_is_the_models_loss_and_falls_with_fine_tuning(compute, corpus, tokenizer, tmp_path):
     model = tiny_gpt2(len(tokenizer))
     model.save_pretrained(tmp_path / "lm")
