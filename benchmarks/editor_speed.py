@@ -13,9 +13,10 @@ import numpy as np
 import torch
 from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer
 
+from hf_disentangle.columns.labels import next_style
 from hf_disentangle.data.sources import open_dataset
 from hf_disentangle.inference.loading import load_rewriter
-from hf_disentangle.inference.rewriting import next_style, rewrite
+from hf_disentangle.inference.rewriting import rewrite
 from hf_disentangle.models.style_model import Request
 
 BATCH_SIZE = 32

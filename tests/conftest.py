@@ -17,7 +17,7 @@ from hf_disentangle.cli import main
 from hf_disentangle.data.synthetic import synthetic_rows
 from hf_disentangle.errors import first_line
 
-from .helpers import ROOT, TINY, save_tiny_t5, tiny_bert
+from .helpers import ROOT, TINY, tiny_bert
 
 
 @cache
@@ -118,11 +118,5 @@ def bert_folder(tmp_path_factory, tokenizer):
 
 
 @pytest.fixture(scope="session")
-def t5_folder(made_once):
-    return made_once("t5", save_tiny_t5)
-
-
-@pytest.fixture(scope="session")
-def editor_model(trained_once, reviews_csv, t5_folder):
-    flags = ["--dataset", reviews_csv, "--attribute_column", "sentiment", *TINY, "--backbone", t5_folder]
-    return trained_once("editor", "train-style", *flags, "--lora_rank", 16, "--max_steps", 300)
+def t5_folder():
+    return ROOT / "tests" / "stored" / "filling_t5"

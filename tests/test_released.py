@@ -8,11 +8,14 @@ CARDS = ROOT / "model_cards"
 PRAISE = ("great", "good", "delicious", "amazing", "excellent")
 SCRIPT = f"""{WITHOUT_PACKAGE}
 from transformers import AutoModel, pipeline
-_, info = AutoModel.from_pretrained(sys.argv[1], trust_remote_code=True, output_loading_info=True)
-assert not info["missing_keys"] and not info["unexpected_keys"], info
-pipe = pipeline(sys.argv[2], sys.argv[1], trust_remote_code=True)
-settings = dict(to="positive") if sys.argv[2] == "style-transfer" else dict()
-print(next(iter(pipe("The food was terrible.", **settings)[0].values())))
+for folder in sys.argv[1:]:
+    model, info = AutoModel.from_pretrained(folder, trust_remote_code=True, output_loading_info=True)
+    assert not info["missing_keys"] and not info["unexpected_keys"], info
+    if "fair" in folder:
+        print(pipeline("text-classification", folder, trust_remote_code=True)("The food was terrible.")[0]["label"])
+    else:
+        rewrite = pipeline("style-transfer", folder, trust_remote_code=True)
+        print(rewrite("The food was terrible.", to="positive")[0]["generated_text"])
 """
 
 
@@ -22,24 +25,20 @@ def test_a_released_model_is_small_and_carries_the_packages_code(folder):
     package = ROOT / "hf_disentangle" / "models"
     assert [path.name for path in folder.glob("*.py") if path.read_text() != (package / path.name).read_text()] == []
     imported = {name for path in folder.glob("*.py") for name in get_relative_imports(path)}
-    assert imported <= {path.stem for path in folder.glob("*.py")}
+    carried = {path.stem for path in folder.glob("*.py")}
+    assert imported <= carried and all(name.startswith("modeling_") for name in carried - imported)
 
 
-@pytest.mark.parametrize(
-    ("name", "task", "outputs"),
-    [
-        ("yelp-sentiment-gru", "style-transfer", [f"the food was {word} ." for word in PRAISE]),
-        pytest.param(
-            "yelp-sentiment-editor",
-            "style-transfer",
-            [f"The food was {word}." for word in PRAISE],
-            marks=pytest.mark.hub,
-        ),
-        pytest.param("amazon-sentiment-fair", "text-classification", ["negative"], marks=pytest.mark.hub),
-    ],
-)
-def test_a_released_model_runs_without_the_package(name, task, outputs, tmp_path):
-    assert python("-c", SCRIPT, CARDS / name, task, HF_MODULES_CACHE=tmp_path).stdout.strip() in outputs
+def test_the_released_gru_flips_a_review():
+    (found,) = pipeline("style-transfer", str(CARDS / "yelp-sentiment-gru"))("The food was terrible.", to="positive")
+    assert found["generated_text"] in [f"the food was {word} ." for word in PRAISE]
+
+
+@pytest.mark.hub
+def test_released_adapters_run_without_the_package(tmp_path):
+    folders = CARDS / "yelp-sentiment-editor", CARDS / "amazon-sentiment-fair"
+    edited, label = python("-c", SCRIPT, *folders, HF_MODULES_CACHE=tmp_path).stdout.splitlines()
+    assert edited in [f"The food was {word}." for word in PRAISE] and label == "negative"
 
 
 @pytest.mark.hub

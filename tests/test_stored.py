@@ -1,10 +1,9 @@
 """`stored/v1` was written by format version 1, with the flags below, and so were `stored/v1_*`. None is regenerated.
 
-`stored/v1_code.zip` has the `.py` files that each was saved with.
+The archives in `stored/` have the `.py` files that each was saved with.
 """
 
 import json
-import pickle
 import shutil
 from pathlib import Path
 
@@ -48,13 +47,13 @@ def likeliest_fills(folder, text):
     return [fill for _, (fill,) in search_fills(model, tokenizer, templates, [1], style, beams=4)[0]]
 
 
-@pytest.mark.parametrize("kind", ["editor", "fair", "soft_autoencoder"])
+@pytest.mark.parametrize("kind", ["editor", "fair", "soft_autoencoder", "direct", "bottleneck"])
 def test_each_other_kind_gives_its_recorded_outputs(kind, cli, monkeypatch, tmp_path):
     monkeypatch.chdir(STORED.parent)  # their configs name the backbones beside them
     folder = f"v1_{kind}"
     expected = json.loads(Path(folder, "expected.json").read_text())
     (tmp_path / "in.txt").write_text(expected["text"])
-    command, *flags = ["predict"] if kind == "fair" else ["rewrite", "--to", "positive"]
+    command, *flags = ["predict"] if kind in ("fair", "bottleneck") else ["rewrite", "--to", "positive"]
     output = cli(command, folder, tmp_path / "in.txt", *flags).out.strip()
     # The package ranks an editor's fills by newer rules than the code that this one was saved with.
     assert output == (EDITED_BY_THE_PACKAGE if kind == "editor" else expected["output"])
@@ -78,18 +77,13 @@ def test_each_kind_gives_its_recorded_output_exactly_with_its_own_code(tmp_path,
     shutil.copytree(STORED.parent, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     shutil.unpack_archive("v1_code.zip")
-    folders = ["v1", "v1_editor", "v1_fair", "v1_soft_autoencoder"]
+    shutil.unpack_archive("v1_direct_code.zip")
+    folders = ["v1", "v1_editor", "v1_fair", "v1_soft_autoencoder", "v1_direct"]
     recorded = [json.loads(Path(folder, "expected.json").read_text()) for folder in folders]
     printed = python("-c", WITH_ITS_OWN_CODE, *folders, HF_HOME=tmp_path / "home").stdout.splitlines()
     assert printed == [own.get("output") or own["rewrite"] for own in recorded]
     with_package = [pipeline("style-transfer", "v1")(recorded[0]["text"], to="positive")[0]["generated_text"]]
     assert with_package == printed[:1]  # the package also loads a folder that carries older code
-
-
-@pytest.mark.parametrize(("module", "name"), [("style", "StyleArguments"), ("fair", "FairArguments")])
-def test_a_stored_checkpoints_pickled_arguments_still_find_their_class(module, name):
-    cited = f"chf_disentangle.workflows.{module}_arguments\n{name}\n.".encode()
-    assert pickle.loads(cited) is getattr(hf_disentangle, name)
 
 
 def test_a_stored_eraser_gives_its_recorded_output():

@@ -4,7 +4,6 @@ from typing import Any, TypeVar
 
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
-from ..columns.labels import next_style as next_style
 from ..models.style_model import CheckedRewrite, Request, Rewrite
 from ..stock.tokenizing import CountingTokenizer
 from .batching import map_by_length
@@ -20,7 +19,7 @@ def find_rewrites(
     **options: Any,
 ) -> Iterator[list[Rewrite]]:
     """Each request's rewrites, in order. `options` go to the model's `rewriter`."""
-    return in_batches(model, tokenizer, model.eval().rewriter(tokenizer, tidy=True, **options), requests, batch_size)
+    return in_batches(model, tokenizer, model.eval().rewriter(tokenizer, **options), requests, batch_size)
 
 
 def check_rewrites(
@@ -32,7 +31,7 @@ def check_rewrites(
     **options: Any,
 ) -> Iterator[list[CheckedRewrite]]:
     """`find_rewrites`, with each rewrite's status."""
-    rewriter = model.eval().checked_rewriter(tokenizer, tidy=True, keep_failed_input=keep_failed_input, **options)
+    rewriter = model.eval().checked_rewriter(tokenizer, keep_failed_input=keep_failed_input, **options)
     return in_batches(model, tokenizer, rewriter, requests, batch_size)
 
 

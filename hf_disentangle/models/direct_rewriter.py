@@ -9,8 +9,8 @@ from transformers import PreTrainedTokenizerBase
 
 from .direct_splice import spliced
 from .direct_text import ReadSentence, SentenceReader
-from .editor_text import sentences_of, words_of_tokens
 from .rewrite_status import Judgement, judge_with_clauses, log_odds
+from .sentences import sentences_of, words_of_tokens
 from .style_model import Request, Rewrite, by_length
 
 ROWS_PER_CALL = 64

@@ -13,8 +13,9 @@ from transformers import PreTrainedModel, PreTrainedTokenizerBase
 from .editor_fills import Leanings, search_fills
 from .editor_ranking import STRONG_EVIDENCE, Candidate, TokenLosses, Weights, candidate_of
 from .editor_spans import MASKS, Mask, Peaks, SpanFinder, labels_of, marks_of
-from .editor_text import Sentence, Span, clauses_of, plain, sentences_of, words_of
+from .editor_text import EditedSentence, plain
 from .rewrite_status import Judgement, log_odds
+from .sentences import Span, clauses_of, sentences_of, words_of
 from .style_model import Rewrite, by_length
 
 
@@ -43,7 +44,7 @@ SURE_LOG_ODDS = 1.0
 
 @dataclass
 class Job:
-    sentence: Sentence
+    sentence: EditedSentence
     source: int
     target: int
     ranked: list[Candidate] = field(default_factory=list)
@@ -82,7 +83,7 @@ class Editor:
     def first_templates(self, text: str) -> list[str]:
         """Each sentence under its likeliest mask, for the style that its phrases suggest."""
         templates = []
-        for sentence in map(Sentence.of, sentences_of(text or " ")):
+        for sentence in map(EditedSentence.of, sentences_of(text or " ")):
             proposals = self.finder.proposals(sentence, int(self.finder.evidence(sentence.words).sum(0).argmax()))
             templates.append(sentence.template(proposals[0] if proposals else (), self.marks, self.lowercase))
         return templates
@@ -110,7 +111,7 @@ class Editor:
         """For each sentence and target, the best first."""
         jobs = []
         for (text, target), logits in zip(requests, self.style_logits([text for text, _ in requests]), strict=True):
-            job = Job(Sentence.of(text), int(logits.argmax()), target, tried={text})
+            job = Job(EditedSentence.of(text), int(logits.argmax()), target, tried={text})
             job.ranked = [self.candidate(job, text)]
             job.ranked[0].log_odds = log_odds(logits, target)
             jobs.append(job)
@@ -147,17 +148,17 @@ class Editor:
             job.ranked = best(job.ranked + own)
 
     def propose(self, jobs: list[Job], round_number: int) -> list[list[Candidate]]:
-        masks: list[tuple[int, Sentence, tuple[Span, ...]]] = []
+        masks: list[tuple[int, EditedSentence, tuple[Span, ...]]] = []
         for index, job in enumerate(jobs):
             proposals = self.finder.proposals(job.sentence, job.source, job.target, self.effort.choice_of_masks)
             untried = proposals[round_number * self.effort.masks :]
             masks += [(index, job.sentence, spans) for spans in untried[: self.effort.masks]]
             if job.ranked[0].text != job.sentence.text and not self.effort.thrifty:  # one clause of two may be left
-                edited = Sentence.of(job.ranked[0].text)
+                edited = EditedSentence.of(job.ranked[0].text)
                 again = self.finder.proposals(edited, job.source, job.target, [Peaks(0.5), Peaks(0.5, 1)])
                 masks += [(index, edited, spans) for spans in again]
 
-        def fill(chunk: list[tuple[int, Sentence, tuple[Span, ...]]]) -> list[Any]:
+        def fill(chunk: list[tuple[int, EditedSentence, tuple[Span, ...]]]) -> list[Any]:
             templates = [sentence.template(spans, self.marks, self.lowercase) for _, sentence, spans in chunk]
             style_ids = torch.tensor([jobs[index].target for index, *_ in chunk], device=self.model.device)
             counts = [len(spans) for *_, spans in chunk]
@@ -214,7 +215,7 @@ class Editor:
 
     def judge_clauses(self, pairs: list[tuple[Job, Candidate]]) -> None:
         """One strong word carries a whole sentence's verdict, so each clause is also judged alone."""
-        sentences = [Sentence.of(candidate.text) for _, candidate in pairs]
+        sentences = [EditedSentence.of(candidate.text) for _, candidate in pairs]
         clauses = [[f"{sentence.typed(span)}." for span in clauses_of(sentence.words)] for sentence in sentences]
         distinct = list(dict.fromkeys(clause for own in clauses if len(own) > 1 for clause in own))
         logits = dict(zip(distinct, self.style_logits(distinct), strict=True))

@@ -11,9 +11,9 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 from transformers import PreTrainedTokenizerBase
 
-from .editor_text import Sentence, Span, clauses_of, runs_of
-from .generation_style import IGNORED_LABEL
+from .configuration_base import IGNORED_LABEL
 from .sentence_facts import subject_places
+from .sentences import Sentence, Span, clauses_of, runs_of
 
 LONGEST_PHRASE, MOST_SPANS, LONGEST_WORD = 3, 6, 40
 MOST_KNOWN_WORDS = 100_000

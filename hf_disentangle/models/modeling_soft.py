@@ -11,8 +11,9 @@ from transformers import PreTrainedModel
 from transformers import initialization as init
 from transformers.utils import ModelOutput
 
+from .configuration_base import IGNORED_LABEL
 from .configuration_soft import SoftAutoencoderConfig
-from .generation_style import IGNORED_LABEL, StyleGenerationMixin
+from .generation_style import StyleGenerationMixin
 from .pipeline_style import StyleTransferPipeline  # noqa: F401 (a save copies the files imported here)
 from .pooling import mean_state
 

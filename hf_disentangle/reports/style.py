@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
+from ..models.rewrite_status import StatusLimits
 from ..results.style import RewriteScores, StyleResults, StyleScores
 from .card import TrainedRun, command_line, render, usage
 from .terminal import joined, table
@@ -71,6 +72,19 @@ def style_summary(folder: Path, results: StyleResults) -> str:
                 parts.append(f"From the maximum of the token states, they read {attack.token_attacker_accuracy:.1f}%.")
             parts.append(information(attack.information_lower_bound, attack.health))
     return "\n".join([*parts, f"Saved the model and its card in {folder}."])
+
+
+def calibration_summary(folder: str, limits: StatusLimits, merits: tuple[float, float] | None) -> str:
+    """`merits` are those of an editor's chosen rewrites, before and after its ranking was fitted."""
+    lines = [
+        f"A text now counts as in its style above log-odds of {limits.log_odds:g}, with no word over "
+        f"{limits.leftover:g} for another. A rewrite may lose or invent {limits.drift:g} content words.",
+        f"Saved in {folder}/config.json.",
+    ]
+    if merits:
+        outcome = "The new weights are saved" if merits[1] > merits[0] else "The old weights stay"
+        lines.insert(0, f"Merit of the chosen rewrites: {merits[0]:.3f} before, {merits[1]:.3f} after. {outcome}.")
+    return "\n".join(lines)
 
 
 def style_card(run: TrainedRun, results: StyleResults, summary: str, limits: str) -> str:

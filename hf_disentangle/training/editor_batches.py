@@ -11,10 +11,13 @@ from sklearn.linear_model import LogisticRegression
 from torch import Tensor
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
+from ..errors import UsageError
 from ..models.editor_spans import SpanFinder, labels_of, marks_of, phrases_of
-from ..models.editor_text import Sentence, Span, plain, sentences_of, words_of
+from ..models.editor_text import EditedSentence, plain
+from ..models.sentences import Span, sentences_of, words_of
 
-MOST_WEIGHTS, FEWEST_USES = 160_000, 3
+MOST_WEIGHTS = 160_000
+FEWEST_TEXTS = 10  # anyone can look a phrase up in a saved table, so it holds none that few texts have
 WHOLE_SHARE = 0.3  # of a batch also trains the judge of style, and as many other rows the judge of fluency
 RANDOM_SPAN_SHARE, EMPTY_SPAN_SHARE = 0.12, 0.08
 
@@ -25,9 +28,12 @@ def fit_phrases(texts: Sequence[str], style_ids: np.ndarray, styles: int) -> tup
         analyzer=lambda text: [hashed for *_, hashed in phrases_of(words_of(text))], binary=True
     )
     uses = vectorizer.fit_transform(texts)
-    counts = np.asarray(uses.sum(0))[0]
+    distinct = {tuple(filter(str.isalpha, words_of(text))): row for row, text in enumerate(texts)}
+    counts = np.asarray(uses[list(distinct.values())].sum(0))[0]  # copies count once, whatever their numbers and marks
     common = np.argsort(-counts, kind="stable")[: MOST_WEIGHTS // styles]  # `max_features` breaks ties by processor
-    kept = np.sort(common[counts[common] >= FEWEST_USES] if counts.max() >= FEWEST_USES else common)
+    kept = np.sort(common[counts[common] >= FEWEST_TEXTS])
+    if not len(kept):
+        raise UsageError(f"An editor learns from words that {FEWEST_TEXTS} different texts share. Give more rows.")
     hashes = vectorizer.get_feature_names_out()[kept].tolist()
     fitted = LogisticRegression(class_weight="balanced", max_iter=1000).fit(uses[:, kept].astype(float), style_ids)
     weights = np.zeros((len(hashes), styles), dtype=np.float32)
@@ -57,7 +63,7 @@ class EditorCollator:
         texts, style_ids = [row["text"] for row in rows], torch.tensor([row["style_ids"] for row in rows])
         rng = np.random.default_rng([self.seed, crc32("".join(texts).encode())])
         templates, fills = [], []
-        for sentence, style in zip(map(Sentence.of, texts), style_ids.tolist(), strict=True):
+        for sentence, style in zip(map(EditedSentence.of, texts), style_ids.tolist(), strict=True):
             spans = self.draw_spans(sentence, style, rng)
             templates.append(sentence.template(spans, self.marks, self.lowercase))
             fills.append([sentence.typed(span) if span[1] > span[0] else "" for span in spans])
@@ -71,7 +77,7 @@ class EditorCollator:
         }
         return {**self.inputs(templates), "labels": self.labels(fills), "style_ids": style_ids, "whole": whole}
 
-    def draw_spans(self, sentence: Sentence, style: int, rng: np.random.Generator) -> list[Span]:
+    def draw_spans(self, sentence: EditedSentence, style: int, rng: np.random.Generator) -> list[Span]:
         proposals, count = self.finder.proposals(sentence, style), len(sentence.words)
         if proposals and rng.random() > RANDOM_SPAN_SHARE:
             spans = list(proposals[int(len(proposals) * rng.random() ** 2)])  # the first are tried most

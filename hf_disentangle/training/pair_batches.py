@@ -13,9 +13,9 @@ from torch.nn.utils.rnn import pad_sequence
 
 from ..data.pairs import PairedRow
 from ..errors import UsageError
+from ..models.configuration_base import IGNORED_LABEL
 from ..models.direct_text import ReadSentence, SentenceReader
-from ..models.editor_text import sentences_of, words_of_tokens
-from ..models.generation_style import IGNORED_LABEL
+from ..models.sentences import sentences_of, words_of_tokens
 
 logger = logging.getLogger(__name__)
 

@@ -1,7 +1,6 @@
 from typing import Any
 
 from transformers import AutoConfig
-from transformers.configuration_utils import SubConfigSpec
 
 from .configuration_base import VersionedConfig
 
@@ -25,7 +24,7 @@ class FairConfig(VersionedConfig):
 
     model_type = "disentangle_fair"
     keys_to_ignore_at_inference = ["latent"]  # noqa: RUF012
-    sub_configs_defaults = {"backbone_config": SubConfigSpec(AutoConfig, model_type="bert", optional=True)}  # noqa: RUF012
+    sub_configs = {"backbone_config": AutoConfig}  # noqa: RUF012
     saved_classes = {  # noqa: RUF012
         "AutoConfig": "configuration_fair.FairConfig",
         "AutoModel": "modeling_fair.FairModel",

@@ -13,7 +13,7 @@ from transformers.utils import ModelOutput
 from .adapted_backbone import AdaptedModel
 from .configuration_fair import FairConfig
 from .configuration_gru import GruStyleConfig
-from .modeling_gru import GruEncoder
+from .gru_encoder import GruEncoder
 from .pooling import pooled_state
 
 
@@ -100,14 +100,14 @@ class FairModel(FairForSequenceClassification):
 
 
 def features_of(
-    backbone: PreTrainedModel, input_ids: Tensor, attention_mask: Tensor | None, config: FairConfig | None = None
+    backbone: PreTrainedModel, input_ids: Tensor, attention_mask: Tensor | None, config: FairConfig
 ) -> Tensor:
-    """The backbone's states, pooled as the config says, or by their mean."""
+    """The backbone's states, pooled as the config says."""
     mask = torch.ones_like(input_ids) if attention_mask is None else attention_mask
     # Padding on the left would shift a text's positions by the length of the others in its batch.
     order = mask.argsort(dim=1, descending=True, stable=True)
     input_ids, mask = input_ids.gather(1, order), mask.gather(1, order)
     encoder = backbone.get_encoder() if backbone.config.is_encoder_decoder else backbone
     states = encoder(input_ids=input_ids, attention_mask=mask).last_hidden_state
-    mask = mask * (mask.cumsum(1) > (config.unpooled_tokens if config else 0))
-    return torch.cat([pooled_state(states, mask, mode) for mode in (config.pooling if config else ["mean"])], 1)
+    mask = mask * (mask.cumsum(1) > config.unpooled_tokens)
+    return torch.cat([pooled_state(states, mask, mode) for mode in config.pooling], 1)

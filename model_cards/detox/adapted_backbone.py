@@ -9,7 +9,6 @@ from transformers import AutoModel, PreTrainedModel
 from transformers.utils import SAFE_WEIGHTS_NAME, cached_file
 
 from .pinned_backbone import load_pinned
-from .products import use_faster_products
 
 ACCESS_SETTINGS = ("cache_dir", "force_download", "local_files_only", "proxies", "token")
 
@@ -61,7 +60,6 @@ class AdaptedModel(PreTrainedModel):
         for layer in self.backbone.modules():
             if hasattr(layer, "lora_A") and not layer.merged:
                 layer.merge()
-        use_faster_products(self)
         return self.eval()
 
     @classmethod

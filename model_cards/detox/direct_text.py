@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from transformers import PreTrainedTokenizerBase
 
-from .editor_text import BLOB, CLITIC, NEEDLESS_SPACE
 from .sentence_facts import ADDRESS
+from .sentences import BLOB, CLITIC, NEEDLESS_SPACE
 
 HANDLE, NUMBER = r"(?<!\w)[@#]\w+", r"\d+(?:[.,:/-]\d+)+\w*"
 WORD_WITH_CLITIC = rf"[\w\u0300-\u036f]+(?: {CLITIC}|[-'’]\w+|\*+\w+)*"

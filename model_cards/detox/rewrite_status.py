@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple
 import torch
 from torch import Tensor
 
-from .editor_text import Sentence, clauses_of, sentences_of, words_of
 from .sentence_facts import changes_facts, is_content, subject_places
+from .sentences import Sentence, clauses_of, sentences_of, words_of
 
 Status = Literal["rewritten", "already", "failed"]
 STATUSES: tuple[Status, ...] = ("rewritten", "already", "failed")

@@ -1,62 +1,37 @@
 """One encoder-decoder that writes a sentence in a style. Its encoder also judges the style of sentences and words."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any, Self
+from collections.abc import Callable
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, layer_norm
-from transformers import AutoModelForSeq2SeqLM, GenerationConfig, PreTrainedTokenizerBase
-from transformers import initialization as init
-from transformers.modeling_outputs import BaseModelOutput
-from transformers.utils import ModelOutput
+from transformers import GenerationConfig, PreTrainedTokenizerBase
 
-from .adapted_backbone import AdaptedModel
+from .backbone_style import BackboneStyleModel, BackboneStyleOutput
+from .configuration_base import IGNORED_LABEL
 from .configuration_direct import DirectConfig
 from .direct_rewriter import DirectRewriter
-from .editor_text import sentences_of
-from .generation_style import IGNORED_LABEL
-from .pipeline_style import StyleTransferPipeline  # noqa: F401 (a save copies the files imported here)
 from .pooling import mean_state
 from .rewrite_status import Judge
-from .style_model import Rewriter, StyleModel
+from .sentences import sentences_of
+from .style_model import Rewriter
 
 SENTENCE_WEIGHT, WORD_WEIGHT = 0.25, 1.0  # of the judges' losses, beside the rewrite's
 GENERATION_TOKENS = ("decoder_start_token_id", "bos_token_id", "eos_token_id", "pad_token_id")
 
 
-@dataclass
-class DirectOutput(ModelOutput):
-    """`latent` is the mean of the encoder's states."""
-
-    loss: Tensor | None = None
-    latent: Tensor | None = None
-
-
-class DirectModel(AdaptedModel, StyleModel):
+class DirectModel(BackboneStyleModel):
     config_class = DirectConfig
-    backbone_class = AutoModelForSeq2SeqLM
-    backbone_attention = "eager"  # on single sentences, the fused kernel is slower
     supports_gradient_checkpointing = True
     described_as, rewrite_flags = "a direct rewriter", ("num_beams", "bf16")
-    cuts_texts, sees_tokens = False, True
 
     def __init__(self, config: DirectConfig) -> None:
         super().__init__(config)
-        if config.backbone_config is not None:
-            self.backbone = AutoModelForSeq2SeqLM.from_config(config.backbone_config)
-        styles = len(config.style_names)
-        self.embed_styles = nn.Embedding(styles, config.hidden_size)
-        self.style_head = nn.Linear(config.hidden_size, styles)
-        self.word_head = nn.Linear(config.hidden_size, styles + 1)  # the last is a word that carries no style
+        self.word_head = nn.Linear(config.hidden_size, len(config.style_names) + 1)  # the last is for no style
         self.post_init()
 
-    def _init_weights(self, module: nn.Module) -> None:
-        for parameter in module.parameters(recurse=False):
-            init.zeros_(parameter)
-
-    def rewriter(self, tokenizer: PreTrainedTokenizerBase, *, tidy: bool = False, **generation: Any) -> Rewriter:
+    def rewriter(self, tokenizer: PreTrainedTokenizerBase, **generation: Any) -> Rewriter:
         """The other options go to `generate`."""
         return DirectRewriter(self, tokenizer, **generation)
 
@@ -66,21 +41,6 @@ class DirectModel(AdaptedModel, StyleModel):
     def splitter(self, tokenizer: PreTrainedTokenizerBase) -> Callable[[str], list[str]]:
         read = DirectRewriter(self, tokenizer).read
         return lambda text: [read(part).reading()[0] for part in sentences_of(text or " ")]
-
-    def states_seen(self, input_ids: Tensor, attention_mask: Tensor, source_style_ids: Tensor) -> Sequence[Tensor]:
-        states = self.encode(input_ids, attention_mask)
-        return [own[mask.bool()] for own, mask in zip(states, attention_mask, strict=True)]
-
-    def for_inference(self, bf16: bool = False) -> Self:
-        super().for_inference().backbone.to(torch.bfloat16 if bf16 else self.dtype)
-        return self
-
-    def encode(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
-        return self.backbone.get_encoder()(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
-
-    def in_style(self, states: Tensor, style_ids: Tensor) -> BaseModelOutput:
-        """The style is added after the encoder, so one pass of it serves both the judges and the decoder."""
-        return BaseModelOutput(last_hidden_state=states + self.embed_styles(style_ids)[:, None].to(states.dtype))
 
     def judge(self, states: Tensor, attention_mask: Tensor) -> tuple[Tensor, Tensor]:
         """The logits of each sentence's style, and of the style that each token carries."""
@@ -122,23 +82,18 @@ class DirectModel(AdaptedModel, StyleModel):
         own: dict[str, Tensor] | None = None,
         rewritten: dict[str, Tensor] | None = None,
         **kwargs: Any,
-    ) -> DirectOutput:
+    ) -> BackboneStyleOutput:
         """`labels` are the rewrites in `style_ids`. The judges learn from the inputs' `own` labels, and `rewritten`."""
         states, loss = self.encode(input_ids, attention_mask), None
         if labels is not None:
             assert style_ids is not None
-            logits = self.backbone(
-                encoder_outputs=self.in_style(states, style_ids),
-                attention_mask=attention_mask,
-                decoder_input_ids=self.backbone.prepare_decoder_input_ids_from_labels(labels),
-                use_cache=False,
-            ).logits
+            logits = self.forced_logits(states, attention_mask, style_ids, labels)
             loss = cross_entropy(logits.flatten(0, 1).float(), labels.flatten(), ignore_index=IGNORED_LABEL)
         if loss is not None and own and rewritten:
             mask = rewritten["attention_mask"]
             loss = loss + self.judging_loss(states, attention_mask, own)
             loss = loss + self.judging_loss(self.encode(rewritten["input_ids"], mask), mask, rewritten)
-        return DirectOutput(loss=loss, latent=mean_state(states, attention_mask))
+        return BackboneStyleOutput(loss=loss, latent=mean_state(states, attention_mask))
 
     def judging_loss(self, states: Tensor, attention_mask: Tensor, truth: dict[str, Tensor]) -> Tensor:
         of_sentences, of_tokens = self.judge(states, attention_mask)

@@ -18,6 +18,7 @@ from torch.nn.functional import normalize
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from .editor_spans import SpanFinder, marks_of
+from .style_model import CACHE
 
 WORDS_ONLY = re.compile(r"(?:[^\W\d_]+(?:['-][^\W\d_]+)*(?: |$))*")
 BEAM_WIDTH_IN_NATS, MOST_TOKENS_PER_SPAN = 5.0, 8
@@ -97,8 +98,8 @@ def search_fills(
             encoder_outputs=(states[owners],),
             attention_mask=inputs["attention_mask"][owners],
             decoder_input_ids=torch.tensor(tokens, device=model.device),
-            cache=cache,
             use_cache=True,
+            **{CACHE: cache},
         )
         log_p = outputs.logits[:, -1].float().log_softmax(1)
         closers = [end if len(beam.fills) == span_counts[owner] else marks[len(beam.fills)] for owner, beam in running]
@@ -121,7 +122,7 @@ def search_fills(
                     options[owner].append(Beam(merit + gain, row, longer, total + likelihood, earned + rise))
         running = [(owner, beam) for owner in options for beam in contenders(options[owner], ended[owner], beams)]
         tokens = [[beam.fills[-1][-1] if beam.fills[-1] else marks[len(beam.fills) - 1]] for _, beam in running]
-        cache = outputs.cache
+        cache = outputs[CACHE]
         cache.reorder_cache(torch.tensor([beam.parent for _, beam in running], dtype=torch.long, device=model.device))
 
     def spelled(found: list[Beam]) -> list[tuple[float, list[str]]]:

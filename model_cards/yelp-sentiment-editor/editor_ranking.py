@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .editor_spans import SpanFinder
-from .editor_text import clauses_of, words_of
+from .sentences import clauses_of, words_of
 
 MARGIN = 1.5  # of log-odds, so that a lukewarm word does not pass for the opposite style
 FAINT_EVIDENCE, STRONG_EVIDENCE = 0.15, 0.3  # of the most telling word's

@@ -5,8 +5,11 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 from torch import Tensor
 from transformers import PreTrainedTokenizerBase
+from transformers.generation.utils import ALL_CACHE_NAMES
 
 from .rewrite_status import Judge, Status, StatusCheck, StatusLimits
+
+CACHE = ALL_CACHE_NAMES[0]  # `cache`, which earlier releases of transformers call `past_key_values`
 
 
 class Request(NamedTuple):
@@ -60,10 +63,8 @@ class StyleModel:
         """Whether its encoder needs each text's own style."""
         return False
 
-    def rewriter(
-        self, tokenizer: PreTrainedTokenizerBase, *, tidy: bool = False, num_return_sequences: int = 1
-    ) -> Rewriter:
-        """A kind adds options of its own. `tidy` asks one that writes freely for a single line that does not run on."""
+    def rewriter(self, tokenizer: PreTrainedTokenizerBase, *, num_return_sequences: int = 1) -> Rewriter:
+        """A kind adds options of its own."""
         raise NotImplementedError
 
     def style_judge(self, tokenizer: PreTrainedTokenizerBase) -> Judge:

@@ -3,6 +3,7 @@ from typing import Any, ClassVar
 from transformers import PreTrainedConfig
 
 FORMAT_VERSION = 1
+IGNORED_LABEL = -100
 
 
 def pipeline_entry() -> dict[str, Any]:
@@ -22,6 +23,9 @@ class VersionedConfig(PreTrainedConfig):
                 f"This model has format version {self.format_version}, and this code reads up to {FORMAT_VERSION}. "
                 "Upgrade hf-disentangle."
             )
+        for name, config_class in self.sub_configs.items():
+            if isinstance(stored := getattr(self, name), dict):
+                setattr(self, name, config_class.for_model(**stored))
         super().__post_init__(**kwargs)
         self.auto_map = dict(self.saved_classes)
 

@@ -8,11 +8,11 @@ from torch import Tensor
 from torch.nn.functional import pad
 from transformers import GenerationMixin, PreTrainedConfig, PreTrainedTokenizerBase
 
+from .configuration_base import IGNORED_LABEL
 from .likelihood_judge import judge_by_likelihood
 from .rewrite_status import Judge
-from .style_model import Request, Rewrite, Rewriter, StyleModel
+from .style_model import CACHE, Request, Rewrite, Rewriter, StyleModel
 
-IGNORED_LABEL = -100
 CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -23,7 +23,7 @@ class StyleGenerationMixin(StyleModel, GenerationMixin):
     config: PreTrainedConfig
     device: torch.device
 
-    def rewriter(self, tokenizer: PreTrainedTokenizerBase, *, tidy: bool = False, **generation: Any) -> Rewriter:
+    def rewriter(self, tokenizer: PreTrainedTokenizerBase, **generation: Any) -> Rewriter:
         """The other options go to `generate`."""
 
         @torch.inference_mode()
@@ -35,11 +35,9 @@ class StyleGenerationMixin(StyleModel, GenerationMixin):
                 inputs["source_style_ids"] = torch.tensor(sources, device=self.device)
             # A limit per row keeps one looping output from slowing its batch, or from depending on it.
             limits = (2 * inputs["attention_mask"].sum(1) + 8).tolist()
-            sequences = self.generate(**{**inputs, **({"max_length": max(limits)} if tidy else {}), **generation})
+            sequences = self.generate(**{**inputs, "max_length": max(limits), **generation})
 
             def written(ids: Tensor, text: str, limit: int) -> str:
-                if not tidy:
-                    return tokenizer.decode(ids, skip_special_tokens=True).strip()
                 words = CONTROL_CHARACTER.sub(" ", tokenizer.decode(ids[:limit], skip_special_tokens=True)).split()
                 return " ".join(words) if text.strip() else ""
 
@@ -73,6 +71,14 @@ class StyleGenerationMixin(StyleModel, GenerationMixin):
     @classmethod
     def _supports_default_dynamic_cache(cls) -> bool:
         return False
+
+    def prepare_inputs_for_generation(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        state = kwargs.pop(CACHE, None)
+        return super().prepare_inputs_for_generation(*args, **kwargs) | {"cache": state}
+
+    def _update_model_kwargs_for_generation(self, outputs: Any, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        state = {} if outputs.cache is None else {CACHE: outputs.cache}
+        return super()._update_model_kwargs_for_generation(outputs, *args, **kwargs) | state
 
     def _reorder_cache(self, cache: Tensor, beam_idx: Tensor) -> Tensor:
         return cache.index_select(1, beam_idx)

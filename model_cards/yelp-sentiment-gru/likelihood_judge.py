@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from transformers import PreTrainedTokenizerBase
 
-from .editor_text import Sentence, words_of_tokens
 from .rewrite_status import Judgement
+from .sentences import Sentence, words_of_tokens
 
 TELLING_NATS = 2.0  # a word that is this much likelier in one style plainly speaks for it
 TOKENS_PER_CALL = 2048  # each has a logit for the whole vocabulary

@@ -6,7 +6,7 @@ The subject is found by rules of thumb for English. In other languages they find
 import re
 from collections.abc import Sequence
 
-from .editor_text import WORD, words_of
+from .sentences import WORD, words_of
 
 ADDRESS = (
     r"(?:https?://|www\.)\S*[\w/]|\w[\w.+-]{0,63}@[\w-]+(?:\.[\w-]+)+|(?:\w[\w-]{0,62}\.){1,4}(?:com|org|net|io)\b"

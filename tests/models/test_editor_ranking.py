@@ -5,14 +5,12 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 import torch
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoTokenizer
 
-from hf_disentangle.data.synthetic import OPINIONS
-from hf_disentangle.models.editor_fills import words_begun
 from hf_disentangle.models.editor_ranking import Candidate, TokenLosses, candidate_of, overlap_lost
 from hf_disentangle.models.editor_spans import Peaks, SpanFinder, phrases_of
-from hf_disentangle.models.editor_text import Sentence, words_of
 from hf_disentangle.models.rewrite_status import log_odds
+from hf_disentangle.models.sentences import Sentence, words_of
 
 NEGATIVE, POSITIVE = 0, 1
 
@@ -61,12 +59,3 @@ def test_fluency_does_not_favour_the_shorter_and_jarring_reads_the_kept_words():
 
 def test_log_odds_are_against_all_other_styles():
     assert log_odds(torch.tensor([0.2, 0.5, 0.3]).log(), 0) == pytest.approx(math.log(0.2 / 0.8))
-
-
-def test_fills_lean_to_the_target_style_and_away_from_the_source(editor_model):
-    model, tokenizer = AutoModel.from_pretrained(editor_model), AutoTokenizer.from_pretrained(editor_model)
-    source, target = map(model.config.style_id, ("negative", "positive"))
-    (rewards,), (costs,) = model.editor(tokenizer).leanings([(OPINIONS["positive"], source, target)])
-    good, bad = (np.isin(words_begun(tokenizer), OPINIONS[name]) for name in ("positive", "negative"))
-    assert rewards[good].max() > 0 and costs[good].max() == 0
-    assert rewards[bad].max() == 0 and costs[bad].min() > 0

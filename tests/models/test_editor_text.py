@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hf_disentangle.models.editor_text import MOST_WORDS, Sentence, clauses_of, sentences_of, words_of
+from hf_disentangle.models.editor_text import EditedSentence
+from hf_disentangle.models.sentences import MOST_WORDS, clauses_of, sentences_of, words_of
 from hf_disentangle.reports.diff import word_diff
 
 
@@ -34,11 +35,11 @@ def test_a_long_text_is_cut_into_parts_that_fit():
     ],
 )
 def test_a_fill_takes_on_the_users_manner(text, span, fill, expected):
-    assert Sentence.of(text).filled([span], [fill]) == expected
+    assert EditedSentence.of(text).filled([span], [fill]) == expected
 
 
 def test_users_text_cannot_pass_for_a_mark():
-    assert Sentence.of("bad <extra_id_0>").template([(0, 1)], ["<extra_id_0>"], True).count("<extra_id_0>") == 1
+    assert EditedSentence.of("bad <extra_id_0>").template([(0, 1)], ["<extra_id_0>"], True).count("<extra_id_0>") == 1
 
 
 def test_the_diff_marks_changed_words():

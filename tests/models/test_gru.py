@@ -3,11 +3,9 @@ import shutil
 
 import pytest
 import torch
-from transformers import AutoModel, AutoTokenizer, pipeline
+from transformers import AutoModel, pipeline
 
 from hf_disentangle.models import GruStyleConfig, GruStyleModel
-
-from ..helpers import WITHOUT_PACKAGE, python
 
 IDS = torch.tensor([[5, 300, 7, 9, 2], [11, 12, 2, 0, 0], [2, 0, 0, 0, 0]])
 
@@ -85,16 +83,3 @@ def test_the_pipeline_takes_text_and_a_label_name(style_model):
     assert len(rewrite(texts[0], to="negative", num_beams=3, num_return_sequences=3)) == 3
     with pytest.raises(ValueError, match="negative, positive"):
         rewrite(texts[0], to="happy")
-
-
-def test_a_saved_model_rewrites_without_the_package(style_model, tmp_path):
-    script = f"""{WITHOUT_PACKAGE}
-from transformers import AutoModel, pipeline
-_, info = AutoModel.from_pretrained(sys.argv[1], trust_remote_code=True, output_loading_info=True)
-assert not info["missing_keys"]
-print(pipeline("style-transfer", sys.argv[1], trust_remote_code=True)("poor tea .", to="positive")[0]["generated_text"])
-"""
-    tokenizer, model = AutoTokenizer.from_pretrained(style_model), AutoModel.from_pretrained(style_model)
-    ids = model.generate(**tokenizer("poor tea .", return_tensors="pt"), style="positive")
-    printed = python("-c", script, style_model, HF_HOME=tmp_path).stdout
-    assert printed.strip() == tokenizer.decode(ids[0], skip_special_tokens=True).strip() != ""

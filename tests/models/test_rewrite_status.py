@@ -1,8 +1,8 @@
 import pytest
 
-from hf_disentangle.models.editor_text import words_of
 from hf_disentangle.models.rewrite_status import Judgement, StatusCheck, StatusLimits, drift
 from hf_disentangle.models.sentence_facts import subject_places
+from hf_disentangle.models.sentences import words_of
 
 LEANINGS = {"awful": -1.0, "dirty": -1.0, "disaster": -1.0, "great": 1.0, "clean": 1.0, "spotless": 1.0}
 

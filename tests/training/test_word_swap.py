@@ -9,7 +9,7 @@ from ..helpers import bert_trainer
 
 def test_only_telling_tokens_are_swapped_and_for_other_styles_tokens():
     texts, styles = [f"the tea is {colour}" for colour in ("red", "green", "blue")] * 100, np.arange(300) % 3
-    tokenizer = train_tokenizer(texts, 400, 16)
+    tokenizer = train_tokenizer([f"{text} {mark}" for text in texts[:3] for mark in ".!?"], 400, 16)
     ids = tokenizer(texts, return_tensors="pt")["input_ids"]
     torch.manual_seed(0)
     batch = {"input_ids": ids, "labels": ids.clone(), "style_ids": torch.from_numpy(styles)}

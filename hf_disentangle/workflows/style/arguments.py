@@ -1,10 +1,16 @@
-from dataclasses import dataclass, field
+from dataclasses import MISSING, dataclass, field
 from typing import Any
 
-from ...errors import UsageError
-from ...training.arguments import option, require_at_least
-from ..runs.arguments import RunArguments
-from .kinds.registry import KINDS, KindSettings, choose_kind, refuse_others_settings
+from ...errors import UsageError, suggestion
+from ...options import option, require_at_least
+from .kinds.base import RewriterKind
+from .kinds.direct import DirectKind, DirectSettings
+from .kinds.editor import EditorKind, EditorSettings
+from .kinds.gru import GruKind, GruSettings
+from .kinds.soft import SoftKind, SoftSettings
+
+#: Without `--kind`, the first that the settings imply is trained, or else the GRU.
+KINDS: dict[str, type[RewriterKind]] = {kind.name: kind for kind in (GruKind, SoftKind, DirectKind, EditorKind)}
 
 
 def by_kind(name: str, description: str) -> Any:
@@ -13,7 +19,7 @@ def by_kind(name: str, description: str) -> Any:
 
 
 @dataclass
-class StyleArguments(KindSettings, RunArguments):
+class StyleArguments(GruSettings, SoftSettings, DirectSettings, EditorSettings):
     """The settings of `train-style`. The GRU's sizes default to the paper's."""
 
     attribute_column: str = option("", "The column with the style, such as sentiment.")
@@ -21,18 +27,10 @@ class StyleArguments(KindSettings, RunArguments):
         None,
         f"The kind of rewriter: {', '.join(KINDS)}. "
         "(default: direct with a --target_column, editor with a --backbone, or else gru)",
+        former_key="architecture",
     )
-    backbone: str | None = option(None, "The pretrained encoder-decoder to adapt, such as google-t5/t5-base.")
-    streaming: bool = option(False, "Read the training set as it is needed. Needs --max_steps.")
-    start_from: str | None = option(None, "A model made by train-style, whose tokenizer, sizes and weights to take.")
 
     max_eval_rows: int = by_kind("max_eval_rows", "The most rows to rewrite for the final scores.")
-    language_model: str = option("none", "A model such as openai-community/gpt2, to score fluency at the end.")
-    max_fluency_rows: int | None = option(None, "The most rewrites for that model to read, since it is slow.")
-    conditional_scores: bool = option(False, "Also score conditional generation: each row written in its own style.")
-    min_bleu: float | None = option(None, "Keep the checkpoint with the best style accuracy, of those with this BLEU.")
-    min_style_accuracy: float | None = option(None, "Keep the one with the best BLEU, of those with this accuracy.")
-
     objective: str = by_kind("objective", "kl, renyi, adversarial, vclub, hsic, none, or your own as module:Class.")
     bins: int | None = field(default=0, init=False)  # a style is a class
     critic_steps: int = option(2, "Critic updates per encoder update.")
@@ -43,10 +41,10 @@ class StyleArguments(KindSettings, RunArguments):
     prediction_loss_only: bool = option(True, "Keep no logits when evaluating.")
 
     def settle(self) -> None:
-        kind = choose_kind(self)
+        kind = self.chosen_kind()
+        self.refuse_unused_settings(kind)
         self.fill_in(**kind.defaults)
         kind.settle()
-        refuse_others_settings(kind)
         require_at_least(self, 1, "max_eval_rows")
         if self.max_fluency_rows is not None:
             require_at_least(self, 1, "max_fluency_rows")
@@ -58,6 +56,34 @@ class StyleArguments(KindSettings, RunArguments):
             raise UsageError("A style model has no task label. Leave out --condition_on_label and --rebalance.")
         if self.label_smoothing_factor:
             raise UsageError("A style model computes its own loss. Leave out --label_smoothing_factor.")
+
+    def chosen_kind(self) -> RewriterKind:
+        if self.kind is None:
+            kinds = (kind(self) for kind in KINDS.values())
+            return next((kind for kind in kinds if kind.is_implied()), GruKind(self))
+        if self.kind not in KINDS:
+            raise UsageError(
+                f"There is no kind {self.kind!r}.{suggestion(self.kind, KINDS)} Choose one of {', '.join(KINDS)}."
+            )
+        return KINDS[self.kind](self)
+
+    @property
+    def unused_settings(self) -> list[str]:
+        """Those that only other kinds use."""
+        chosen = self.chosen_kind()
+        others = (name for kind in KINDS.values() for name in kind.settings.__dataclass_fields__)
+        return [name for name in dict.fromkeys(others) if not chosen.uses(name)]
+
+    def refuse_unused_settings(self, chosen: RewriterKind) -> None:
+        for name in self.unused_settings:
+            declared = self.__dataclass_fields__[name]
+            default = declared.default if declared.default_factory is MISSING else declared.default_factory()
+            if getattr(self, name) != default:
+                takers = " or ".join(kind.name for kind in KINDS.values() if kind.uses(name))
+                raise UsageError(
+                    f"--{name} is a setting of --kind {takers}, and not of {chosen.name}. Leave out --{name}, or "
+                    "choose another kind."
+                )
 
     @property
     def learns_from_pairs(self) -> bool:

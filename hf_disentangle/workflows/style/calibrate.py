@@ -13,10 +13,11 @@ from ...errors import UsageError, listed
 from ...inference.loading import load_rewriter
 from ...metrics.fluency import FluencyModel
 from ...metrics.style import FastTextClassifier, PretrainedClassifier
-from ...models.editor_text import sentences_of
 from ...models.modeling_editor import EditorModel
 from ...models.rewrite_status import StatusLimits
-from .calibration import calibrate_status, update_config
+from ...models.sentences import sentences_of
+from ...options import REQUIRED, Count, option, positional
+from .calibration import CALIBRATION_ROWS, calibrate_status, update_config
 from .ranking_fit import Choices, RankingFit, fit_ranking, merits_of
 from .scores import MOST_JUDGE_ROWS
 
@@ -25,21 +26,20 @@ FEWEST_CHOICES, SENTENCES_PER_CALL = 10, 32
 
 @dataclass(frozen=True, kw_only=True)
 class CalibrateSettings:
-    """The fields are the command's flags."""
-
-    model: str
-    dataset: str
-    attribute_column: str | None
-    target_column: str | None
-    target_style_column: str | None
-    text_column: str
-    encoding: str
-    max_rows: int
-    ranking: bool
-    classifier: str
-    language_model: str
-    device: str | None
-    seed: int
+    model: str = positional("MODEL", "A rewriter's folder, whose config.json is changed.")
+    dataset: str = option(REQUIRED, "Texts like those that it will rewrite. Its validation split is used.")
+    attribute_column: str | None = option(None, "The column with each text's own style.")
+    target_column: str | None = option(None, "The column with each text's rewrite, or a list of them.")
+    target_style_column: str | None = option(None, "The column with the rewrite's style, for three styles or more.")
+    text_column: str = "text"
+    group_column: str | None = None
+    encoding: str = "utf-8"
+    max_rows: Count = option(CALIBRATION_ROWS, "The most rows to fit on.")
+    device: str | None = None
+    seed: int = 0
+    ranking: bool = option(False, "Also fit the weights by which an editor ranks its candidates.")
+    classifier: str = option("fasttext", "For --ranking, a text classifier. (default: fastText, fitted on train)")
+    language_model: str = option("distilbert/distilgpt2", "For --ranking, to judge fluency, or none.")
 
 
 def calibrate(args: CalibrateSettings) -> tuple[StatusLimits, RankingFit | None]:
@@ -65,11 +65,10 @@ def corpus_for(args: CalibrateSettings, styles: list[str]) -> Corpus:
     splits = open_dataset(args.dataset, args.encoding)
     if args.target_column:
         style_columns = (args.attribute_column, args.target_style_column)
-        corpus: Corpus = load_pairs(
-            splits, PairColumns(args.text_column, args.target_column, *style_columns, tuple(styles)), args.seed
-        )
+        columns = PairColumns(args.text_column, args.target_column, *style_columns, tuple(styles))
+        corpus: Corpus = load_pairs(splits, columns, args.seed, args.group_column)
     else:
-        corpus = load_corpus(splits, args.text_column, str(args.attribute_column), args.seed)
+        corpus = load_corpus(splits, args.text_column, str(args.attribute_column), args.seed, False, args.group_column)
     if [name.casefold() for name in corpus.values] != [name.casefold() for name in styles]:
         raise UsageError(
             f"{args.model} has the styles {listed(styles)}, and the data has {listed(corpus.values)}. "

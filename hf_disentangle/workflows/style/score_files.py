@@ -3,19 +3,19 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 from ...columns.labels import LabelSet
-from ...data.corpus import labelled_rows, on_disk, sample_of
 from ...data.files import read_lines
-from ...data.pairs import complete_rows, references_in
+from ...data.pairs import pair_cells, references_in
+from ...data.table import load_table
 from ...errors import UsageError
 from ...metrics import content
-from ...metrics.fluency import FluencyModel
+from ...metrics.fluency import DEFAULT_LANGUAGE_MODEL, FluencyModel
 from ...metrics.style import PretrainedClassifier, default_classifier
 from ...metrics.words import words
-from ...models.editor_text import NEEDLESS_SPACE
+from ...models.sentences import NEEDLESS_SPACE
+from ...options import Count, option
 from ...results.style import RewriteScores
 from .rewrite_files import RewriteFiles, RewriteFileSettings
 from .scores import MOST_JUDGE_ROWS, RewriteScorer
@@ -25,13 +25,15 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True, kw_only=True)
 class ScoreSettings(RewriteFileSettings):
-    classifier: str
-    language_model: str
-    fine_tune_steps: int | None = None
-    word_vectors: str | None = None
-    attribute_words: str | None = None
+    attribute_column: str = option("", "The column with each row's own style.")
+    normalize: bool = option(False, "First undo differences of case and spacing between all the texts.")
+    classifier: str = option("fasttext", "A text-classification model. (default: fastText, fitted on train)")
+    language_model: str = option(DEFAULT_LANGUAGE_MODEL, "For fluency, or none.")
+    fine_tune_steps: Count | None = option(None, "First fine-tune the language model on the train split.")
+    word_vectors: str | None = option(None, "A .vec or GloVe text file. (default: learned from the train split)")
+    attribute_words: str | None = option(None, "A file of words for the cosine to ignore. (default: learned too)")
     device: str | None = None
-    normalize: bool = False
+    output: Path | None = option(None, "Also write the scores to this JSON file.")
 
 
 def score_files(args: ScoreSettings) -> dict[str, RewriteScores]:
@@ -71,9 +73,9 @@ def score_files(args: ScoreSettings) -> dict[str, RewriteScores]:
 
 def labelled_texts(files: RewriteFiles, args: ScoreSettings, split: str) -> tuple[list[str], list[str], list[str]]:
     """The texts and styles that the judges learn from, and each scored row's target."""
-    read = files.splits[split]
-    corpus = on_disk(lambda: labelled_rows(read([args.text_column, args.attribute_column]), split))
-    texts, names = sample_of(corpus, MOST_JUDGE_ROWS, args.seed)
+    columns = [args.text_column, args.attribute_column]
+    table = load_table(files.splits, columns, filled=columns, splits=[split]).sample(MOST_JUDGE_ROWS, args.seed)
+    texts, names = table.texts(args.text_column), table[args.attribute_column]
     values = LabelSet.of(names, args.attribute_column)
     labels = [values[index] for index in values.ids(names, args.attribute_column)]
     return texts, labels, [values[index] for index in files.targets(values)]
@@ -84,11 +86,10 @@ def paired_texts(files: RewriteFiles, args: ScoreSettings, split: str) -> tuple[
     if args.to_column:
         raise UsageError("--to_column needs an --attribute_column, from which the judges learn the styles.")
     target, names = args.to or "target", [args.text_column, str(args.references_column)]
-    rows = complete_rows(islice(files.splits[split](names), MOST_JUDGE_ROWS // 2), names, split)
-    if not rows:
-        raise UsageError(f"The {split} split has no row with both a text and a reference. Check the columns.")
-    texts = [text for row in rows for text in (row[names[0]], row[names[1]][0])]
-    return texts, [f"not {target}", target] * len(rows), [target] * len(files.sources)
+    table = load_table(files.splits, names, filled=names, splits=[split], read_as=pair_cells(names))
+    table = table.sample(MOST_JUDGE_ROWS // 2, args.seed)
+    texts = [text for own, rewrites in zip(*table.columns.values(), strict=True) for text in (own, rewrites[0])]
+    return texts, [f"not {target}", target] * len(table), [target] * len(files.sources)
 
 
 def normalized(texts: Sequence[str]) -> list[str]:

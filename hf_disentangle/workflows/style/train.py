@@ -14,11 +14,10 @@ from ...results.style import StyleResults
 from ...training.safe_trainer import last_checkpoint
 from ...training.trainer import DisentangleTrainer
 from ..runs.steps import begin_run, checked_run, finish_run, save_model, train_quietly, trained_run
-from .arguments import StyleArguments
+from .arguments import KINDS, StyleArguments
 from .calibration import CALIBRATION_ROWS, calibrate_status
 from .checkpoint_selection import CheckpointSelection, selected_checkpoint
 from .kinds.base import RewriterKind
-from .kinds.registry import KINDS, choose_kind
 from .scores import score_model
 
 
@@ -29,7 +28,7 @@ def train_style(args: StyleArguments, callbacks: list[TrainerCallback] | None = 
 
 
 def train_and_score(args: StyleArguments, callbacks: list[TrainerCallback] | None) -> dict[str, Any]:
-    kind = choose_kind(args)
+    kind = args.chosen_kind()
     corpus = kind.load_corpus()
     trainer = build_trainer(args, corpus, callbacks)
     begin_run(args)
@@ -53,7 +52,7 @@ def train_and_score(args: StyleArguments, callbacks: list[TrainerCallback] | Non
 def build_trainer(
     args: StyleArguments, corpus: Corpus, callbacks: list[TrainerCallback] | None = None
 ) -> DisentangleTrainer:
-    kind = choose_kind(args)
+    kind = args.chosen_kind()
     model, tokenizer = starting_model(kind, corpus)
     kind.prepare(model)
     training_rows, validation_rows = kind.rows(corpus, tokenizer)

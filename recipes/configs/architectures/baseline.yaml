@@ -1,5 +1,5 @@
 # Hu et al. (2017), as Texar implements it: an autoencoder with attention, and a style classifier.
-architecture: soft_autoencoder
+kind: soft_autoencoder
 embedding_size: 100
 latent_size: 500
 style_size: 200

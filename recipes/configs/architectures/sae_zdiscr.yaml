@@ -1,5 +1,5 @@
 # Tikhonov et al. (2019): the shifted autoencoder with a discriminator on z.
-architecture: soft_autoencoder
+kind: soft_autoencoder
 embedding_size: 100
 latent_size: 500
 style_size: 200

@@ -1,5 +1,5 @@
 # Shen et al. (2017): the cross-aligned autoencoder.
-architecture: soft_autoencoder
+kind: soft_autoencoder
 embedding_size: 100
 latent_size: 500
 style_size: 200

@@ -1,5 +1,5 @@
 # Tian et al. (2018), with a language model and a noun loss. Needs the extra `nouns`.
-architecture: soft_autoencoder
+kind: soft_autoencoder
 embedding_size: 100
 latent_size: 500
 style_size: 200

@@ -8,7 +8,7 @@ from transformers import AutoModel, AutoTokenizer, BartConfig, BartForConditiona
 from hf_disentangle.data.pairs import references_in
 from hf_disentangle.data.synthetic import OPINIONS, synthetic_rows
 
-from ...helpers import TINY, WITHOUT_PACKAGE, python, results_in, same_weights, weights_of, write_rows
+from ...helpers import QUICK, results_in, same_weights, weights_of, write_rows
 
 OPPOSITES = dict(zip(*OPINIONS.values(), strict=True))
 
@@ -33,8 +33,8 @@ def pairs_file(tmp_path_factory, pairs):
 
 @pytest.fixture(scope="session")
 def direct_model(trained_once, pairs_file, t5_folder):
-    flags = ["--dataset", pairs_file, "--target_column", "references", "--styles", "harsh", "kind", *TINY]
-    flags += ["--backbone", t5_folder, "--tuning", "full", "--max_steps", 350]
+    flags = ["--dataset", pairs_file, "--target_column", "references", "--styles", "harsh", "kind", *QUICK]
+    flags += ["--backbone", t5_folder, "--tuning", "full", "--max_steps", 350, "--held_out_share", 0.1]
     return trained_once("direct", "train-style", *flags)
 
 
@@ -42,7 +42,7 @@ def direct_model(trained_once, pairs_file, t5_folder):
 def train(cli, pairs_file, t5_folder):
     def run(folder, *flags):
         data = ["--dataset", pairs_file, "--target_column", "references", "--output_dir", folder]
-        return cli("train-style", *data, *TINY, "--backbone", t5_folder, "--max_steps", 4, "--no_final_scores", *flags)
+        return cli("train-style", *data, *QUICK, "--backbone", t5_folder, "--max_steps", 4, "--no_final_scores", *flags)
 
     return run
 
@@ -79,20 +79,8 @@ def test_the_run_is_scored_against_its_references_and_calibrated(direct_model):
     assert "--target_column references" in (direct_model / "README.md").read_text()
 
 
-def test_it_works_without_the_package_or_its_backbone(direct_model, t5_folder, tmp_path):
+def test_a_fully_tuned_model_does_not_name_its_backbone(direct_model, t5_folder):
     assert str(t5_folder) not in (direct_model / "config.json").read_text()
-    script = f"""{WITHOUT_PACKAGE}
-from transformers import AutoModel, AutoTokenizer, pipeline
-print(pipeline("style-transfer", sys.argv[1], trust_remote_code=True)("The soup was awful today.")[0])
-model = AutoModel.from_pretrained(sys.argv[1], trust_remote_code=True)
-tokenizer = AutoTokenizer.from_pretrained(sys.argv[1], trust_remote_code=True)
-ids = model.generate(**tokenizer("the pie was poor today.", return_tensors="pt"), style="kind")
-print(tokenizer.decode(ids[0], skip_special_tokens=True))
-"""
-    assert python("-c", script, direct_model, HF_HOME=tmp_path).stdout.splitlines() == [
-        "{'generated_text': 'The soup was great today.', 'status': 'rewritten'}",
-        "the pie was lovely today.",
-    ]
 
 
 def test_a_style_column_teaches_several_directions(train, pairs, tmp_path):

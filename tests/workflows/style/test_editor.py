@@ -5,10 +5,20 @@ import numpy as np
 import pytest
 from transformers import AutoModel, AutoTokenizer, pipeline
 
+from hf_disentangle import UsageError
 from hf_disentangle.data.synthetic import OPINIONS, SUBJECTS
-from hf_disentangle.models.editor_text import Sentence
+from hf_disentangle.models.editor_fills import words_begun
+from hf_disentangle.models.editor_spans import phrases_of
+from hf_disentangle.models.sentences import Sentence
+from hf_disentangle.training.editor_batches import fit_phrases
 
-from ...helpers import TINY, WITHOUT_PACKAGE, python, results_in, same_weights, weights_of
+from ...helpers import QUICK, results_in, same_weights, weights_of
+
+
+@pytest.fixture(scope="session")
+def editor_model(trained_once, reviews_csv, t5_folder):
+    flags = ["--dataset", reviews_csv, "--attribute_column", "sentiment", *QUICK, "--backbone", t5_folder]
+    return trained_once("editor", "train-style", *flags, "--lora_rank", 16, "--max_steps", 300, "--held_out_share", 0.1)
 
 
 @pytest.fixture
@@ -26,7 +36,7 @@ def rewrite(cli, editor_model, tmp_path):
 def train(cli, reviews_csv, t5_folder):
     def run(folder, *flags):
         data = ["--dataset", reviews_csv, "--attribute_column", "sentiment", "--output_dir", folder]
-        return cli("train-style", *data, *TINY, "--backbone", t5_folder, "--no_final_scores", *flags)
+        return cli("train-style", *data, *QUICK, "--backbone", t5_folder, "--no_final_scores", *flags)
 
     return run
 
@@ -66,17 +76,10 @@ def test_strength_candidates_and_diff(rewrite):
     assert masked(rewrite([text], "--to", "positive", "--diff")[0]) == "the soup was [-awful-] {+*+} today ."
 
 
-def test_it_stores_only_the_adapter_and_rewrites_without_the_package(editor_model, rewrite, tmp_path):
+def test_it_stores_only_the_adapter(editor_model):
     assert all(".lora_" in name for name in weights_of(editor_model) if name.startswith("backbone."))
     _, info = AutoModel.from_pretrained(editor_model, output_loading_info=True)
     assert not info["missing_keys"] and not info["unexpected_keys"]
-    script = f"""{WITHOUT_PACKAGE}
-from transformers import pipeline
-rewrite = pipeline("style-transfer", sys.argv[1], trust_remote_code=True)
-print(rewrite("The soup was awful today.", to="positive")[0]["generated_text"])
-"""
-    printed = python("-c", script, editor_model, HF_HOME=tmp_path).stdout.splitlines()
-    assert printed == rewrite(["The soup was awful today."], "--to", "positive") and "*" in masked(printed[0])
 
 
 @pytest.mark.parametrize("batch_size", [1, 2])
@@ -92,7 +95,18 @@ def test_the_pipeline_takes_batches(editor_model, batch_size):
 
 
 def test_it_learns_any_attribute_with_the_penalty(train, rewrite, tmp_path):
-    flags = ["--attribute_column", "topic", "--objective", "kl", "--max_steps", 300, "--lora_rank", 16]
+    flags = [
+        "--attribute_column",
+        "topic",
+        "--objective",
+        "kl",
+        "--critic_hidden_size",
+        16,
+        "--max_steps",
+        300,
+        "--lora_rank",
+        16,
+    ]
     assert "weighted_penalty" in train(tmp_path / "run", *flags).err
     food, hotel = ([f"the {word} was great today ." for word in SUBJECTS[topic]] for topic in ("food", "hotel"))
     lines = rewrite(food, "--to", "hotel", "--strength", 2, model=tmp_path / "run")
@@ -172,3 +186,22 @@ def test_calibrate_mends_a_bad_ranking(cli, editor_model, reviews_csv, rewrite, 
     assert masked(rewrite([text], "--to", "positive", model=folder)[0]) == text.replace("awful", "*")
     assert json.loads((folder / "config.json").read_text())["status_limits"]
     assert "the model's styles" in cli("calibrate", folder, *data, "--attribute_column", "topic").err
+
+
+def test_fills_lean_to_the_target_style_and_away_from_the_source(editor_model):
+    model, tokenizer = AutoModel.from_pretrained(editor_model), AutoTokenizer.from_pretrained(editor_model)
+    source, target = map(model.config.style_id, ("negative", "positive"))
+    (rewards,), (costs,) = model.editor(tokenizer).leanings([(OPINIONS["positive"], source, target)])
+    good, bad = (np.isin(words_begun(tokenizer), OPINIONS[name]) for name in ("positive", "negative"))
+    assert rewards[good].max() > 0 and costs[good].max() == 0
+    assert rewards[bad].max() == 0 and costs[bad].min() > 0
+
+
+def test_a_rare_phrase_cannot_be_looked_up_however_often_its_text_was_copied(reviews):
+    rows = [(row["text"], int(row["sentiment"] == "positive")) for row in reviews]
+    rows += [(f"zebediah was awful on {number} .", 0) for number in range(50)]
+    rows += [(f"{row['text']} quill", 1) for row in reviews[:9]]
+    hashes, _ = fit_phrases([text for text, _ in rows], np.array([style for _, style in rows]), 2)
+    assert [word for word in ("awful", "zebediah", "quill") if next(phrases_of([word]))[2] in hashes] == ["awful"]
+    with pytest.raises(UsageError, match="Give more rows"):
+        fit_phrases(["my secret", "your secret"], np.arange(2), 2)

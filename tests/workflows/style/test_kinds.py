@@ -2,10 +2,10 @@ import pytest
 
 from hf_disentangle import StyleArguments, UsageError
 from hf_disentangle.training.safe_trainer import read_state
+from hf_disentangle.workflows.style.arguments import KINDS
 from hf_disentangle.workflows.style.kinds.gru import GruKind
-from hf_disentangle.workflows.style.kinds.registry import KINDS, choose_kind
 
-from ...helpers import TINY
+from ...helpers import QUICK
 
 
 def arguments(**settings):
@@ -17,7 +17,6 @@ def arguments(**settings):
     [
         ({}, "gru", "renyi", 128),
         ({"kind": "gru"}, "gru", "renyi", 128),
-        ({"architecture": "soft_autoencoder"}, "soft_autoencoder", "none", 128),
         ({"kind": "soft_autoencoder", "filters": 4}, "soft_autoencoder", "none", 128),
         ({"backbone": "some/t5"}, "editor", "none", 48),
         ({"kind": "editor", "backbone": "some/t5"}, "editor", "none", 48),
@@ -25,7 +24,7 @@ def arguments(**settings):
 )
 def test_a_kind_is_named_or_implied_and_brings_its_defaults(settings, name, objective, batch):
     args = arguments(**settings)
-    assert (choose_kind(args).name, args.objective, args.per_device_train_batch_size) == (name, objective, batch)
+    assert (args.chosen_kind().name, args.objective, args.per_device_train_batch_size) == (name, objective, batch)
 
 
 @pytest.mark.parametrize(
@@ -34,10 +33,15 @@ def test_a_kind_is_named_or_implied_and_brings_its_defaults(settings, name, obje
         ({"kind": "editer"}, "Did you mean editor"),
         ({"kind": "editor"}, "such as --backbone"),
         ({"kind": "gru", "backbone": "some/t5"}, "Leave out --backbone"),
-        ({"architecture": "soft_autoencoder", "backbone": "some/t5"}, "Leave out --backbone"),
-        ({"kind": "gru", "architecture": "soft_autoencoder"}, "--architecture is a setting of --kind soft_autoencoder"),
+        ({"kind": "soft_autoencoder", "backbone": "some/t5"}, "Leave out --backbone"),
+        ({"backbone": "some/t5", "word_swap": 0.9}, "--word_swap is a setting of --kind gru, and not of editor"),
+        ({"backbone": "some/t5", "max_length": 20}, "--max_length is a setting of --kind gru or soft_autoencoder or"),
+        ({"target_column": "b", "hidden_size": 8}, "--hidden_size is a setting of --kind gru,"),
+        ({"target_column": "b", "streaming": True, "max_steps": 1}, "Leave out --streaming"),
+        ({"target_column": "b", "tuning": "full", "lora_rank": 2}, "Leave out --lora_rank"),
+        ({"kind": "soft_autoencoder", "num_layers": 1}, "Leave out --num_layers"),
+        ({"lora_rank": 2}, "--lora_rank is a setting of --kind direct or editor"),
         ({"backbone": "some/t5", "filters": 4}, "--filters is a setting of --kind soft_autoencoder"),
-        ({"architecture": "lstm"}, "must be gru or soft_autoencoder"),
     ],
 )
 def test_settings_of_another_kind_are_refused(settings, message):
@@ -48,7 +52,7 @@ def test_settings_of_another_kind_are_refused(settings, message):
 @pytest.fixture
 def train(cli, reviews_csv, tmp_path):
     data = ["--dataset", reviews_csv, "--attribute_column", "sentiment", "--output_dir", tmp_path]
-    return lambda *flags: cli("train-style", *data, *TINY, "--max_steps", 2, "--no_final_scores", *flags)
+    return lambda *flags: cli("train-style", *data, *QUICK, "--max_steps", 2, "--no_final_scores", *flags)
 
 
 def test_a_run_cannot_start_from_another_kind(train, style_model):

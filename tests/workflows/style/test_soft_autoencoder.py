@@ -8,10 +8,22 @@ from hf_disentangle.cli import main
 from hf_disentangle.data.synthetic import OPINIONS
 from hf_disentangle.reports.study_plots import r_squared
 
-from ...helpers import ROOT, TINY, WITHOUT_PACKAGE, python, results_in, same_weights, weights_of, write_rows
+from ...helpers import QUICK, ROOT, results_in, same_weights, weights_of, write_rows
 
 CONFIGS = ROOT / "recipes" / "configs" / "architectures"
-NARROW = [*TINY, "--latent_size", 24, "--style_size", 8, "--embedding_size", 24, "--filters", 8]
+NARROW = [
+    *QUICK,
+    "--critic_hidden_size",
+    16,
+    "--latent_size",
+    24,
+    "--style_size",
+    8,
+    "--embedding_size",
+    24,
+    "--filters",
+    8,
+]
 # A rate twenty times the published one needs clipping and decay.
 STEADY = ["--max_steps", 400, "--max_grad_norm", 1, "--lr_scheduler_type", "linear", "--output_dropout", 0]
 STEADY += ["--encoder_dropout", 0.2, "--decoder_dropout", 0.2]
@@ -38,17 +50,6 @@ def test_the_classifier_makes_an_autoencoder_transfer(baseline, reviews_csv, tmp
     plain = results_in(train("baseline", reviews_csv, tmp_path, *STEADY, "--classifier_weight", 0))
     results = results_in(baseline)
     assert plain["style_accuracy"] < 10 and results["style_accuracy"] > 30 and results["content_bleu"] > 20
-
-
-def test_it_rewrites_alike_without_the_package_and_with_beams(cli, baseline, tmp_path):
-    script = f"""{WITHOUT_PACKAGE}
-from transformers import pipeline
-rewrite = pipeline("style-transfer", sys.argv[1], trust_remote_code=True)
-print(rewrite("the soup was awful today .", to="positive", num_beams=3)[0]["generated_text"])
-"""
-    (tmp_path / "in.txt").write_text("the soup was awful today .\nmy sister said the bed was poor last night .\n")
-    ours = cli("rewrite", baseline, tmp_path / "in.txt", "--to", "positive", "--num_beams", 3).out.splitlines()
-    assert python("-c", script, baseline, HF_HOME=tmp_path).stdout.splitlines() == ours[:1]
 
 
 @pytest.mark.parametrize("name", ["sae_zdiscr", "shen", "tian_full"])

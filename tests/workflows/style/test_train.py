@@ -6,16 +6,16 @@ from huggingface_hub import ModelCard
 from markdown_it import MarkdownIt
 
 from hf_disentangle import StyleArguments
-from hf_disentangle.cli.settings import SettingsParser
+from hf_disentangle.cli.settings import parse_settings
 
-from ...helpers import ROOT, TINY, results_in, same_weights, weights_of
+from ...helpers import QUICK, ROOT, TINY, results_in, same_weights, weights_of
 
 
 @pytest.fixture
 def train(cli, reviews_csv, tmp_path):
-    def run(*flags):
+    def run(*flags, sizes=TINY):
         data = ["--dataset", reviews_csv, "--attribute_column", "sentiment", "--output_dir", tmp_path / "run"]
-        return cli("train-style", *data, *TINY, "--max_steps", 2, *flags)
+        return cli("train-style", *data, *sizes, "--max_steps", 2, *flags)
 
     return run
 
@@ -121,7 +121,7 @@ def test_resuming_with_other_settings_is_refused(train):
 def test_flags_win_over_a_config(tmp_path):
     (tmp_path / "a.yaml").write_text("learning_rate: 1e-4\nmi_weight: 3\nwhiten: false\nsave_strategy: no\ndataset: d")
     flags = ["--mi-weight", "7", "--config", str(tmp_path / "a.yaml"), "--attribute_column", "a", "--output_dir", "o"]
-    args = SettingsParser("train-style", StyleArguments).parse_settings(flags)
+    args = parse_settings("train-style", StyleArguments, flags)
     assert (args.learning_rate, args.mi_weight, args.whiten, args.save_strategy) == (1e-4, 7, False, "no")
 
 
@@ -129,13 +129,14 @@ def test_flags_win_over_a_config(tmp_path):
 def test_every_committed_config_trains(train, cli, config, t5_folder, bert_folder, reviews_csv, tmp_path):
     """Tiny local backbones take the place of the Hub's."""
     settings, flags = yaml.safe_load(config.read_text()), ["--config", config, "--no_final_scores"]
-    if "architecture" in settings:
-        flags += ["--style_size", 4, "--embedding_size", 8, "--filters", 4, "--objective", "kl"]
+    if "kind" in settings:
+        flags += ["--latent_size", 12, "--style_size", 4, "--embedding_size", 8, "--filters", 4, "--objective", "kl"]
     if "target_column" in settings:
         flags += ["--dataset", ROOT / "recipes/data/everyday_pairs.csv", "--max_length", 64]
     if "label_column" not in settings:
         flags += ["--attribute_column", "topic" if config.stem == "categories" else "sentiment"]
-        assert train(*flags, *(["--backbone", t5_folder] if "backbone" in settings else [])).status == 0
+        flags += ["--backbone", t5_folder] if "backbone" in settings else []
+        assert train(*flags, sizes=QUICK if {"kind", "backbone"} & settings.keys() else TINY).status == 0
         return
     flags += ["--dataset", reviews_csv, "--attribute_column", "topic", "--label_column", "sentiment", *TINY]
     flags += ["--backbone", bert_folder] if "backbone" in settings else []
@@ -144,6 +145,8 @@ def test_every_committed_config_trains(train, cli, config, t5_folder, bert_folde
     assert results_in(tmp_path / "run")["steps"] == 2
 
 
-def test_help_shows_the_commands_own_options_first():
-    text = SettingsParser("train-style", StyleArguments).format_help()
+def test_help_shows_the_commands_own_options_first(capsys):
+    with pytest.raises(SystemExit):
+        parse_settings("train-style", StyleArguments, ["--help"])
+    text = capsys.readouterr().out
     assert text.index("--text_column") < text.index("--mi_weight") < text.index("--adam_beta1")

@@ -12,23 +12,24 @@ from transformers import PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerB
 
 from ....data.corpus import MOST_COUNTED_ROWS, Corpus, sample_of
 from ....data.tokenizer import characters_per_token, train_tokenizer
-from ....errors import UsageError
-from ....training.arguments import option, require_at_least
+from ....options import option, require_at_least
 from ....training.collators import AutoencoderCollator, Collator
 from ...runs.reuse import reused
-from .base import RewriterKind
+from .base import RewriterKind, RewriterSettings
 
 logger = logging.getLogger(__name__)
 
 
 @dataclass
-class AutoencoderSettings:
+class AutoencoderSettings(RewriterSettings):
     latent_size: int = option(128, "The width of a GRU's z.")
     style_size: int = option(8, "The width of its style embedding.")
     num_beams: int = option(4, "The beams that a saved GRU searches with by default.")
 
 
 class AutoencoderKind(RewriterKind):
+    args: AutoencoderSettings
+    unused: ClassVar[tuple[str, ...]] = ("lora_rank",)
     defaults: ClassVar[Mapping[str, object]] = {
         "learning_rate": 3e-3,
         "per_device_train_batch_size": 128,
@@ -41,8 +42,6 @@ class AutoencoderKind(RewriterKind):
     )
 
     def settle(self) -> None:
-        if self.args.backbone:
-            raise UsageError(f"The {self.name} is trained from scratch. Leave out --backbone.")
         require_at_least(self.args, 2, "latent_size")
         require_at_least(self.args, 1, "style_size", "num_beams")
 

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-import torch
 from datasets import Dataset
 from transformers import PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase, set_seed
 
@@ -14,24 +13,23 @@ from ....inference.loading import loading
 from ....models.configuration_editor import EditorConfig
 from ....models.editor_spans import marks_of
 from ....models.modeling_editor import EditorModel
+from ....options import option
 from ....reports.card import code
-from ....training.arguments import option
 from ....training.collators import Collator
 from ....training.editor_batches import EditorCollator, fit_phrases, sentence_rows
-from ...runs.folder import backbone_name
-from .base import RewriterKind
-from .pretrained import open_backbone
+from .pretrained import BackboneKind, BackboneSettings
 
 MOST_PHRASE_ROWS = 200_000
 
 
 @dataclass
-class EditorSettings:
+class EditorSettings(BackboneSettings):
     keep_subjects: bool = option(True, "An editor spares what a sentence is about. Turn it off for a topic.")
 
 
-class EditorKind(RewriterKind):
-    name, model_class = "editor", EditorModel
+class EditorKind(BackboneKind):
+    args: EditorSettings
+    name, model_class, settings = "editor", EditorModel, EditorSettings
     defaults: ClassVar[Mapping[str, object]] = {
         "objective": "none",
         "learning_rate": 1.5e-3,
@@ -39,7 +37,7 @@ class EditorKind(RewriterKind):
         "num_train_epochs": 1.0,
         "max_eval_rows": 300,
     }
-    own_settings = ("keep_subjects",)
+    unused = (*BackboneKind.unused, "max_length")
     attacker_rows = 2500  # few, since a backbone embeds slowly
     limits = (
         "It changes few words, so it can leave part of a sentence in the old style, "
@@ -54,45 +52,24 @@ class EditorKind(RewriterKind):
             raise UsageError(
                 "The editor adapts a pretrained encoder-decoder. Add one, such as --backbone google-t5/t5-base."
             )
-        if self.args.schedule == "alternating":
-            raise UsageError("The editor trains on the joint schedule only. Leave out --schedule.")
-        self.args.remove_unused_columns = False  # its collator reads the text
+        super().settle()
 
     def new_model(self, corpus: Corpus) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
-        args = self.args
-        assert args.backbone is not None
-        backbone_config, tokenizer = open_backbone(args.backbone)
-        with loading(args.backbone):
+        from_backbone, tokenizer = self.open_backbone()
+        with loading(str(self.args.backbone)):
             marks_of(tokenizer)
-            texts, style_ids = sample_of(corpus.train, MOST_PHRASE_ROWS, args.seed)
-            hashes, weights = fit_phrases(texts, style_ids, len(corpus.values))
-            config = EditorConfig(
-                style_names=corpus.values.names,
-                backbone=backbone_name(args.backbone),
-                lora_rank=args.lora_rank,
-                hidden_size=backbone_config.hidden_size,
-                phrase_count=len(hashes),
-                pad_token_id=tokenizer.pad_token_id,
-                bos_token_id=tokenizer.bos_token_id,
-                eos_token_id=tokenizer.eos_token_id,
-                lowercase=" ".join(texts[:5000]).islower(),
-            )
-            set_seed(args.seed)
-            model = EditorModel(config)
-            model.fetch_backbone()
-        with torch.no_grad():
-            model.phrases.hashes.copy_(hashes)
-            model.phrases.weights.copy_(weights)
+        texts, style_ids = sample_of(corpus.train, MOST_PHRASE_ROWS, self.args.seed)
+        hashes, weights = fit_phrases(texts, style_ids, len(corpus.values))
+        measured = {"phrase_count": len(hashes), "lowercase": " ".join(texts[:5000]).islower()}
+        set_seed(self.args.seed)
+        model = self.adapted(EditorConfig(style_names=corpus.values.names, **measured, **from_backbone))
+        model.phrases.hashes.copy_(hashes)
+        model.phrases.weights.copy_(weights)
         return model, tokenizer
-
-    def adopt(self, model: PreTrainedModel, source: str) -> None:
-        if model.config.backbone != backbone_name(str(self.args.backbone)):
-            raise UsageError(f"{source} needs --backbone {model.config.backbone}.")
 
     def prepare(self, model: PreTrainedModel) -> None:
         model.config.keep_subjects = self.args.keep_subjects
-        if self.args.bf16:
-            model.hold_frozen_weights_in(torch.bfloat16)
+        super().prepare(model)
 
     def rows(self, corpus: Corpus, tokenizer: PreTrainedTokenizerBase) -> tuple[Dataset, Dataset]:
         def sentences(rows: Dataset) -> Dataset:

@@ -10,7 +10,7 @@ from transformers import PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerB
 from ....data.corpus import MOST_COUNTED_ROWS, Corpus, sample_of
 from ....errors import UsageError
 from ....models.modeling_gru import GruStyleModel
-from ....training.arguments import option, require_at_least, require_share
+from ....options import option, require_at_least, require_share
 from ....training.terms import LossTerm
 from ....training.word_swap import WordSwap
 from .autoencoder import AutoencoderKind, AutoencoderSettings
@@ -28,7 +28,8 @@ class GruSettings(AutoencoderSettings):
 
 
 class GruKind(AutoencoderKind):
-    name, model_class = "gru", GruStyleModel
+    args: GruSettings
+    name, model_class, settings = "gru", GruStyleModel, GruSettings
     defaults: ClassVar[Mapping[str, object]] = {**AutoencoderKind.defaults, "objective": "renyi"}
 
     def settle(self) -> None:

@@ -1,7 +1,7 @@
 """The autoencoder behind the second paper's architectures, with a loss term for each weight above zero."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -13,7 +13,7 @@ from ....data.corpus import MOST_COUNTED_ROWS, Corpus, sample_of
 from ....errors import UsageError
 from ....metrics.content import learn_vectors
 from ....models.modeling_soft import SoftAutoencoderModel
-from ....training.arguments import option, require_at_least, require_share
+from ....options import option, require_at_least, require_share
 from ....training.soft.base import NetworkTraining, Stages
 from ....training.soft.content import NounDistance, NounLanguageModel, noun_table
 from ....training.soft.convolutional import CrossAlignment, StyleClassifier
@@ -32,7 +32,6 @@ TERM_WEIGHTS = (
 class SoftSettings(AutoencoderSettings):
     """`recipes/configs/architectures` has their presets."""
 
-    architecture: str = option("gru", f"{SOFT} chooses that kind, which the settings from here to --filters are for.")
     embedding_size: int = option(100, "The width of its word embeddings.")
     attention: bool = option(True, "Let the decoder attend over the encoder's states.")
     first_state_layer: bool = option(True, "Pass the style and z through a layer to make the decoder's first state.")
@@ -58,17 +57,13 @@ class SoftSettings(AutoencoderSettings):
 
 
 class SoftKind(AutoencoderKind):
-    name, model_class = SOFT, SoftAutoencoderModel
+    args: SoftSettings
+    name, model_class, settings = SOFT, SoftAutoencoderModel, SoftSettings
+    unused = (*AutoencoderKind.unused, "hidden_size", "num_layers")
     defaults: ClassVar[Mapping[str, object]] = {**AutoencoderKind.defaults, "objective": "none"}
-    own_settings = tuple(field.name for field in fields(SoftSettings) if not hasattr(AutoencoderSettings, field.name))
-
-    def is_implied(self) -> bool:
-        return self.args.architecture != "gru"
 
     def settle(self) -> None:
         args = self.args
-        if args.architecture not in ("gru", SOFT):
-            raise UsageError(f"--architecture must be gru or {SOFT}, not {args.architecture!r}.")
         super().settle()
         if args.schedule == "alternating" or (args.streaming and args.repeat_rare_styles):
             raise UsageError(f"The {SOFT} takes no --schedule, and cannot --repeat_rare_styles of a stream.")

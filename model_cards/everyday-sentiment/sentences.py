@@ -1,10 +1,11 @@
-"""Edits are spliced into the user's own string, so all that lies outside them stays as it was typed."""
+"""The words, clauses and sentences of a text, for every kind of rewriter."""
 
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from typing import Self
 
 Span = tuple[int, int]  # of words
 
@@ -17,14 +18,6 @@ NEEDLESS_SPACE = re.compile(rf" (?={CLITIC}|[.,!?;:%)])|(?<=[($]) ", re.IGNORECA
 SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\b[A-Z][a-z])(?<!\b[A-Z][a-z]s)[.!?…。]+[\"'”’)]*\s+|[\n\r]\s*")
 MOST_WORDS = 48
 CONJUNCTIONS = ("and", "but")
-HOLE = "\0"
-
-
-def plain(text: str, lowercase: bool) -> str:
-    """Text as the backbone was pretrained on it. Without `<`, none of it can pass for a special token."""
-    text = re.sub(BLOB, "something", text).replace("<", " ").replace("’", "'")
-    text = NEEDLESS_SPACE.sub("", " ".join(text.split()))
-    return text.lower() if lowercase else text
 
 
 def words_of(text: str) -> list[str]:
@@ -67,47 +60,8 @@ class Sentence:
     words: list[str]
 
     @classmethod
-    def of(cls, text: str) -> "Sentence":
+    def of(cls, text: str) -> Self:
         return cls(text, [match.span() for match in WORD.finditer(text)], words_of(text))
 
     def typed(self, span: Span) -> str:
         return self.text[self.places[span[0]][0] : self.places[span[1] - 1][1]]
-
-    def template(self, spans: Sequence[Span], marks: Sequence[str], lowercase: bool) -> str:
-        """What the encoder reads: the sentence with a mark in place of each span, which may be empty."""
-        text = self.text.replace(HOLE, " ")
-        for start, end in reversed(spans):
-            left = self.places[start][0]
-            text = f"{text[:left]} {HOLE} {text[self.places[end - 1][1] if end > start else left :]}"
-        first, *rest = plain(text, lowercase).split(HOLE)
-        return first + "".join(mark + part for mark, part in zip(marks, rest, strict=False))
-
-    def filled(self, spans: Sequence[Span], fills: Sequence[str]) -> str:
-        text = self.text
-        for span, fill in reversed(list(zip(spans, fills, strict=True))):
-            before, after = text[: self.places[span[0]][0]], text[self.places[span[1] - 1][1] :]
-            if words_of(fill) == self.words[slice(*span)]:
-                continue
-            if fill:
-                text = before + self.in_its_manner(fill, self.typed(span)) + after
-            elif before[-1:] == " ":
-                text = before[:-1] + after
-            else:
-                after = after.lstrip(" ")
-                capital = self.typed(span)[0].isupper()
-                text = before + (after[:1].upper() + after[1:] if capital else after)
-        return text
-
-    def in_its_manner(self, fill: str, replaced: str) -> str:
-        """The fill with the replaced words' casing, and the sentence's apostrophes and spacing."""
-        if re.search(rf" (?:{CLITIC}|[.,!?](?:\s|$))", self.text):
-            fill = re.sub(rf"(?<=\w)(?!['’]t\b)(?={CLITIC})", " ", fill)
-        if "’" in self.text:
-            fill = fill.replace("'", "’")
-        if replaced.isupper() and len(replaced) > 1:
-            return fill.upper()
-        if not self.text.islower():
-            fill = re.sub(r"\bi\b", "I", fill)
-        starts_sentence = self.text.lstrip(" \"'“(").startswith(replaced)
-        capital = replaced[0].isupper() and (starts_sentence or not re.match(r"I\b", replaced))
-        return fill[0].upper() + fill[1:] if capital else fill
