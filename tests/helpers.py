@@ -21,6 +21,8 @@ from transformers import (
 
 from hf_disentangle import DisentangleArguments, DisentangleTrainer
 
+from .forking import CACHE_VARIABLES, run_forked
+
 ROOT = Path(__file__).parents[1]
 QUICK = ["--per_device_train_batch_size", "32", "--learning_rate", "0.01", "--disable_tqdm", "true", "--use_cpu"]
 TINY = ["--hidden_size", "32", "--latent_size", "12", "--num_layers", "1", "--critic_hidden_size", "16", *QUICK]
@@ -86,10 +88,14 @@ def same_weights(first, second):
     return first.keys() == second.keys() and all(torch.equal(first[name], second[name]) for name in first)
 
 
-def python(*arguments, check=True, **environment):
-    command = [sys.executable, *map(str, arguments)]
-    environment = {**os.environ, **{name: str(value) for name, value in environment.items()}}
-    done = subprocess.run(command, capture_output=True, text=True, env=environment, timeout=300)
+def python(*arguments, check=True, fresh=False, **environment):
+    """A `-c` script runs in a fork, unless it needs a Python that has imported nothing."""
+    arguments, environment = list(map(str, arguments)), {name: str(value) for name, value in environment.items()}
+    if arguments[0] == "-c" and not fresh and environment.keys() <= CACHE_VARIABLES:
+        done = run_forked(arguments[1], arguments[2:], environment)
+    else:
+        command, environment = [sys.executable, *arguments], {**os.environ, **environment}
+        done = subprocess.run(command, capture_output=True, text=True, env=environment, timeout=300)
     assert not check or done.returncode == 0, done.stderr[-3000:]
     return done
 

@@ -19,7 +19,7 @@ print(*sys.modules)
 
 
 def imported_by(*arguments):
-    return set(python("-c", COMMAND, *arguments).stdout.splitlines()[-1].split())
+    return set(python("-c", COMMAND, *arguments, fresh=True).stdout.splitlines()[-1].split())
 
 
 @pytest.mark.parametrize("flag", ["--help", "--version"])
@@ -49,7 +49,10 @@ def test_the_auto_classes_are_registered_in_any_order_of_imports(imports):
 from transformers import pipeline
 print(type(pipeline("style-transfer", "{ROOT / "tests/stored/v1"}").model).__module__)
 """
-    assert python("-c", script).stdout.strip() == "hf_disentangle.models.modeling_gru"
+    assert (
+        python("-c", script, fresh=imports.startswith("import hf_disentangle")).stdout.strip()
+        == "hf_disentangle.models.modeling_gru"
+    )
 
 
 @pytest.mark.parametrize("command", COMMANDS)
