@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -118,12 +118,7 @@ def encode_attributes(batch: dict[str, list[str]], values: LabelSet, place: str)
     return {"attribute": values.ids(batch["attribute"], place)}
 
 
-def labelled_rows(rows: Iterator[tuple[Any, ...]], split: str) -> Iterator[dict[str, str]]:
-    return styled_rows({split: lambda _: rows}, ["text", "attribute"], split)
-
-
-def on_disk(rows: Iterator[dict[str, str]] | Callable[[], Iterator[dict[str, str]]]) -> Dataset:
-    rows = rows() if callable(rows) else rows
+def on_disk(rows: Iterator[dict[str, str]]) -> Dataset:
     features = Features(dict.fromkeys(("text", "attribute", "group"), Value("string")))
     # A shared cache could serve an edited file's old rows, and would keep the user's text after the run.
     folder = tempfile.mkdtemp(prefix="hf_disentangle_")

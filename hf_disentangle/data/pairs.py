@@ -2,7 +2,7 @@
 
 import ast
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -16,7 +16,7 @@ from ..errors import UsageError, listed
 from .corpus import Corpus, RewriteTasks, splits_to_cut
 from .held_out import HELD_OUT_SHARE, group_ids, with_held_out
 from .sources import Reader
-from .table import Table, filled_rows, load_table, require_distinct, require_training_rows, training_splits
+from .table import Table, load_table, require_distinct, require_training_rows, training_splits
 
 
 class PairedRow(NamedTuple):
@@ -104,10 +104,6 @@ def split_pairs(
     wanted = [name for name in splits_to_cut(splits) if name not in splits]
     parts = with_held_out({"train": np.arange(len(first))}, wanted, targets[train[first]], None, seed, share)
     return splits | {name: train[np.isin(own, part)] for name, part in parts.items()}
-
-
-def complete_rows(rows: Iterator[tuple[Any, ...]], names: list[str], split: str) -> list[dict[str, Any]]:
-    return list(filled_rows(rows, names, names, split, pair_cells(names)))
 
 
 def styles_of(table: Table, columns: PairColumns) -> LabelSet:

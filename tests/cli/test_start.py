@@ -35,24 +35,28 @@ def test_an_audit_of_vectors_imports_neither_transformers_nor_datasets(tmp_path)
     assert "sklearn" in imported and not imported & {"transformers", "datasets"}
 
 
-@pytest.mark.parametrize(
-    "imports",
-    [
-        "import transformers, hf_disentangle",
-        "import hf_disentangle, importlib.util; importlib.util.find_spec('transformers')",
-        "import hf_disentangle, peft",
-        "import hf_disentangle, sentence_transformers",
-    ],
-)
-def test_the_auto_classes_are_registered_in_any_order_of_imports(imports):
-    script = f"""{imports}
-from transformers import pipeline
-print(type(pipeline("style-transfer", "{ROOT / "tests/stored/v1"}").model).__module__)
+ORDERS = [
+    "import transformers, hf_disentangle",
+    "import hf_disentangle, importlib.util; importlib.util.find_spec('transformers')",
+    "import hf_disentangle, peft",
+    "import hf_disentangle, sentence_transformers",
+]
+EACH_IN_A_FORK = """
+import os, sys, accelerate, datasets, sklearn.metrics, torch._dynamo
+assert "transformers" not in sys.modules
+for imports in sys.argv[2:]:
+    if not os.fork():
+        exec(imports)
+        from transformers import pipeline
+        print(type(pipeline("style-transfer", sys.argv[1]).model).__module__, flush=True)
+        os._exit(0)
+    assert os.wait()[1] == 0, imports
 """
-    assert (
-        python("-c", script, fresh=imports.startswith("import hf_disentangle")).stdout.strip()
-        == "hf_disentangle.models.modeling_gru"
-    )
+
+
+def test_the_auto_classes_are_registered_in_any_order_of_imports():
+    printed = python("-c", EACH_IN_A_FORK, ROOT / "tests/stored/v1", *ORDERS, fresh=True).stdout
+    assert printed.split() == ["hf_disentangle.models.modeling_gru"] * len(ORDERS)
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -14,6 +14,7 @@ from ...columns.labels import LabelSet, is_blank, label_name
 from ...data.files import open_text, read_table
 from ...errors import UsageError
 from ...metrics.agreement import krippendorff_alpha
+from ...options import REQUIRED, Count, option
 from ...reports.json_file import write_json
 from ...reports.rating_sheet import SCALES, write_sheet
 from ...results.experiments import RatingResults
@@ -27,9 +28,9 @@ MEASURES = (*SCALES, "attribute")
 
 @dataclass(frozen=True, kw_only=True)
 class SheetSettings(RewriteFileSettings):
-    output_dir: Path
-    rows: int
-    raters: int
+    output_dir: Path = option(REQUIRED, "An empty folder for the sheets and their key.")
+    rows: Count = option(100, "Random rows to rate.")
+    raters: Count = option(3, "Sheets to write.")
 
 
 def prepare_ratings(args: SheetSettings) -> int:
@@ -46,7 +47,10 @@ def prepare_ratings(args: SheetSettings) -> int:
     folder.mkdir(parents=True, exist_ok=True)
     for rater in range(1, args.raters + 1):
         write_sheet([items[index] for index in rng.permutation(len(items))], styles, folder / f"rater_{rater}.xlsx")
-    key = {n: {"system": system, "row": row, "target": styles[targets[row]]} for n, (system, row) in numbered.items()}
+    key = {
+        n: {"system": system, "row": int(files.worded[row]), "target": styles[targets[row]]}
+        for n, (system, row) in numbered.items()
+    }
     write_json(folder / KEY_FILE, {"format_version": KEY_FORMAT_VERSION, "styles": styles.names, "items": key})
     return len(items)
 

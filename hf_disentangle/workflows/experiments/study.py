@@ -26,6 +26,7 @@ from ...inference.rewriting import rewrite
 from ...metrics.content import content_bleu
 from ...metrics.style import FastTextClassifier, default_classifier, style_accuracy
 from ...models.style_model import Request
+from ...options import REQUIRED, Count, option, positional
 from ...results.experiments import StudiedModel
 from ..runs.folder import SETTINGS_FILE
 from ..style.rewrite_files import SplitSettings
@@ -37,8 +38,9 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True, kw_only=True)
 class StudySettings(SplitSettings):
-    models: Sequence[str]
-    max_rows: int
+    models: Sequence[str] = positional("MODEL", "Sweeps' folders, or style models.")
+    output_dir: Path = option(REQUIRED, "For study.csv and the plots.")
+    max_rows: Count = option(2000, "The most rows to embed and rewrite.")
     device: str | None = None
 
 

@@ -1,9 +1,12 @@
 import json
+import os
 
 import pandas as pd
 import pytest
 
+from hf_disentangle.cli import main
 from hf_disentangle.reports.plots import frontier
+from hf_disentangle.workflows.experiments.sweep import Worker
 from hf_disentangle.workflows.style.checkpoint_selection import merit
 
 from ...helpers import ROOT, TINY, results_in, same_weights, weights_of
@@ -26,12 +29,18 @@ def sweep(cli, reviews_csv, tmp_path):
     return run
 
 
+def train_in_this_process(monkeypatch):
+    monkeypatch.setattr(Worker, "train", lambda _, arguments, *__: main(arguments))
+
+
 def test_shards_fill_one_table_past_a_failed_run_and_are_not_redone(sweep, cli, reviews_csv, tmp_path, monkeypatch):
     (tmp_path / "faulty.py").write_text(FAILING)
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     grid = ["--objectives", "faulty:Broken", "renyi", "--alphas", 1.3, 1.8, "--name", "=$x^$", "--conditional_scores"]
-    first, second = (sweep(*grid, "--num_shards", 2, "--shard_index", index, "--jobs", 2) for index in (0, 1))
+    first = sweep(*grid, "--num_shards", 2, "--jobs", 2)
+    train_in_this_process(monkeypatch)
+    second = sweep(*grid, "--num_shards", 2, "--shard_index", 1)
     assert (first.status, second.status) == (1, 0) and "planted fault" in first.err
     folder = tmp_path / "sweep"
     runs = pd.read_csv(folder / "results.csv")
@@ -61,7 +70,8 @@ def test_runs_that_share_a_process_end_as_they_would_alone(sweep, cli, reviews_c
     assert sum("Set aside" in log for log in logs) == 2  # the corpus is split once for each seed
 
 
-def test_the_papers_dial_config_sweeps_on_its_file_layout(cli, tmp_path):
+def test_the_papers_dial_config_sweeps_on_its_file_layout(cli, tmp_path, monkeypatch):
+    train_in_this_process(monkeypatch)
     (tmp_path / "dial").mkdir()
     (tmp_path / "dial" / "vocab").write_text("".join(f"w{index}\n" for index in range(60)))
     for place, name in enumerate(["pos_pos", "pos_neg", "neg_pos", "neg_neg"]):
