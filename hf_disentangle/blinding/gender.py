@@ -1,0 +1,20 @@
+"""Hides gender, and users' own sets of words, with no data."""
+
+from collections.abc import Iterable, Sequence
+
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
+
+from ..swaps.english import WORDS_TOO
+from ..swaps.words import WordSet
+from .hidden_words import hidden_sets
+from .tying import hide_words, neutralize_first_names
+
+
+def hide_gender(
+    model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, own: Sequence[WordSet] = (), keep: Iterable[str] = ()
+) -> PreTrainedTokenizerBase:
+    """Changes the model's embedding rows in place, and returns the tokenizer to use with it. Keep those rows frozen."""
+    kept = {word.lower() for word in keep}
+    sets = hidden_sets(True, own, kept)
+    neutralize_first_names(model, tokenizer, kept | WORDS_TOO | {word for each in sets for word in each.words})
+    return hide_words(model, tokenizer, sets)
