@@ -15,7 +15,7 @@ OBJECTIVES = {name: name for name in ("adversarial", "vclub", "kl", "renyi")} | 
 }
 PLANTED = {name: {"objective": name, "mi_weight": 10} for name in ("adversarial", "vclub", "kl", "renyi")}
 #: The width of z, and each arm's objective and λ.
-FAIR = {
+FAIR: dict[str, tuple[int, list[tuple[str, float]]]] = {
     "fair_wide": (64, [(name, 0.4) for name in ("adversarial", "kl", *CURES)] + [("adversarial", 1), ("moments", 1)]),
     "fair_narrow": (4, [(name, 1) for name in ("adversarial", "kl", "moments")]),
 }
