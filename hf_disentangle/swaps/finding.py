@@ -74,7 +74,7 @@ def may_be_name(text: Tokens, index: int) -> bool:
 def found_mentions(text: Tokens, tags: np.ndarray | None) -> list[range]:
     """The tokens of each name. A name that is found once is found wherever else it stands."""
     marked = listed_words(text) if tags is None else tagged_words(text, tags)
-    mentions = [each for each in joined(text, marked) if is_person(text, each, tags)]
+    mentions = [each for each in whole_names(text, marked) if is_person(text, each, tags)]
     return with_repeats(text, mentions, {text.low(index) for mention in mentions for index in mention})
 
 
@@ -82,7 +82,7 @@ def given_mentions(text: Tokens, name: str) -> list[range]:
     """Where the text has this name or a part of it."""
     parts = {word for word in Tokens(name).lowered if word[0].isalpha()} - english.SURNAME_TITLES - english.NOT_NAMES
     marked = {index for index, low in enumerate(text.lowered) if low in parts}
-    whole = [each for each in joined(text, marked) if len(name_words(text, each)) >= min(2, len(parts))]
+    whole = [each for each in whole_names(text, marked) if len(name_words(text, each)) >= min(2, len(parts))]
     return with_repeats(
         text, [each for each in whole if len(each) > 1 or text.caseless or text.capital(each[0])], parts
     )
@@ -159,7 +159,7 @@ def listed_words(text: Tokens) -> set[int]:
     return marked
 
 
-def joined(text: Tokens, marked: set[int]) -> list[range]:
+def whole_names(text: Tokens, marked: set[int]) -> list[range]:
     """Neighbouring words make one name, also across a hyphen, an initial, or a particle such as "van der"."""
     mentions: list[range] = []
     for index in sorted(marked):
@@ -268,5 +268,5 @@ def with_repeats(text: Tokens, mentions: list[range], parts: set[str]) -> list[r
             ):
                 continue
         others.add(index)
-    things = {index for each in joined(text, others) if names_a_thing(text, each) for index in each}
-    return joined(text, marked | others - things)
+    things = {index for each in whole_names(text, others) if names_a_thing(text, each) for index in each}
+    return whole_names(text, marked | others - things)

@@ -74,7 +74,9 @@ def from_faker(locales: str, attribute: str, most: int | None = COMMONEST) -> se
     names: set[str] = set()
     for locale in locales.split():
         listed = getattr(import_module(f"faker.providers.person.{locale}").Provider, attribute)
-        names.update(sorted(listed, key=listed.get, reverse=True)[:most] if isinstance(listed, dict) else listed)
+        names.update(
+            sorted(listed, key=listed.__getitem__, reverse=True)[:most] if isinstance(listed, dict) else listed
+        )
     return {name for name in names if name.isalpha() and name[0].isupper() and len(name) > 2} - MISLEADING
 
 

@@ -55,7 +55,7 @@ class TwinTemplate:
         for place in self.places:
             if name := (first_names if place.is_first else surnames).get(place.key):
                 edits.append(self.name_edit(place, name))
-        pieces, done = [], 0
+        pieces, done = list[str](), 0
         for start, end, new in sorted(edits):
             if start >= done:
                 pieces += (self.text[done:start], new)
@@ -86,7 +86,10 @@ def with_article(text: str, start: int, end: int, word: str) -> list[tuple[int, 
     article = ARTICLE.search(text, max(0, start - 4), start)
     if not article or takes_an(word) == takes_an(text[start:end]):
         return [(start, end, word)]
-    return [(*article.span(1), cased_like(article[1], "an" if takes_an(word) else "a")), (start, end, word)]
+    return [
+        (article.start(1), article.end(1), cased_like(article[1], "an" if takes_an(word) else "a")),
+        (start, end, word),
+    ]
 
 
 def name_parts(text: Tokens, mention: range) -> list[range]:
@@ -164,7 +167,7 @@ def roles_of(text: Tokens, names: Sequence[tuple[range, list[range]]]) -> dict[s
         for mention, parts in names
         if len(parts) == 1 and title_before(text, mention.start) in english.SURNAME_TITLES
     }
-    roles = {}
+    roles: dict[str, bool] = {}
     for head, tail in ((name_key(text, parts[0]), name_key(text, parts[-1])) for _, parts in names if len(parts) > 1):
         eastern = surnames.get(head) == "east_asian" and head not in known_first_names() and tail not in surnames
         surname_first = (eastern or (head in addressed and head not in first_names)) and tail not in addressed
@@ -205,7 +208,7 @@ def add_addresses(template: TwinTemplate) -> None:
             r"(?i)\L<keys>", template.text, pos=address.start(), endpos=address.end(), keys=keys
         ):
             if (key := match[0].lower()) in keys:
-                template.places.append(NamePlace(*match.span(), key, keys[key], in_address=True))
+                template.places.append(NamePlace(match.start(), match.end(), key, keys[key], in_address=True))
 
 
 def assign_genders(template: TwinTemplate, titled: Mapping[str, str | None]) -> None:

@@ -69,7 +69,7 @@ class TwinMaker:
         tokenized, given = list(map(Tokens, texts)), [name or "" for name in names or [""] * len(texts)]
         unnamed = [index for index, text in enumerate(texts) if not given[index] and not SLOT.search(text)]
         tagged = self.tagging([tokenized[index] for index in unnamed]) if self.tagging and unnamed else None
-        tags = dict(zip(unnamed, tagged or [None] * len(unnamed), strict=True))
+        tags = dict(zip(unnamed, tagged, strict=True)) if tagged else dict.fromkeys(unnamed)
         templates = []
         for index, (text, name) in enumerate(zip(tokenized, given, strict=True)):
             mentions = found_mentions(text, tags[index]) if index in tags else given_mentions(text, name)
@@ -135,7 +135,7 @@ class TwinMaker:
         self, template: TwinTemplate, origin: str, gender: str, rng: Random, surnames: Mapping[str, str]
     ) -> str:
         """Everybody's gender turns together, so that "her husband" becomes "his wife"."""
-        first_names, taken = {}, set(template.first_names)
+        first_names, taken = dict[str, str](), set(template.first_names)
         for key, is_main in template.first_names.items():
             first_names |= drawn(
                 [key], self.pools[origin].first_names(gender if is_main else OTHER[gender]), rng, taken

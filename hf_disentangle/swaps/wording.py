@@ -235,7 +235,7 @@ class OwnWords:
                 own, place, each = entry
                 words = {group: forms[place if place < len(forms) else 0] for group, forms in each.forms.items()}
                 cased = {group: phrase_cased_like(match[0], word) for group, word in words.items()}
-                found.append((*match.span(), own, cased | {own: match[0]}))
+                found.append((match.start(), match.end(), own, cased | {own: match[0]}))
         return found
 
 

@@ -1,0 +1,33 @@
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..options import REQUIRED, option, positional
+from ..workflows.swap.arguments import SwapArguments
+from .settings import parse_settings
+
+
+@dataclass(kw_only=True)
+class SwapInputs:
+    models: list[str] = positional(
+        "MODEL",
+        "Embedding models, rerankers or classifiers, as folders or Hub ids, to compare side by side. "
+        "RETRIEVER+RERANKER tests the two as one system.",
+    )
+    dataset: str = option(REQUIRED, "The texts: a file, a folder of splits, a Hub id or a named corpus.")
+    queries: str | None = option(None, "For a search: a text file with one query a line, or a table.", metavar="FILE")
+    output_dir: Path = option(REQUIRED, "Where to write report.html and swap.json.")
+
+
+@dataclass(kw_only=True)
+class SwapCommand(SwapArguments, SwapInputs):
+    pass
+
+
+def run(arguments: Sequence[str]) -> int:
+    args = parse_settings("swap-test", SwapCommand, arguments)
+    from ..workflows.swap.run import SWAP_PAGE, swap_test
+
+    report = swap_test(args.models, args.dataset, args.queries, args, output_dir=args.output_dir)
+    print(f"{report}\nReport: {args.output_dir / SWAP_PAGE}")
+    return int(report.decision == "failed")

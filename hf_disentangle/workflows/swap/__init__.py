@@ -1,0 +1,1 @@
+"""The swap test: twins of the user's texts, scored by each model."""
