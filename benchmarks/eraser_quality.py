@@ -10,18 +10,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import torch
 from scipy.optimize import brentq
 
 from hf_disentangle import Eraser
 from hf_disentangle.audit.leakage import measure_leakage
 from hf_disentangle.audit.sample import Evidence, draw_sample
 from hf_disentangle.columns.attribute import Attribute
-from hf_disentangle.erasure.linear import Spread, leace_baseline
+from hf_disentangle.data.sources import open_dataset
+from hf_disentangle.data.table import load_table
 from hf_disentangle.erasure.neighbours import neighbours_kept
-from hf_disentangle.erasure.rows import unit_rows
-from hf_disentangle.erasure.targets import target_features
-from hf_disentangle.workflows.audit.rows import read_rows
 
 FEW_LABELS = 2000
 
@@ -47,9 +44,8 @@ class Corpus:
         return kept
 
     def after_leace(self) -> np.ndarray:
-        x, targets = unit_rows(self.fit.copy()), target_features(Attribute.of("attribute", self.cells, 2))
-        held_out = unit_rows(self.held_out.copy())
-        return leace_baseline(x, torch.from_numpy(targets).float(), Spread.of(x), held_out).numpy()
+        halves = Attribute.of("attribute", self.cells, 2).names()
+        return Eraser(method="leace").fit(self.fit, halves).transform(self.held_out)
 
     def with_noise(self, z: np.ndarray, kept: float, seed: int) -> np.ndarray:
         """With as much Gaussian noise as leaves that share of neighbours."""
@@ -101,9 +97,9 @@ def main() -> None:
     parser.add_argument("--group_column")
     parser.add_argument("--seeds", type=int, default=3)
     args = parser.parse_args()
-    table = read_rows(args.table, [args.column], text_column=None, group_column=args.group_column)
-    z, cells, cut = np.load(args.vectors), list(table.attributes[args.column]), args.fit_rows
-    groups = list(map(str, table.groups[cut:])) if table.groups else None
+    table = load_table(open_dataset(args.table), [args.column, args.group_column])
+    z, cells, cut = np.load(args.vectors), table[args.column], args.fit_rows
+    groups = list(map(str, table[args.group_column][cut:])) if args.group_column else None
     corpus = Corpus(z[:cut], cells[:cut], z[cut:], Attribute.of(args.column, cells[cut:], 2), groups)
     studies[args.study](corpus, range(args.seeds))
 

@@ -17,8 +17,9 @@ import numpy as np
 from numpy.lib.format import open_memmap
 
 from hf_disentangle import Eraser
+from hf_disentangle.data.sources import open_dataset
+from hf_disentangle.data.table import load_table
 from hf_disentangle.inference.writing import write_vectors
-from hf_disentangle.workflows.audit.rows import read_rows
 
 ENCODER, ROWS = "sentence-transformers/all-MiniLM-L6-v2", 10_000
 
@@ -26,8 +27,8 @@ ENCODER, ROWS = "sentence-transformers/all-MiniLM-L6-v2", 10_000
 def against_the_encoder(source: str, column: str) -> None:
     from sentence_transformers import SentenceTransformer
 
-    table = read_rows(source, [column], text_column="text")
-    texts, cells = (list(islice(cycle(own), ROWS)) for own in (table.texts or (), table.attributes[column]))
+    table = load_table(open_dataset(source), ["text", column])
+    texts, cells = (list(islice(cycle(own), ROWS)) for own in (table.texts("text"), table[column]))
     encoder, times = SentenceTransformer(ENCODER, device="cpu"), [time.perf_counter()]
     z = encoder.encode(texts)
     times.append(time.perf_counter())

@@ -3,10 +3,14 @@ import gc
 import json
 import os
 from functools import cache
+from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 
 # Before the libraries load: workers run side by side, and a tiny model gains nothing from threads.
 os.environ.update(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false")
+# Fits note their rows in this cache. A run's workers inherit it, and neither read nor fill the user's.
+if "PYTEST_XDIST_WORKER" not in os.environ:
+    os.environ["HF_ASSETS_CACHE"] = (ASSETS := TemporaryDirectory()).name
 
 import pytest
 from filelock import FileLock

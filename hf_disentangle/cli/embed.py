@@ -1,56 +1,69 @@
 import logging
-from argparse import Namespace
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import tee
 from pathlib import Path
 
 import numpy as np
 from tqdm.auto import tqdm
 
-from ..columns.labels import LabelSet, text_of
-from ..data.files import read_column
+from ..columns.labels import LabelSet
+from ..data.vector_files import ARRAY_SUFFIXES, read_vector_file
 from ..erasure.chunks import chunks_of
 from ..erasure.estimator import Eraser
-from ..erasure.fingerprints import count_fitted, fitted_rows_warning
+from ..erasure.fingerprints import fitted_mask
 from ..errors import UsageError
-from ..inference.embedding import load_embedder
+from ..inference.embedding import SIDE_HELP, load_embedder
 from ..inference.writing import write_vectors
-from ..workflows.audit.rows import load_array
-from .parsing import Parser, check_input_and_output
-from .styles import add_own_style, style_named, texts_with_styles
+from ..options import REQUIRED, option, positional
+from .settings import parse_settings
+from .styles import StyledInput, style_named, texts_with_styles
 
 logger = logging.getLogger(__name__)
 
 
-def run(arguments: Sequence[str]) -> None:
-    parser = Parser("embed")
-    parser.add_model_and_input(batch_size=64, other_input="a .npy file of vectors for an eraser, ")
-    parser.add_argument("--output", type=Path, required=True, help="a .npy file for one float32 vector per row")
-    parser.add_argument("--trust_remote_code", action="store_true", help="run code that comes with the model")
-    parser.add_prompt()
-    add_own_style(parser)
-    args = parser.parse(arguments)
-    check_input_and_output(args.input, args.output)
-    if args.output.suffix != ".npy":
-        raise UsageError(f"The output is a NumPy array. Name it {args.output.stem}.npy.")
+@dataclass(frozen=True, kw_only=True)
+class EmbedArguments(StyledInput):
+    input: Path = positional("INPUT", "A table, a text file, - for standard input or, for an eraser, saved vectors.")
+    output: Path = option(REQUIRED, "A .npy file for one float32 vector per row.")
+    vectors_column: str | None = None
+    side: str = option("plain", SIDE_HELP, choices=("plain", "queries", "documents"))
+    prompt: str | None = None
+    trust_remote_code: bool = False
 
-    vectors = erased_vectors(args) if args.input.suffix.lower() == ".npy" else text_vectors(args)
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.output.suffix != ".npy":
+            raise UsageError(f"The output is a NumPy array. Name it {self.output.stem}.npy.")
+
+
+def run(arguments: Sequence[str]) -> None:
+    args = parse_settings("embed", EmbedArguments, arguments)
+    has_vectors = args.vectors_column or args.input.suffix.lower() in ARRAY_SUFFIXES
+    vectors = erased_vectors(args) if has_vectors else text_vectors(args)
     count, width = write_vectors(tqdm(vectors, "Embedding", unit=" rows", leave=False, delay=1), args.output)
     print(f"Wrote {count:,} vectors of {width} dimensions to {args.output}.")
 
 
-def erased_vectors(args: Namespace) -> Iterator[np.ndarray]:
+def erased_vectors(args: EmbedArguments) -> Iterator[np.ndarray]:
     eraser = Eraser.from_pretrained(args.model)
-    z = eraser.checked(load_array(args.input))
-    if fitted := count_fitted((row for _, part in chunks_of(z) for row in part), args.model):
-        logger.warning(fitted_rows_warning(fitted, len(z), args.model))
-    return (vector for _, part in eraser.erased_chunks(z) for vector in part)
+    z, zeros = eraser.checked(read_vector_file(args.input, args.vectors_column, args.encoding)), 0
+    if fitted := fitted_mask((row for _, part in chunks_of(z, eraser.packing_) for row in part), args.model).sum():
+        logger.warning(
+            f"{fitted:,} of {len(z):,} rows fitted the eraser in {args.model}. On those, an audit reads too low, so "
+            "audit rows that it never saw."
+        )
+    for _, part in eraser.erased_chunks(z, eraser.packing_):
+        zeros += int(np.sum(~part.any(1)))
+        yield from part
+    if zeros:
+        logger.warning(f"{zeros:,} of {len(z):,} rows are all zeros, and stay so.")
 
 
-def text_vectors(args: Namespace) -> Iterator[np.ndarray]:
-    embed = load_embedder(args.model, args.device, args.trust_remote_code, args.prompt)
+def text_vectors(args: EmbedArguments) -> Iterator[np.ndarray]:
+    embed = load_embedder(args.model, args.device, args.trust_remote_code, args.prompt).as_side(args.side)
     if not embed.reads_style:
-        rows = embed(map(text_of, read_column(args.input, args.text_column, args.encoding)), args.batch_size)
+        rows = embed(args.texts(), args.batch_size)
     elif args.source is None and not args.attribute_column:
         raise UsageError(f"The encoder of {args.model} reads each text's style. Give --from or --attribute_column.")
     else:

@@ -8,7 +8,6 @@ from ..columns.labels import LabelSet, text_of
 from ..data.files import is_table, read_table
 from ..errors import UsageError, listed
 from ..options import allow_one, option
-from .parsing import Parser
 from .row_by_row import ModelAndInput
 
 OWN_STYLE = "for an encoder that reads the style"
@@ -22,12 +21,6 @@ class StyledInput(ModelAndInput):
     def __post_init__(self) -> None:
         super().__post_init__()
         allow_one(self, "source", "attribute_column")
-
-
-def add_own_style(parser: Parser) -> None:
-    group = parser.add_argument_group("for an encoder that reads the style").add_mutually_exclusive_group()
-    group.add_argument("--from", dest="source", metavar="LABEL", help="the texts' own style")
-    group.add_argument("--attribute_column", metavar="COLUMN", help="a column with each row's own style")
 
 
 def style_named(label: str | None, flag: str, styles: LabelSet) -> int | None:

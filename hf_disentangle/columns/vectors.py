@@ -11,10 +11,10 @@ from .labels import is_blank
 
 def unpacked(vectors: Any) -> Any:
     """A column with a vector in each cell becomes a matrix. Arrays of numbers and tensors pass through."""
-    if hasattr(vectors, "detach") or getattr(vectors, "dtype", None) in (np.float16, np.float32, np.float64):
-        return vectors
     if hasattr(vectors, "toarray"):
         return vectors.toarray()
+    if hasattr(vectors, "detach") or getattr(vectors, "dtype", None) in (np.float16, np.float32, np.float64):
+        return vectors
     try:
         cells = np.asarray(vectors)
     except ValueError:  # of different lengths

@@ -1,4 +1,4 @@
-"""The closed-form part: least-squares concept erasure (LEACE; Belrose et al., 2023), and the principal axes."""
+"""The closed-form part: least-squares concept erasure (LEACE; Belrose et al., 2023), a projection, and the axes."""
 
 from dataclasses import dataclass
 
@@ -62,11 +62,21 @@ class LinearErasure:
         return axes - self.reads @ (self.writes @ axes), self.mean @ axes
 
 
-def leace_baseline(fitted: Tensor, targets: Tensor, spread: Spread, x: Tensor) -> Tensor:
-    """LEACE at its best: without the directions that it takes for empty.
+def leace(x: Tensor, targets: Tensor, spread: Spread) -> tuple[Tensor, Tensor]:
+    """The weight and bias of LEACE at its best: without the directions that it takes for empty.
 
     Some encoders have coordinates a million times smaller than the rest. LEACE leaves those alone, and from them an
     attacker that rescales each coordinate recovers all of the attribute.
     """
-    erased = LinearErasure.fit(fitted, targets, spread)(x)
-    return spread.mean + (erased - spread.mean) @ spread.axes @ spread.axes.T
+    erasure, axes = LinearErasure.fit(x, targets, spread), spread.axes
+    weight = (axes - erasure.reads @ (erasure.writes @ axes)) @ axes.T
+    return weight, spread.mean - spread.mean @ weight
+
+
+def projection(x: Tensor, targets: Tensor, spread: Spread) -> tuple[Tensor, Tensor]:
+    """The orthogonal projection that takes off the directions in which the classes' means differ, with no bias.
+
+    Since `(Pq)·d = (Pq)·(Pd)`, projected queries rank an index as if it had been projected too.
+    """
+    directions = torch.linalg.qr(LinearErasure.fit(x, targets, spread).writes.T.double()).Q
+    return torch.eye(x.shape[1]) - directions @ directions.T, torch.zeros(x.shape[1])

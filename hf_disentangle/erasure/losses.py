@@ -57,14 +57,14 @@ class CriticRemoval(Removal):
 
     def __init__(self, objective: type[Objective], targets: Targets, width: int, device: torch.device) -> None:
         self.ids, settings = targets.ids, CriticsConfig(batch_size=512, buffer_size=4096)
-        self.critics = [
-            Critics(objective(ObjectiveConfig(width, int(top) + 1)), settings, device) for top in self.ids.amax(0)
-        ]
+        self.strata, last = targets.strata, int(targets.strata.max())
+        configs = [ObjectiveConfig(width, int(top) + 1, last + 1 if last else 0) for top in self.ids.amax(0)]
+        self.critics = [Critics(objective(config), settings, device) for config in configs]
 
     def __call__(self, z: Tensor, distances: Tensor, drawn: Tensor) -> Tensor:
         total = z.new_zeros(())
         for critics, y in zip(self.critics, self.ids[drawn].T.to(z.device), strict=True):
-            ids = torch.stack([y, torch.zeros_like(y)], 1)
+            ids = torch.stack([y, self.strata[drawn].to(z.device)], 1)
             critics.observe(z, ids)
             critics.learn()
             total = total + critics.penalty(z, ids)

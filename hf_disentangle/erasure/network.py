@@ -9,25 +9,36 @@ HIDDEN_GAIN, OUTPUT_GAIN = 8, 0.25  # the default initial weights expect larger 
 
 
 class ErasingMap(nn.Module):
-    """`normalize(linear(u) + output(relu(hidden(u))))`, where `u` is the input scaled to length one."""
+    """`normalize(linear(u) + output(relu(hidden(u))))`, where `u` is the input scaled to length one.
+
+    A linear eraser has no hidden units. A row of zeros, which stands for no text, stays zero.
+    """
 
     def __init__(self, input_width: int, hidden_width: int, width: int) -> None:
         super().__init__()
         self.linear = nn.Linear(input_width, width)
-        self.hidden = nn.Linear(input_width, hidden_width)
-        self.output = nn.Linear(hidden_width, width, bias=False)
+        self.hidden_width = hidden_width
+        if hidden_width:
+            self.hidden = nn.Linear(input_width, hidden_width)
+            self.output = nn.Linear(hidden_width, width, bias=False)
 
     @classmethod
     def with_weights(cls, weights: dict[str, Tensor]) -> "ErasingMap":
-        (hidden_width, input_width), width = weights["hidden.weight"].shape, len(weights["linear.bias"])
+        (width, input_width), hidden_width = weights["linear.weight"].shape, len(weights.get("hidden.bias", ()))
         with torch.device("meta"):
             network = cls(input_width, hidden_width, width)
         network.load_state_dict({name: part.detach().cpu().contiguous() for name, part in weights.items()}, assign=True)
         return network.requires_grad_(False)
 
+    @classmethod
+    def affine(cls, weight: Tensor, bias: Tensor) -> "ErasingMap":
+        """`u · weight + bias`."""
+        return cls.with_weights({"linear.weight": weight.T.float(), "linear.bias": bias.float()})
+
     def forward(self, x: Tensor) -> Tensor:
         u = normalize(x)
-        return normalize(self.linear(u) + self.output(self.hidden(u).relu()))
+        z = self.linear(u) + self.output(self.hidden(u).relu()) if self.hidden_width else self.linear(u)
+        return normalize(z) * x.any(1, keepdim=True)
 
 
 class ScaledMap(nn.Module):

@@ -1,5 +1,6 @@
 """Chooses the rows that fit an eraser, and checks that they can."""
 
+import logging
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,6 +10,8 @@ from torch.nn.functional import normalize
 
 from ..columns.attribute import Attribute
 from ..errors import UsageError, listed
+
+logger = logging.getLogger(__name__)
 
 MOST_FITTED_ROWS = 100_000
 FEWEST_LABELLED_ROWS, FEWEST_CLASS_ROWS, MOST_ERASED_CLASSES = 100, 5, 100
@@ -29,7 +32,7 @@ def fitted_rows(attributes: Sequence[Attribute], among: np.ndarray, seed: int) -
     return np.sort(shuffled[np.argsort(scarcity, kind="stable")[:MOST_FITTED_ROWS]])
 
 
-def check_enough(attribute: Attribute) -> None:
+def check_enough(attribute: Attribute, label: Attribute | None = None) -> None:
     counts = np.bincount(attribute.ids[attribute.known], minlength=len(attribute.values))
     if counts.sum() < FEWEST_LABELLED_ROWS:
         raise UsageError(
@@ -39,7 +42,7 @@ def check_enough(attribute: Attribute) -> None:
     if len(counts) > MOST_ERASED_CLASSES:
         raise UsageError(
             f"{attribute.name!r} has {len(counts):,} values, and an eraser takes at most {MOST_ERASED_CLASSES}. "
-            "Merge the rare ones."
+            f"Merge the rare ones.{' If they are a quantity, pass --bins 4.' * attribute.is_coded}"
         )
     if np.sum(counts >= FEWEST_CLASS_ROWS) < 2:
         rare = [name for name, count in zip(attribute.values, counts, strict=True) if count < FEWEST_CLASS_ROWS]
@@ -47,6 +50,21 @@ def check_enough(attribute: Attribute) -> None:
             f"Too few rows: erasing {attribute.name!r} takes two values with {FEWEST_CLASS_ROWS} rows each to fit on, "
             f"and {listed(rare)} has fewer. Add rows."
         )
+    if label is not None:
+        pairs = np.unique([label.ids[attribute.known], attribute.ids[attribute.known]], axis=1)
+        if len(np.unique(pairs[0])) == pairs.shape[1]:
+            raise UsageError(
+                f"Each value of {label.name!r} has only one value of {attribute.name!r}, so keeping the one leaves "
+                "nothing of the other to erase. Leave the label out, or add rows that tell them apart."
+            )
+
+
+def filled_mask(z: np.ndarray) -> np.ndarray:
+    """Which rows are not all zeros, which is how stores keep a text that could not be embedded."""
+    filled = np.asarray(z.any(1))
+    if not filled.all():
+        logger.warning(f"Left out {np.sum(~filled):,} of {len(z):,} rows that are all zeros.")
+    return filled
 
 
 def unit_rows(z: np.ndarray) -> Tensor:

@@ -1,10 +1,11 @@
 from dataclasses import dataclass
 from numbers import Integral
 
-from ..errors import UsageError, check_seed
+from ..errors import UsageError, check_seed, listed
 from ..objectives.registry import find_objective
 
 STRONGEST = 100
+METHODS = ("network", "leace", "projection")
 
 
 @dataclass(frozen=True)
@@ -16,9 +17,14 @@ class MapSettings:
     steps: int | None = None
     objective: str = "hsic"
     seed: int = 0
+    method: str = "network"
 
     def __post_init__(self) -> None:
         find_objective(self.objective)
+        if self.method not in METHODS:
+            raise UsageError(f"There is no method {self.method!r}. Choose one of {listed(METHODS)}.")
+        if self.method != "network" and self.width is not None:
+            raise UsageError(f"The method {self.method} keeps the vectors' width. Leave width out.")
         if not 0 < self.strength <= STRONGEST:
             raise UsageError(
                 f"strength must be above 0 and at most {STRONGEST}, not {self.strength}. The default is 1."

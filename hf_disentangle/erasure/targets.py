@@ -2,13 +2,15 @@
 
 An eraser can only match the classes as well as it can estimate them, and what it gets wrong is left for an attacker to
 read. A labeller's held-out estimate of a row's attribute varies less than the attribute itself, so the two are mixed.
-For a row with a blank, the estimate stands alone.
+For a row with a blank, the estimate stands alone. With a label, the targets are what is left once each label's mean is
+taken off, so that what the label explains stays in the vectors.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 import torch
+from scipy.sparse import csr_array
 from scipy.stats import rankdata
 from sklearn.linear_model import LogisticRegression, RidgeCV
 from torch import Tensor
@@ -28,14 +30,42 @@ class Targets:
     mixed: Tensor
     weights: Tensor
     ids: Tensor  # a column for each attribute, with the likeliest value for a blank
+    strata: Tensor  # the attribute must go within each, and may differ between them
 
     @classmethod
-    def of(cls, components: Tensor, attributes: list[Attribute], rng: np.random.Generator) -> "Targets":
-        """`components` are the rows' coordinates on their principal axes."""
-        features = components.double().cpu().numpy()
-        given, mixed, weights, ids = zip(*(targets_of(features, own, rng) for own in attributes), strict=True)
-        floats = [torch.from_numpy(part).float() for part in (np.hstack(given), np.hstack(mixed), np.mean(weights, 0))]
-        return cls(floats[0], floats[1], floats[2], torch.from_numpy(np.column_stack(ids)))
+    def of(
+        cls, components: Tensor, attributes: list[Attribute], label: Attribute | None, rng: np.random.Generator
+    ) -> "Targets":
+        """`components` are the rows' coordinates on their principal axes. A blank label counts as one more."""
+        x, cells = components.double().cpu().numpy(), None if label is None else label.ids + 1
+        x = x if cells is None else x - cell_means(x, cells)
+        given, mixed, weights, ids = zip(*(targets_of(x, own, cells, rng) for own in attributes), strict=True)
+        weight = np.mean(weights, 0)
+        if cells is not None:
+            given = tuple(own - cell_means(own, cells) for own in given)
+            mixed = tuple(own - cell_means(own, cells, weight) for own in mixed)
+        parts = (np.hstack(list(map(unit, given))), np.hstack(list(map(unit, mixed))), weight)
+        floats = [torch.from_numpy(part).float() for part in parts]
+        stratum = torch.zeros(len(x), dtype=torch.long) if cells is None else torch.from_numpy(cells)
+        return cls(floats[0], floats[1], floats[2], torch.from_numpy(np.column_stack(ids)), stratum)
+
+    @classmethod
+    def stacked(cls, sides: list["Targets"]) -> "Targets":
+        """For the same rows as queries and as documents, say. Each side must lose the attribute by itself."""
+        apart = 1 + int(sides[0].strata.max())
+        return cls(
+            torch.block_diag(*(own.given for own in sides)),
+            torch.block_diag(*(own.mixed for own in sides)),
+            torch.cat([own.weights for own in sides]),
+            torch.cat([own.ids for own in sides]),
+            torch.cat([own.strata + place * apart for place, own in enumerate(sides)]),
+        )
+
+
+def cell_means(values: np.ndarray, cells: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+    """For each row, the mean of its cell, or zero if the cell has no weight."""
+    members = csr_array((np.ones(len(cells)) if weights is None else weights, (cells, np.arange(len(cells)))))
+    return (members @ values / members.sum(1).clip(1e-12)[:, None])[cells]
 
 
 def target_features(attribute: Attribute) -> np.ndarray:
@@ -48,19 +78,24 @@ def target_features(attribute: Attribute) -> np.ndarray:
 
 
 def targets_of(
-    x: np.ndarray, attribute: Attribute, rng: np.random.Generator
+    x: np.ndarray, attribute: Attribute, cells: np.ndarray | None, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     known, true = attribute.known, target_features(attribute)
     taught = teaching_rows(attribute.ids[known], rng)
     rows = np.flatnonzero(known)[taught]
-    estimate = held_out_scores(x, rows, true[taught])
+    explained = np.zeros((len(x), true.shape[1]))
+    if cells is not None:
+        explained[known] = true - true.mean(0)
+        explained = cell_means(explained, cells, known.astype(float))
+    estimate = held_out_scores(x, rows, true[taught] - explained[rows])
     if attribute.is_numeric:
-        weights = np.ones(len(x))
+        weights, estimate = np.ones(len(x)), estimate + explained
         # The first feature falls as the number rises.
         order = np.argsort(-true[:, 0])
         guesses = attribute.ids[known][order][np.searchsorted(-true[order, 0], -estimate[:, 0]).clip(max=len(true) - 1)]
     else:
         scores = (estimate - estimate.mean(0)) / estimate.std(0).clip(1e-9)
+        scores = scores if cells is None else np.hstack([scores, unit(explained)])
         calibration = LogisticRegression(class_weight="balanced", max_iter=200).fit(scores[rows], attribute.ids[rows])
         estimate = calibration.predict_proba(scores)
         guesses = calibration.classes_[estimate.argmax(1)]
@@ -72,7 +107,7 @@ def targets_of(
     given, mixed = estimate.copy(), estimate.copy()
     given[known] = true
     mixed[known] += (1 - ESTIMATE_SHARE) * (true - estimate[known])
-    return unit(given), unit(mixed), weights / weights.mean(), np.where(known, attribute.ids, guesses)
+    return given, mixed, weights / weights.mean(), np.where(known, attribute.ids, guesses)
 
 
 def teaching_rows(ids: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -11,16 +11,18 @@ from torch import Tensor
 from ..columns.attribute import Attribute
 from ..errors import RunStopped, UsageError
 from ..objectives.hsic import squared_distances
-from .linear import LinearErasure, Spread
+from .linear import LinearErasure, Spread, leace, projection
 from .losses import distortion, removal_for
 from .neighbours import neighbours_kept, value_groups
 from .network import ErasingMap, ScaledMap
+from .rows import check_enough
 from .settings import MapSettings
 from .targets import MOST_LABELLER_AXES, Targets
 
 BATCH_ROWS, WATCHED_ROWS, STEPS_PER_WATCH = 512, 1000, 10
 ROWS_PER_STEP, FEWEST_STEPS, MOST_STEPS = 12, 200, 1500
 KEPT_VARIANCE, NARROWEST_DEFAULT, WIDEST_DEFAULT = 0.95, 32, 1024
+KEPT_VARIANCE_WITH_LABEL = 0.9999  # faint directions tell apart rows of one label, and hold much of a short query
 LEARNING_RATE = 1e-3  # for a matrix of about 300 × 300; Adam moves a larger one further
 ROWS_PER_DIMENSION = 20  # with fewer the map overfits, so its perceptron learns slowly and its penalty may ease
 RIDGE = 0.1  # for the start, which needs one when there are about as many dimensions as rows
@@ -30,21 +32,31 @@ WEAKEST = 1 / 8  # of the penalty's weight
 
 
 class MapFitter:
-    """What all maps for one set of rows share. `x` holds vectors of length one."""
+    """What all maps for one set of rows share. `x` holds vectors of length one.
 
-    def __init__(self, x: Tensor, attributes: list[Attribute], seed: int) -> None:
-        self.x, self.attributes, self.spread = x, attributes, Spread.of(x)
-        taken = sum(2 if own.is_numeric else len(np.unique(own.ids[own.known])) - 1 for own in attributes)
+    An encoder that reads queries and documents in different ways has several sides. `x` then holds all the rows for
+    one side after another, and one map serves them all, so that they stay comparable.
+    """
+
+    def __init__(self, x: Tensor, attributes: list[Attribute], seed: int, label: Attribute | None = None) -> None:
+        self.x, self.attributes, self.label, self.spread = x, attributes, label, Spread.of(x)
+        self.rows = len(attributes[0].ids)
+        self.sides = len(x) // self.rows
+        for attribute in attributes:
+            check_enough(attribute, label)
+        taken = sum(2 if own.is_numeric else len(np.unique(own.ids[own.known])) - 1 for own in attributes) * self.sides
         self.widest = len(self.spread.variances) - taken
-        if self.widest < 2:
+        if self.widest < 1:
             raise UsageError(
                 f"The vectors vary in {len(self.spread.variances)} directions, and the attribute's values take up "
                 f"{taken}, so nothing would be left. Give wider vectors, or merge some values."
             )
-        wanted = np.clip(self.spread.axes_holding(KEPT_VARIANCE), NARROWEST_DEFAULT, WIDEST_DEFAULT)
+        kept = KEPT_VARIANCE if label is None else KEPT_VARIANCE_WITH_LABEL
+        wanted = np.clip(self.spread.axes_holding(kept), NARROWEST_DEFAULT, WIDEST_DEFAULT)
         self.default_width = min(int(wanted), self.widest + 1)  # one more, for the mean
         axes, rng = self.spread.axes[:, :MOST_LABELLER_AXES], np.random.default_rng(seed)
-        self.targets = Targets.of(x @ axes - self.spread.mean @ axes, attributes, rng)
+        components = (x @ axes - self.spread.mean @ axes).split(self.rows)
+        self.targets = Targets.stacked([Targets.of(own, attributes, label, rng) for own in components])
         given = self.targets.given
         self.start = LinearErasure.fit(x, given, self.spread, RIDGE * x.shape[1] / len(x))
         self.class_offsets = torch.linalg.pinv(given.T @ given, rtol=1e-5) @ (given.T @ x)
@@ -62,6 +74,9 @@ class MapFitter:
     def fit(self, settings: MapSettings, device: torch.device | str = "cpu") -> ErasingMap:
         if (settings.width or 0) > self.x.shape[1]:
             raise UsageError(f"width can be at most that of the vectors, {self.x.shape[1]}, not {settings.width}.")
+        if settings.method != "network":
+            closed_form = leace if settings.method == "leace" else projection
+            return ErasingMap.affine(*closed_form(self.x, self.targets.given, self.spread))
         with torch.random.fork_rng(), torch.inference_mode(False), torch.enable_grad():
             torch.manual_seed(settings.seed)
             return self.train(settings, torch.device(device))
@@ -73,7 +88,7 @@ class MapFitter:
         network = ScaledMap(self.spread, self.start, width, removal.needs_erased_input).to(device)
         optimizer, schedule = self.optimizer_for(network, steps)
         # With few rows a strong penalty mostly fits chance patterns, so there it eases when it costs neighbours.
-        weakest, weight = max(WEAKEST, self.plenty), settings.strength * removal.usual_weight
+        weakest, weight = max(WEAKEST, self.plenty), settings.strength * removal.usual_weight * self.sides
         share, wanted = max(0.5, weakest), USUAL_NEIGHBOURS - POINTS_PER_DOUBLING * math.log2(settings.strength)
         for step in range(steps):
             drawn = torch.multinomial(targets.weights, min(BATCH_ROWS, len(x)))

@@ -1,6 +1,7 @@
 """A vector per text, from one of our models, a sequence classifier, or any encoder."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, repeat
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -27,10 +28,16 @@ from ..stock.latents import represent
 from ..stock.tokenizing import LONGEST_INPUT, CountingTokenizer, token_limit, with_padding
 from .batching import map_by_length
 from .loading import load_rewriter, loading
-from .prompts import chosen_prompt
+from .prompts import chosen_prompt, stored_json, use_prompt
 
 if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer
+
+
+#: The methods of a sentence-transformers model that may each read a text in another way.
+SIDES = {"documents": "encode_document", "queries": "encode_query", "plain": "encode"}
+SIDE_HELP = "Read the texts as encode, encode_query or encode_document does."
+PROBES = ["She led the team.", "a", "Who has sold 12 houses in the north, and why did he stop? " * 8]
 
 
 class Embedded(NamedTuple):
@@ -53,6 +60,13 @@ class Embedder:
         """`style_ids` are the texts' own styles, for an encoder that `reads_style`."""
         yield from map_by_length(self.embed_batch, texts, len, batch_size)
         self.tokenize.report()
+
+    def sides(self) -> "dict[str, Embedder]":
+        """One for each way in which the model reads a text. Where there is only one, its name is empty."""
+        return {"": self}
+
+    def as_side(self, side: str) -> "Embedder":
+        return self
 
     @torch.inference_mode()
     def embed_batch(self, texts: list[str]) -> list[Embedded]:
@@ -109,17 +123,30 @@ class StyleEmbedder(Embedder):
 class SentenceEmbedder(Embedder):
     """Pools as the model's sentence-transformers files say. An encoder without them is pooled by the mean."""
 
-    def __init__(self, model: "SentenceTransformer") -> None:
-        self.model = model
+    def __init__(self, model: "SentenceTransformer", side: str = "plain") -> None:
+        self.model, self.side, self.encode = model, side, getattr(model, SIDES[side])
         if isinstance(with_padding(model.tokenizer), PreTrainedTokenizerBase):
             encoder = getattr(model[0], "auto_model", None)
             model.max_seq_length = min(model.max_seq_length or LONGEST_INPUT, token_limit(model.tokenizer, encoder))
         self.tokenize = CountingTokenizer(model.tokenizer, None, model.max_seq_length)
 
+    def sides(self) -> dict[str, Embedder]:
+        """Queries and documents differ by their prompts, or by their routes through a `Router`."""
+        distinct: dict[str, np.ndarray] = {}
+        for side, method in SIDES.items():
+            with suppress(*[ValueError] * bool(distinct and side == "plain")):  # a Router may have no default route
+                z = getattr(self.model, method)(PROBES, show_progress_bar=False)
+                if not any(z.shape == other.shape and np.allclose(z, other, atol=1e-6) for other in distinct.values()):
+                    distinct[side] = z
+        return {side if len(distinct) > 1 else "": SentenceEmbedder(self.model, side) for side in distinct}
+
+    def as_side(self, side: str) -> Embedder:
+        return SentenceEmbedder(self.model, side)
+
     def embed_batch(self, texts: list[str]) -> list[Embedded]:
         if callable(self.tokenize.tokenizer):  # a static embedding has no limit, and a bare tokenizer
             texts = self.tokenize.count(texts)
-        vectors = self.model.encode(texts, batch_size=len(texts), show_progress_bar=False)
+        vectors = self.encode(texts, batch_size=len(texts), show_progress_bar=False)
         return [Embedded(vector.astype(np.float32)) for vector in vectors]
 
 
@@ -142,11 +169,18 @@ def load_classifier(
         tokenizer = AutoTokenizer.from_pretrained(tokenizer_folder, trust_remote_code=trust_remote_code)
         if factors := file_in(name, BOTTLENECK_FILE):
             restore_bottleneck(model, factors)
+    require_vocabulary(name, tokenizer)
     model, tokenizer = model.to(choose_device(device)), with_padding(tokenizer, model.config)
     if isinstance(model, AdaptedModel):
         refuse_prompt(name, prompt)
         return Embedder(model.for_inference(), tokenizer)
     return Embedder(model, tokenizer, prompt or "")
+
+
+def require_vocabulary(name: str, tokenizer: object) -> None:
+    """Without its files, transformers builds a tokenizer that takes every word for unknown, and says nothing."""
+    if isinstance(tokenizer, PreTrainedTokenizerBase) and len(tokenizer) <= len(tokenizer.added_tokens_decoder) + 2:
+        raise UsageError(f"The tokenizer of {name} has no vocabulary. Restore its files, such as tokenizer.json.")
 
 
 def refuse_prompt(name: str, prompt: str | None) -> None:
@@ -175,8 +209,26 @@ def load_embedder(
         from sentence_transformers import SentenceTransformer
 
         model = SentenceTransformer(name, device=str(choose_device(device)), trust_remote_code=trust_remote_code)
+        if file_in(name, ERASER_CONFIG):
+            restore_linked_encoder(model, name, trust_remote_code)
+            if not all(part.isfinite().all() for part in model.parameters()):
+                raise UsageError(f"The weights of {name} hold NaN or infinity. Restore the folder, or fit it again.")
+    for module in model.modules():
+        require_vocabulary(name, getattr(module, "processor", None))
     text = chosen_prompt(name, prompt, model.prompts, model.default_prompt_name)
-    if prompt is not None:  # as the default, so that an eraser is saved with it
-        model.default_prompt_name = prompt if prompt in model.prompts else "given"
-        model.prompts[model.default_prompt_name] = text
+    if prompt is not None:
+        use_prompt(model, text)
     return SentenceEmbedder(model)
+
+
+def restore_linked_encoder(
+    model: "SentenceTransformer", name: str, trust_remote_code: bool, unless_pinned: str | None = None
+) -> str | None:
+    """Loads the commit that an eraser's link names, and gives it. sentence-transformers takes the newest."""
+    link = stored_json(name, ADAPTER_CONFIG_NAME)
+    if link.get("r") != 1 or not (revision := link.get("revision") or unless_pinned):  # no link, or a real adapter
+        return None
+    loaded, settings = model[0].model, {"revision": revision, "trust_remote_code": trust_remote_code}
+    pinned = type(loaded).from_pretrained(link["base_model_name_or_path"], dtype=loaded.dtype, **settings)
+    model[0].model = pinned.to(loaded.device)
+    return str(revision)

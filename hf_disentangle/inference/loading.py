@@ -9,6 +9,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedModel, 
 from .. import models
 from ..data.hub_access import offline_if_unreachable
 from ..devices import choose_device
+from ..erasure.stored import ERASER_CONFIG
 from ..errors import UsageError, first_line
 from ..models.configuration_base import StyleConfig
 from ..models.pinned_backbone import BackboneError
@@ -30,6 +31,10 @@ def loading(name: str) -> Iterator[None]:
         raise UsageError(f"Cannot load the model {name}. {error}") from error
     except (OSError, ValueError, SafetensorError) as error:
         raise UsageError(f"Cannot load the model {name}: {first_line(error)} Check the path or Hub id.") from error
+    except (LookupError, TypeError, RuntimeError) as error:
+        if not Path(name, ERASER_CONFIG).is_file():
+            raise
+        raise UsageError(f"The eraser {name} is damaged: {first_line(error)} Restore it, or fit it again.") from error
 
 
 def load_style_model(name: str, device: str | None = None) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:

@@ -5,14 +5,21 @@ import logging
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tokenizers import Tokenizer, normalizers
 from transformers import PreTrainedTokenizerBase, PreTrainedTokenizerFast
 
+from ..erasure.stored import ERASER_CONFIG
+from ..errors import UsageError
 from ..stock.adapter_folder import file_in
 
+if TYPE_CHECKING:
+    from sentence_transformers import SentenceTransformer
+
 logger = logging.getLogger(__name__)
+
+BOTH = ("document", "query")
 
 
 def chosen_prompt(model: str, given: str | None, prompts: Mapping[str, str], default_name: str | None) -> str:
@@ -22,10 +29,25 @@ def chosen_prompt(model: str, given: str | None, prompts: Mapping[str, str], def
     if default_name:
         return prompts[default_name] or ""
     if names := [name for name, text in prompts.items() if text]:
-        logger.warning(f"{model} has prompts, and none is used. If you deploy it with one, add --prompt {names[0]}.")
+        logger.warning(f"{model} has prompts, and no default. If you deploy it with only one, add --prompt {names[0]}.")
     elif re.search(r"(^|[/-])e5-(small|base|large)", model):  # its files do not say so, and its card does
         logger.warning(f"{model} was trained with a prompt. If you deploy it with one, add --prompt 'query: '.")
     return ""
+
+
+def use_prompt(model: "SentenceTransformer", text: str) -> None:
+    """For `encode`, `encode_query` and `encode_document` alike."""
+    model.prompts = {name: text for name, own in model.prompts.items() if own == text} | dict.fromkeys(BOTH, text)
+    model.default_prompt_name = BOTH[0] if text else None
+
+
+def refuse_eraser(model: str) -> None:
+    """For a command that would read the model's transformer alone."""
+    if file_in(model, ERASER_CONFIG):
+        raise UsageError(
+            f"{model} is an eraser, and this command would use its encoder without it. Name that encoder, or train on "
+            "the vectors that `hf-disentangle embed` gives."
+        )
 
 
 def stored_json(model: str, file: str) -> Any:
@@ -40,7 +62,11 @@ def own_prompt(model: str, given: str | None) -> str:
 
 def own_pooling(model: str) -> tuple[list[str], bool]:
     """The modes, and whether they take in the prompt. A model without sentence-transformers' files gives the mean."""
-    for module in stored_json(model, "modules.json"):
+    refuse_eraser(model)
+    modules = stored_json(model, "modules.json")
+    if any(module["type"].endswith(".Dense") for module in modules):
+        logger.warning(f"{model} has Dense layers after its pooling. They are left out, and a new head is trained.")
+    for module in modules:
         if module["type"].endswith(".Pooling"):
             from sentence_transformers.sentence_transformer.modules import Pooling
 

@@ -1,47 +1,96 @@
+import math
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ..audit.intervals import Estimate
 from ..audit.leakage import Leakage
+from ..erasure.neighbours import COLLAPSED
+from ..erasure.settings import MapSettings
 from .audit import AuditReport
-from .fair import Advice, worst_verdict
+from .fair import Advice
+from .gate import Decision, Gate, Unmeasured
+from .provenance import Provenance
 
 ERASER_RESULTS_VERSION = 1
+BEFORE, LEACE, NETWORK, SAVED = "Before", "LEACE", "Network", "This eraser"
+#: By attribute. One with too few rows has no leakage.
+Readings = dict[str, Leakage | None]
+
+
+def worst_side(sides: dict[str, Readings]) -> Readings:
+    names = next(iter(sides.values()), {})
+    each = {name: [side[name] for side in sides.values()] for name in names}
+    return {name: max(own, key=lambda one: one.above_chance if one else math.inf) for name, own in each.items()}
+
+
+def readings_json(readings: Readings) -> dict[str, Any]:
+    return {name: own.to_json() if own else {"verdict": "too_few_rows"} for name, own in readings.items()}
 
 
 @dataclass(frozen=True)
 class Reading:
-    """One set of vectors, on held-out rows. An attribute with too few rows has no leakage."""
+    """One set of vectors, on held-out rows. The `sides` are the encoder's; where it has only one, its name is empty."""
 
     name: str
     width: int
-    leakage: dict[str, Leakage | None]
+    sides: dict[str, Readings]
     neighbours: float  # within each value of the attributes
     all_neighbours: float
     probe: Estimate | None = None
-    strength: float | None = None  # an eraser's setting
+    settings: MapSettings | None = None  # an eraser's
+    sides_beyond_label: dict[str, Readings] = field(default_factory=dict)
+
+    @property
+    def leakage(self) -> Readings:
+        return worst_side(self.sides)
+
+    @property
+    def beyond_label(self) -> Readings:
+        return worst_side(self.sides_beyond_label)
 
     @property
     def is_conclusive(self) -> bool:
         return all(own and own.is_precise for own in self.leakage.values())
 
-    def excess(self, caution: float = 0.0) -> float:
+    def excess(self, caution: float = 0.0, beyond_label: bool = False) -> float:
         """The worst attribute's points above chance, plus a share of its interval's margin."""
-        return max(
-            (own.above_chance + caution * own.strongest.margin for own in self.leakage.values() if own), default=0
-        )
+        readings = (self.beyond_label if beyond_label else self.leakage).values()
+        return max((own.above_chance + caution * own.strongest.margin for own in readings if own), default=0)
 
     def to_json(self) -> dict[str, Any]:
         return {
             "width": self.width,
-            **({} if self.strength is None else {"strength": self.strength}),
+            **settings_json(self.settings),
             "neighbours_kept": self.neighbours,
             "neighbours_kept_among_all_rows": self.all_neighbours,
-            "attributes": {
-                name: own.to_json() if own else {"verdict": "too_few_rows"} for name, own in self.leakage.items()
-            },
+            "attributes": readings_json(self.leakage),
+            **({"beyond_label": readings_json(self.beyond_label)} if self.beyond_label else {}),
+            **({} if "" in self.sides else {"sides": {side: readings_json(own) for side, own in self.sides.items()}}),
             **(self.probe.to_json("probe_accuracy") if self.probe else {}),
         }
+
+
+def settings_json(settings: MapSettings | None) -> dict[str, Any]:
+    return {} if settings is None else {"method": settings.method, "strength": settings.strength}
+
+
+@dataclass(frozen=True)
+class Budget:
+    """The gate decides on the leakage. An eraser that gets there by losing the neighbours has missed all the same."""
+
+    gate: Gate
+    min_neighbours: float = COLLAPSED
+    beyond_label: bool = False
+
+    def decide(self, reading: Reading | None) -> Decision:
+        if reading is None:
+            return self.gate.decide({"The eraser": Unmeasured("it has not been audited")})
+        sides = reading.sides_beyond_label if self.beyond_label else reading.sides
+        failures = [failure for side, own in sides.items() for failure in self.gate.decide(own, side).failures]
+        return Decision(self.gate, failures)
+
+    def verdict(self, reading: Reading | None) -> str:
+        return "missed" if reading and reading.neighbours < self.min_neighbours else self.decide(reading).verdict
 
 
 @dataclass(frozen=True)
@@ -66,25 +115,30 @@ class EraserResults:
 
     attributes: list[str]
     fit_rows: int
-    width: int
-    strength: float
-    fitted_neighbours: float  # kept among the fitted rows
-    final: Comparison | None = None
-    frontier: Comparison | None = None
-    budget: float | None = None
+    settings: MapSettings = field(default_factory=MapSettings)
+    is_chosen: bool = False  # whether the method was left to the run
+    width: int = 0
+    fitted_neighbours: float = 0.0  # kept among the fitted rows
     label: str | None = None
+    sides: list[str] = field(default_factory=list)  # if the encoder has several
+    is_packed: bool = False
+    oldest_release: str | None = None  # of sentence-transformers, that loads the folder
+    provenance: Provenance = field(default_factory=Provenance)
+    final: Comparison | None = None
+    passed_over: Reading | None = None  # the network, where LEACE did better
+    frontier: Comparison | None = None
+    budget: Budget | None = None
     advice: list[Advice] = field(default_factory=list)
     examples: list[NeighbourExample] = field(default_factory=list)
     audit: AuditReport | None = None
-    strict: bool = False
+
+    @property
+    def after(self) -> Reading | None:
+        return self.final.erasers[0] if self.final else None
 
     @property
     def verdict(self) -> str | None:
-        if self.budget is None or self.final is None:
-            return None
-        after = self.final.erasers[0]
-        verdict = worst_verdict(after.leakage.values(), self.budget, self.strict)
-        return "too_few_rows" if verdict == "met" and not after.is_conclusive else verdict
+        return self.budget.verdict(self.after) if self.budget else None
 
     def to_json(self) -> dict[str, Any]:
         stored: dict[str, Any] = {
@@ -92,11 +146,14 @@ class EraserResults:
             "attributes": self.attributes,
             "fit_rows": self.fit_rows,
             "width": self.width,
-            "strength": self.strength,
+            **settings_json(self.settings),
+            "label": self.label,
+            **self.provenance.to_json(),
             "neighbours_kept_among_fitted_rows": self.fitted_neighbours,
         }
         if final := self.final:
             readings = {"before": final.before, "leace": final.leace, "after": final.erasers[0]}
+            readings |= {"network": self.passed_over} if self.passed_over else {}
             stored |= {"rows": final.rows} | {key: reading.to_json() for key, reading in readings.items()}
         if frontier := self.frontier:
             stored["frontier"] = {
@@ -105,6 +162,7 @@ class EraserResults:
                 "leace": frontier.leace.to_json(),
                 "erasers": [reading.to_json() for reading in frontier.erasers],
             }
-        if self.verdict:
-            stored |= {"leakage_budget": self.budget, "verdict": self.verdict}
+        if budget := self.budget:
+            stored |= {"leakage_budget": budget.gate.limit, "min_neighbours": budget.min_neighbours}
+            stored |= {"verdict": self.verdict, "failures": budget.decide(self.after).to_json()["failures"]}
         return stored | {"advice": [item.to_json() for item in self.advice]}

@@ -19,6 +19,7 @@ MODULE_FOLDERS = [
 ]
 WEIGHTS = (
     *("model.safetensors", "model-[0-9]*-of-*.safetensors", "adapter_model.safetensors"),
+    "model.before-eraser/weights.safetensors",
     *("pytorch_model.bin", "pytorch_model-[0-9]*-of-*.bin", "adapter_model.bin"),
     *(f"{folder}/*.safetensors" for folder in MODULE_FOLDERS),
 )

@@ -23,3 +23,13 @@ def planted(rows, seed=0, width=48):
 def reading(z, y):
     """An attacker that shares no code with the package."""
     return 100 * balanced_accuracy_score(y, cross_val_predict(SVC(C=3, class_weight="balanced"), z, y, cv=3))
+
+
+def skewed(rows, seed=0):
+    """Six jobs, of which three are mostly held by each value. Gives each row's twin of the other value too."""
+    rng, fixed = np.random.default_rng(seed), np.random.default_rng(9)
+    job = rng.integers(6, size=rows)
+    value = (rng.random(rows) < np.where(job < 3, 0.85, 0.15)).astype(int)
+    centres, shift = fixed.normal(size=(6, 32)), 0.5 * fixed.normal(size=32)
+    content = centres[job] + 0.4 * rng.normal(size=(rows, 32))
+    return content + np.outer(value - 0.5, shift), value, job, content - np.outer(value - 0.5, shift)

@@ -5,23 +5,30 @@ import pandas as pd
 import pytest
 import torch
 from concept_erasure import LeaceEraser
+from safetensors.torch import save_file
 from scipy.stats import spearmanr
+from sentence_transformers.util import quantize_embeddings
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import normalize
 from sklearn.svm import SVR
+from sklearn.utils.estimator_checks import check_estimator
 
 from hf_disentangle import Eraser, UsageError, audit_vectors
 from hf_disentangle.columns.attribute import Attribute
 from hf_disentangle.erasure import rows as erasure_rows
-from hf_disentangle.erasure.linear import LinearErasure, Spread, leace_baseline
+from hf_disentangle.erasure.linear import LinearErasure, Spread
+from hf_disentangle.erasure.linear import leace as leace_map
 from hf_disentangle.erasure.neighbours import neighbours_kept
 from hf_disentangle.erasure.targets import held_out_scores
 
-from .planted import planted, reading
+from .planted import planted, reading, skewed
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*clusters of content")  # the planted stretches make clusters
 X, Y, TOPIC = planted(3000)
 NEW, NEW_Y, NEW_TOPIC = planted(1500, seed=1)
 
@@ -36,9 +43,15 @@ def leace(x):
     return LinearErasure.fit(rows, torch.eye(2)[Y], Spread.of(rows))(torch.tensor(x)).numpy()
 
 
+def leace_baseline(fit, targets, spread, new):
+    weight, bias = leace_map(fit, targets, spread)
+    return new @ weight + bias
+
+
 def test_the_linear_erasure_is_leace():
     published = LeaceEraser.fit(torch.tensor(X).double(), torch.tensor(Y), shrinkage=False, svd_tol=1e-9)
     assert leace(NEW) == pytest.approx(published(torch.tensor(NEW).double()).numpy(), abs=1e-4)
+    assert Eraser(method="leace").fit(X, Y).transform(NEW) == pytest.approx(normalize(leace(NEW)), abs=1e-4)
 
 
 def test_the_baseline_closes_the_leak_through_a_tiny_coordinate_that_leace_leaves():
@@ -67,7 +80,7 @@ def test_a_leak_that_leace_leaves_is_gone_and_an_unrelated_signal_stays(eraser):
 
 
 def test_an_encoder_that_crowds_its_vectors_into_a_cone_is_erased_as_well():
-    erased = Eraser().fit(X + 0.3, Y).transform(NEW + 0.3)
+    erased = Eraser(steps=120).fit(X + 0.3, Y).transform(NEW + 0.3)
     assert reading(erased, NEW_Y) < 58 and reading(erased, NEW_TOPIC) > 90
 
 
@@ -109,7 +122,7 @@ def test_a_saved_eraser_loads_whole_and_a_newer_one_is_refused(eraser, tmp_path)
     eraser.save_pretrained(tmp_path)
     loaded = Eraser.from_pretrained(str(tmp_path))
     assert np.array_equal(loaded.transform(NEW), eraser.transform(NEW)) and loaded.get_params() == eraser.get_params()
-    (tmp_path / "eraser.json").write_text(json.dumps({"format_version": 2}))
+    (tmp_path / "eraser.json").write_text(json.dumps({"format_version": 3}))
     with pytest.raises(UsageError, match="newer release"):
         Eraser.from_pretrained(tmp_path)
 
@@ -117,20 +130,25 @@ def test_a_saved_eraser_loads_whole_and_a_newer_one_is_refused(eraser, tmp_path)
 def test_in_a_pipeline_it_erases_the_attribute_and_not_the_task():
     pipeline = clone(make_pipeline(Eraser(steps=20), LogisticRegression()))
     assert pipeline.fit(X, TOPIC, eraser__attribute=Y).score(NEW, NEW_TOPIC) > 0.9
-    assert pipeline.fit(X, TOPIC).score(NEW, NEW_TOPIC) < 0.6
+    with pytest.raises(UsageError, match="eraser__attribute"):
+        pipeline.fit(X, TOPIC)
+    with config_context(enable_metadata_routing=True):
+        assert pipeline.fit(X, TOPIC, attribute=Y).score(NEW, NEW_TOPIC) > 0.9
 
 
 def test_a_seed_repeats_the_fit_and_leaves_the_global_generator_and_the_input_alone():
     state, given = torch.get_rng_state(), 3 * X
     with torch.no_grad():
-        first, again, other = (Eraser(steps=5, random_state=seed).fit_transform(given, Y) for seed in (1, 1, 2))
+        first, again, other = (
+            Eraser(steps=5, random_state=seed).fit_transform(given, attribute=Y) for seed in (1, 1, 2)
+        )
     assert np.array_equal(first, again) and not np.array_equal(first, other)
     assert torch.equal(state, torch.get_rng_state()) and np.array_equal(given, 3 * X)
 
 
 def test_vectors_wider_than_the_rows_are_many():
     z, y, _ = planted(200, width=600)
-    assert np.isfinite(Eraser(steps=10).fit_transform(z, y)).all()
+    assert np.isfinite(Eraser(steps=10).fit_transform(z, attribute=y)).all()
 
 
 def test_a_collapsed_map_warns():
@@ -149,6 +167,8 @@ def test_a_collapsed_map_warns():
         (X, None, {}, "needs the attribute"),
         (np.ones((3000, 8)), Y, {}, "nothing would be left"),
         (X, Y, {"width": 100}, "at most that of the vectors, 48"),
+        (X, Y, {"method": "leace", "width": 8}, "keeps the vectors' width"),
+        (pd.DataFrame(X), pd.Series(Y).sample(frac=1, random_state=0), {}, "indexes of"),
         (X, Y, {"strength": 0}, "above 0"),
         (X, Y, {"objective": "hisc"}, "Did you mean hsic"),
     ],
@@ -159,7 +179,7 @@ def test_a_mistake_in_fitting_is_named(z, y, settings, message):
 
 
 def test_a_mistake_in_transforming_is_named(eraser):
-    with pytest.raises(UsageError, match="have 47 dimensions, and the eraser was fitted on 48"):
+    with pytest.raises(UsageError, match="has 47 features, but Eraser is expecting 48"):
         eraser.transform(NEW[:, 1:])
     with pytest.raises(UsageError, match="NaN"):
         eraser.transform(NEW * np.nan)
@@ -186,3 +206,95 @@ def test_past_the_limit_blank_rows_and_common_values_are_left_out_first(monkeypa
     attribute = Attribute.of("kind", [None] * 500 + ["common"] * 500 + ["rare"] * 20)
     kept = attribute.ids[erasure_rows.fitted_rows([attribute], np.arange(1020), 0)]
     assert np.bincount(kept).tolist() == [180, 20]
+
+
+@pytest.mark.parametrize(("method", "most_left"), [("network", 62), ("leace", 66)])  # LEACE leaves what is not linear
+def test_with_a_label_twins_meet_and_without_one_it_warns_of_overcorrecting(method, most_left):
+    (z, value, job, _), (new, new_value, new_job, twins) = skewed(1500), skewed(900, 1)
+    within = Eraser(steps=60, method=method).fit(z, value, label=job)
+    with pytest.warns(UserWarning, match="clusters of content.*label="):
+        whole = Eraser(steps=60, method=method).fit(z, value)
+
+    def job_gap(vectors):
+        return np.linalg.norm(vectors[new_job < 3].mean(0) - vectors[new_job >= 3].mean(0))
+
+    before, after = (np.linalg.norm(f(new) - f(twins), axis=1).mean() for f in (normalize, within.transform))
+    assert after < before / 4 and reading(within.transform(new), new_job) > 95
+    assert job_gap(within.transform(new)) > 0.9 * job_gap(normalize(new + twins))
+    for own in (new_job < 3, new_job >= 3):
+        assert reading(new[own], new_value[own]) > 90
+        assert reading(within.transform(new)[own], new_value[own]) < most_left
+    wrong = np.linalg.norm(whole.transform(new) - whole.transform(twins), axis=1).mean()
+    assert wrong > 1.5 * after
+
+
+def test_a_label_that_tells_the_whole_attribute_is_refused():
+    with pytest.raises(UsageError, match="nothing of the other to erase"):
+        Eraser().fit(X, Y, label=2 * Y + TOPIC)
+
+
+def test_projected_queries_score_an_index_as_they_would_a_projected_one():
+    eraser = Eraser(method="projection").fit(X, Y)
+    p, queries = eraser.map_.linear.weight.numpy(), eraser.transform(NEW[:20])
+    assert p @ p == pytest.approx(p, abs=1e-5) and p == pytest.approx(p.T) and round(float(p.trace())) == 47
+    assert queries @ X.T == pytest.approx(queries @ (X @ p).T, abs=1e-5)
+    assert queries @ X[Y == 0].mean(0) == pytest.approx(queries @ X[Y == 1].mean(0), abs=1e-5)
+
+
+def test_class_codes_are_erased_as_their_names_are():
+    codes = np.arange(len(X)) % 16
+    by_code, by_name = (Eraser(method="leace").fit(X, y) for y in (codes, [f"land {code}" for code in codes]))
+    assert by_code.transform(NEW) == pytest.approx(by_name.transform(NEW), abs=1e-3)
+
+
+@pytest.mark.parametrize("precision", ["ubinary", "binary", "uint8", "int8"])
+def test_packed_bits_are_unpacked_and_quantised_numbers_are_not(precision, tmp_path):
+    given = quantize_embeddings(X, precision)
+    Eraser(method="leace").fit(given, Y).save_pretrained(tmp_path)
+    meant = np.sign(X) if "binary" in precision else given.astype(float)
+    expected = Eraser(method="leace").fit(meant, Y).transform(meant)
+    assert Eraser.from_pretrained(tmp_path).transform(given) == pytest.approx(expected, abs=1e-4)
+
+
+def test_zero_rows_stay_zero_and_fit_nothing(eraser):
+    padded = np.vstack([X, np.zeros((900, 48), np.float32)])
+    assert not eraser.transform(padded)[3000:].any()
+    clean, mixed = Eraser(method="leace").fit(X, Y), Eraser(method="leace").fit(padded, [*Y, *[1] * 900])
+    assert np.array_equal(clean.transform(NEW), mixed.transform(NEW))
+
+
+@pytest.mark.parametrize("names", [range(48), [f"d{place}" for place in range(48)]])
+def test_reordered_columns_are_refused_after_saving_too(names, tmp_path):
+    frame = pd.DataFrame(X, columns=names)
+    Eraser(method="leace").fit(frame, Y).save_pretrained(tmp_path)
+    assert Eraser.from_pretrained(tmp_path).transform(frame).shape == X.shape
+    with pytest.raises(UsageError, match="order"):
+        Eraser.from_pretrained(tmp_path).transform(frame.iloc[:, ::-1])
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_scikit_learns_checks_pass_unless_they_give_too_few_rows():
+    results = check_estimator(Eraser(steps=2), on_fail=None)
+    failed = {own["check_name"]: own["exception"] for own in results if own["status"] == "failed"}
+    others = {name: error for name, error in failed.items() if "Too few rows" not in f"{error} {error.__cause__}"}
+    assert not others and len(results) - len(failed) > 15
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda weights, config: config.pop("settings"),
+        lambda weights, config: config["settings"].update(colour=1),
+        lambda weights, config: weights.pop("output.weight"),
+        lambda weights, config: weights.pop("hidden.bias"),
+        lambda weights, config: weights["linear.bias"].fill_(torch.nan),
+    ],
+)
+def test_a_damaged_eraser_gets_one_message(eraser, damage, tmp_path):
+    eraser.save_pretrained(tmp_path)
+    weights = {name: part.clone() for name, part in eraser.map_.state_dict().items()}
+    damage(weights, config := json.loads((tmp_path / "eraser.json").read_text()))
+    save_file(weights, tmp_path / "eraser.safetensors")
+    (tmp_path / "eraser.json").write_text(json.dumps(config))
+    with pytest.raises(UsageError, match="it is damaged"):
+        Eraser.from_pretrained(tmp_path)

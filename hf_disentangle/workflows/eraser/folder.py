@@ -1,27 +1,28 @@
-"""An eraser's output folder: its reports, and what of it may be published."""
+"""An eraser's output folder: the model, which is whole or absent, and then its reports."""
 
-import shutil
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import CommitInfo
-
 from ...erasure.estimator import Eraser
-from ...errors import UsageError
-from ...inference.loading import loading
+from ...erasure.fingerprints import fingerprints, record_fitted
+from ...errors import RunStopped, UsageError, is_full_disk, whole_message
+from ...inference.embedding import SentenceEmbedder
+from ...inference.stock_eraser import save_with_encoder
 from ...reports.card import TrainedRun
 from ...reports.eraser import eraser_card
 from ...reports.eraser_page import eraser_page
 from ...reports.eraser_plot import FRONTIER_FILE, plot_erasure
 from ...reports.json_file import write_json
 from ...results.eraser import EraserResults
-from ...training.hub import CARD_FILE, RESULTS_FILE, push_export
+from ...results.provenance import Provenance, revision_of, short_name
+from ...saving.folders import is_empty, whole_folder, write_card
+from ...saving.model_files import RESULTS_FILE
 from ...whole_files import write_whole
-from ..runs.folder import is_empty
 from .arguments import EraserArguments
+from .rows import EraserRows
 
-NOT_ON_CARDS = ("output_dir", "device", "push_to_hub", "hub_model_id", "hub_private_repo")
+NOT_ON_CARDS = ("output_dir", "device", "push_to_hub", "hub_model_id", "hub_private_repo", "quotes")
 
 
 def check_empty(folder: Path) -> None:
@@ -35,39 +36,48 @@ def card_settings(args: EraserArguments) -> dict[str, Any]:
     for field in fields(args):
         value = getattr(args, field.name)
         if field.name in ("model", "dataset", "vectors", "labels") and value is not None:
-            named = isinstance(value, str | Path)
-            value = "DATASET" if not named else Path(value).resolve().name if Path(value).exists() else str(value)
-        if field.name not in NOT_ON_CARDS and value != field.default and value != []:
+            value = short_name(value) if isinstance(value, str | Path) else "DATASET"
+        if field.name not in NOT_ON_CARDS and value not in (field.default, []):
             chosen[field.name] = list(value) if isinstance(value, tuple) else value
     return chosen
 
 
-def write_reports(args: EraserArguments, results: EraserResults) -> None:
+def save_eraser(
+    args: EraserArguments, eraser: Eraser, embed: SentenceEmbedder | None, seen: EraserRows, results: EraserResults
+) -> EraserResults:
+    """With a card for `results`, which come back with what only the saved folder can tell."""
     folder = Path(args.output_dir)
-    write_json(folder / RESULTS_FILE, results.to_json())
+    try:
+        with whole_folder(folder) as draft:
+            eraser.save_pretrained(draft)
+            oldest = embed and save_with_encoder(embed, eraser, draft, args.trust_remote_code)
+            source = Provenance.of([str(args.model or args.vectors)], args.labels or args.dataset)
+            provenance = replace(source, models={**source.models, folder.resolve().name: revision_of(draft)})
+            results = replace(results, oldest_release=oldest, provenance=provenance)
+            write_reports(args, results, draft)
+    except Exception as error:
+        if embed is None or is_full_disk(error):
+            raise
+        eraser.save_pretrained(folder)
+        raise RunStopped(
+            f"The eraser cannot be saved on top of {args.model}: {whole_message(error)} It is in {folder} by itself, "
+            "unaudited, to apply to that model's vectors."
+        ) from error
+    erased = (vector for z in seen.sides.values() for vector in eraser.erased(z))
+    record_fitted(folder, seen.fingerprints(), fingerprints(erased))
+    return results
+
+
+def write_reports(args: EraserArguments, results: EraserResults, folder: Path) -> None:
     if results.final and results.audit:
         plot_erasure(results, folder / FRONTIER_FILE)
-        write_whole(folder / "report.html", eraser_page(results, (folder / FRONTIER_FILE).read_bytes()))
         # A gate that reads the top-level verdict must get the erased vectors', not the worse ones from before.
-        if after := [found for found in results.audit.findings if found.model == results.final.erasers[0].name]:
-            write_json(folder / "audit.json", replace(results.audit, findings=after).to_json())
-    run = TrainedRun(args.hub_model_id or folder.resolve().name, None, None, card_settings(args))
-    write_whole(folder / CARD_FILE, eraser_card(run, results))
-
-
-def push_eraser(folder: str, repo_id: str, revision: str | None) -> CommitInfo:
-    """The model is loaded and saved anew, so that no report, fingerprint or stray file goes with it."""
-    from sentence_transformers import SentenceTransformer
-
-    eraser = Eraser.from_pretrained(folder)
-    with loading(folder):
-        model = SentenceTransformer(folder, device="cpu") if Path(folder, "modules.json").is_file() else None
-
-    def save(export: str) -> None:
-        eraser.save_pretrained(export)
-        if model is not None:
-            model.save(export, create_model_card=False)
-        if Path(folder, FRONTIER_FILE).is_file():
-            shutil.copy(Path(folder, FRONTIER_FILE), export)
-
-    return push_export(save, folder, repo_id, None, revision, "Upload the eraser")
+        if after := [
+            found for found in results.audit.findings if found.model.startswith(results.final.erasers[0].name)
+        ]:
+            write_whole(folder / "report.html", eraser_page(results, (folder / FRONTIER_FILE).read_bytes()))
+            judged = replace(results.audit, findings=after, gate=results.budget and results.budget.gate)
+            write_json(folder / "audit.json", judged.to_json())
+    write_json(folder / RESULTS_FILE, results.to_json())
+    name = args.hub_model_id or Path(args.output_dir).resolve().name
+    write_card(folder, eraser_card(TrainedRun(name, None, None, card_settings(args)), results))

@@ -11,13 +11,13 @@ from ...audit.finding import Finding, audit_attribute
 from ...audit.intervals import Estimate
 from ...audit.leakage import Leakage, measure_leakage
 from ...audit.sample import TooFewRows, draw_sample
+from ...audit.task import audit_task
 from ...columns.attribute import Attribute
-from ...erasure.linear import leace_baseline
+from ...erasure.estimator import Eraser
 from ...erasure.neighbours import MOST_COMPARED_ROWS, cosine_distances, nearest, neighbours_kept, value_groups
-from ...erasure.rows import unit_rows
-from ...erasure.training import MapFitter
+from ...erasure.settings import MapSettings
 from ...reports.terminal import printable
-from ...results.eraser import NeighbourExample, Reading
+from ...results.eraser import NeighbourExample, Reading, Readings
 from .rows import EraserRows
 
 logger = logging.getLogger(__name__)
@@ -26,45 +26,64 @@ EXAMPLES, EXAMPLE_NEIGHBOURS = 3, 3
 
 
 class ErasureJudge:
-    def __init__(self, rows: EraserRows, seed: int) -> None:
-        self.rows, self.seed = rows, seed
-        self.findings: list[Finding] = []
+    """With `within_labels`, and a label, it also reads what the label does not explain."""
 
-    def __call__(self, name: str, z: np.ndarray, strength: float | None = None, in_full: bool = False) -> Reading:
-        """With `in_full`, the whole audit is added to `findings`."""
-        rows = self.rows
-        leakage = {own.name: self.leakage(name, z, own, in_full) for own in rows.attributes}
-        kept = neighbours_kept(rows.z, z, value_groups(rows.attributes)), neighbours_kept(rows.z, z)
-        read = ", ".join(f"{key} at {own.strongest.value:.1f}" for key, own in leakage.items() if own) or "too few rows"
-        logger.info(printable(f"{name}: {z.shape[1]} wide, keeps {kept[0]:.0f}% of neighbours; attackers read {read}."))
-        return Reading(name, z.shape[1], leakage, *kept, self.probe(z), strength)
+    def __init__(self, rows: EraserRows, seed: int, within_labels: bool = True, quotes: bool = False) -> None:
+        self.rows, self.seed, self.quotes = rows, seed, quotes
+        self.evidence = rows.evidence if within_labels else replace(rows.evidence, task=None)
+        self.findings: dict[tuple[str, str], Finding] = {}
 
-    def after_leace(self, fitter: MapFitter) -> Reading:
-        erased = leace_baseline(fitter.x, fitter.targets.given, fitter.spread, unit_rows(self.rows.z.copy()))
-        return self("LEACE", erased.numpy())
+    def __call__(
+        self, name: str, eraser: Eraser | None = None, settings: MapSettings | None = None, in_full: bool = False
+    ) -> Reading:
+        """Each figure is that of the encoder's worst side. With `in_full`, the whole audit is added to `findings`."""
+        rows, groups = self.rows, value_groups(self.rows.attributes)
+        plain, beyond, kept, probes = dict[str, Readings](), dict[str, Readings](), [], []
+        for side, before in rows.sides.items():
+            z, title = before if eraser is None else eraser.erased(before), f"{name} ({side})" if side else name
+            both = {own.name: self.leakages(title, z, own, in_full) for own in rows.attributes}
+            plain[side], beyond[side] = ({key: pair[place] for key, pair in both.items()} for place in (0, 1))
+            kept.append((neighbours_kept(before, z, groups), neighbours_kept(before, z)))
+            probes += filter(None, [self.probe(z)])
+            read = ", ".join(f"{key} at {own.strongest.value:.1f}" for key, own in plain[side].items() if own)
+            figures = f"{z.shape[1]} wide, keeps {kept[-1][0]:.0f}% of neighbours"
+            logger.info(printable(f"{title}: {figures}; attackers read {read or 'too few rows'}."))
+        worst_probe = min(probes, key=lambda own: own.value, default=None)
+        return Reading(name, z.shape[1], plain, *min(kept), worst_probe, settings, beyond if self.evidence.task else {})
 
-    def leakage(self, name: str, z: np.ndarray, attribute: Attribute, in_full: bool) -> Leakage | None:
-        evidence = replace(self.rows.evidence, task=None)
+    def leakages(
+        self, name: str, z: np.ndarray, attribute: Attribute, in_full: bool
+    ) -> tuple[Leakage | None, Leakage | None]:
+        """The plain reading, and that beyond the label."""
+        plain, task, evidence = None, None, self.evidence
+        self.findings.pop((name, attribute.name), None)
         with suppress(TooFewRows):
             sample = draw_sample(self.rows.z, attribute, evidence, self.seed)
-            if not in_full:
-                return measure_leakage(z, sample, self.seed).leakage
-            self.findings.append(audit_attribute(name, z, attribute, evidence, sample, self.seed))
-            return self.findings[-1].leakage
-        return None
+            if in_full:
+                try:
+                    found = audit_attribute(name, z, attribute, evidence, sample, self.seed, quotes=self.quotes)
+                except TooFewRows:  # perhaps only of the label
+                    alone = replace(evidence, task=None)
+                    found = audit_attribute(name, z, attribute, alone, sample, self.seed, quotes=self.quotes)
+                self.findings[name, attribute.name], plain, task = found, found.leakage, found.task
+            else:
+                plain = measure_leakage(z, sample, self.seed).leakage
+                task = audit_task(z, attribute, evidence, sample, self.seed, plain) if evidence.task else None
+        return plain, task.beyond_label if task else None
 
     def probe(self, z: np.ndarray) -> Estimate | None:
-        """A cross-fitted linear classifier's balanced accuracy on the label that training never saw."""
+        """A cross-fitted linear classifier's balanced accuracy on the label."""
         if task := self.rows.evidence.task:
             with suppress(TooFewRows):
                 sample = draw_sample(self.rows.z, task, self.rows.evidence, self.seed)
                 return measure_leakage(z, sample, self.seed, {"linear": probe}).leakage.strongest
         return None
 
-    def examples(self, erased: np.ndarray) -> list[NeighbourExample]:
+    def examples(self, eraser: Eraser) -> list[NeighbourExample]:
         """For texts drawn at random, not for those that look best."""
         if (texts := self.rows.evidence.texts) is None:
             return []
+        erased = eraser.erased(self.rows.z)
         distinct = list({text: row for row, text in enumerate(texts)}.values())
         pool = np.random.default_rng(self.seed).permutation(distinct)[:MOST_COMPARED_ROWS]
         before, after = (nearest(cosine_distances(z[pool]), EXAMPLE_NEIGHBOURS) for z in (self.rows.z, erased))

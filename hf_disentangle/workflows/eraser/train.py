@@ -10,33 +10,31 @@ import numpy as np
 
 from ...audit.checks import as_matrix, as_vectors
 from ...columns.labels import text_of
+from ...data.vector_files import read_vector_file
 from ...devices import choose_device
 from ...erasure.chunks import rows_of
+from ...erasure.content import entangled_attributes
 from ...erasure.estimator import Eraser
-from ...erasure.fingerprints import FINGERPRINTS_FILE, fingerprints
 from ...erasure.frontier import ladder
-from ...erasure.rows import unit_rows
+from ...erasure.packed_bits import packing_of
 from ...erasure.settings import MapSettings
 from ...erasure.training import MapFitter
-from ...errors import UsageError
+from ...errors import RunStopped, whole_message
 from ...inference.batching import with_progress
 from ...inference.embedding import SentenceEmbedder
-from ...inference.stock_eraser import load_encoder, save_with_encoder
-from ...reports.eraser import eraser_summary
+from ...inference.stock_eraser import load_encoder
+from ...reports.eraser import content_advice, eraser_summary, erasure_advice
 from ...results.audit import AuditReport
-from ...results.eraser import Comparison, EraserResults
-from ...training.hub import create_repo
-from ..audit.rows import AuditRows, load_array, read_labelled_rows
+from ...results.eraser import BEFORE, LEACE, NETWORK, SAVED, Budget, Comparison, EraserResults
+from ...training.hub import create_repo, push_folder
 from ..runs.folder import held
 from .arguments import EraserArguments
-from .budget import erasure_advice, most_faithful
-from .folder import check_empty, push_eraser, write_reports
+from .budget import is_better, most_faithful
+from .folder import check_empty, save_eraser, write_reports
 from .judging import ErasureJudge
-from .rows import EraserRows, RowPlan, plan_rows
+from .rows import RowPlan, SidesOf, plan_rows, read_eraser_table
 
 logger = logging.getLogger(__name__)
-
-BEFORE = "Before"
 
 
 def train_eraser(args: EraserArguments) -> dict[str, Any]:
@@ -44,109 +42,124 @@ def train_eraser(args: EraserArguments) -> dict[str, Any]:
 
     With a `leakage_budget`, its `verdict` is `met`, `missed` or `too_few_rows`.
     """
-    with held(Path(args.output_dir)):
-        return fit_and_report(args)
-
-
-def fit_and_report(args: EraserArguments) -> dict[str, Any]:
     folder = Path(args.output_dir)
-    check_empty(folder)
-    device = str(choose_device(args.device))
-    table = read_labelled_rows(
-        args.dataset,
-        None if args.labels is None else Path(args.labels),
-        args.attribute_columns,
-        needs_texts=args.model is not None,
-        text_column=args.text_column,
-        label_column=args.label_column,
-        group_column=args.group_column,
-        encoding=args.encoding,
-        vector_files=[] if args.vectors is None else [Path(args.vectors)],
-    )
-    name = args.hub_model_id or folder.resolve().name
-    repo_id = create_repo(name, None, args.hub_private_repo) if args.push_to_hub else None
-    if args.vectors is not None:
-        embed, vectors_of = None, partial(rows_of, as_matrix(load_array(Path(args.vectors)), len(table)))
-    else:
-        embed = load_encoder(
-            str(args.model), args.prompt_name, args.link_encoder, device, args.trust_remote_code, args.prompt
-        )
-        vectors_of = partial(embedded, embed, table)
-    plan = plan_rows(table, vectors_of, args)
-
-    settings, frontier = args.map_settings(), None
-    if args.traces_frontier:
-        frontier = trace_frontier(plan, settings, device)
-        if args.leakage_budget is not None:
-            chosen = most_faithful(frontier.erasers, args.leakage_budget, plan.final.sum() / frontier.rows)
-            settings = replace(settings, strength=chosen.strength or settings.strength, width=chosen.width)
-    logger.info(f"Fitting the eraser on {plan.fit.sum():,} rows.")
-    fitted = plan.rows.take(plan.fit)
-    seen = np.union1d(fingerprints(fitted.z), fingerprints(fitted.evidence.texts or ()))
-    fitter = fitter_for(fitted, args.seed)
-    eraser = eraser_with(settings, fitter, device).set_params(numbers_as_classes=not args.bins)
-    eraser.save_pretrained(folder)
-    if embed:
-        save_with_encoder(embed.model, eraser.map_, folder)
-    np.save(folder / FINGERPRINTS_FILE, seen)
-
-    width = eraser.map_.linear.out_features
-    results = EraserResults(eraser.attributes_, len(fitter.x), width, settings.strength, eraser.neighbours_kept_)
-    results = replace(
-        results, frontier=frontier, budget=args.leakage_budget, label=args.label_column, strict=args.strict
-    )
-    if not args.no_audit:
-        results = audited(results, eraser, fitter, ErasureJudge(plan.rows.take(plan.final), args.seed))
-    write_reports(args, results)
-    print(eraser_summary(folder, results))
-    if repo_id:
-        push_eraser(str(folder), repo_id, None)
+    with held(folder):
+        check_empty(folder)
+        run = EraserRun(args)
+        results = run.fit()
+        if not args.no_audit:
+            try:
+                results = run.audit(results)
+            except Exception as error:
+                raise RunStopped(
+                    f"The audit could not run: {whole_message(error)} The eraser in {folder} is whole, and its "
+                    "leakage is unknown. Measure it with `hf-disentangle audit`."
+                ) from error
+        print(eraser_summary(folder, results))
+        if run.repo_id:
+            push_folder(folder, run.repo_id, message="Upload the eraser", verdict=results.verdict)
     return results.to_json()
 
 
-def embedded(embed: SentenceEmbedder, table: AuditRows, rows: np.ndarray) -> np.ndarray:
-    texts = table.texts or ()
-    results = with_progress(embed(text_of(texts[row]) for row in rows), "Embedding", len(rows))
-    return as_vectors(np.stack([result.vector for result in results]), len(rows))
+class EraserRun:
+    """Whatever can be refused is, before the fit. The eraser is saved before its audit, so that no fit is lost."""
+
+    def __init__(self, args: EraserArguments) -> None:
+        self.args, self.device, gate = args, str(choose_device(args.device)), args.gate()
+        self.budget = gate and Budget(gate, args.min_neighbours, args.beyond_label)
+        table, name = read_eraser_table(args), args.hub_model_id or Path(args.output_dir).resolve().name
+        self.repo_id = create_repo(name, None, args.hub_private_repo) if args.push_to_hub else None
+        self.embed, self.packing = None, None
+        if args.vectors is not None:
+            z = as_matrix(read_vector_file(args.vectors, args.vectors_column, args.encoding))
+            table = table.without_blank_end(len(z))
+            self.packing = packing_of(as_matrix(z, len(table)), args.packed_bits)
+            sides_of: SidesOf = partial(saved_side, z, self.packing)
+        else:
+            reading = (args.prompt, args.truncate_dim, args.link_encoder, self.device, args.trust_remote_code)
+            self.embed = load_encoder(str(args.model), *reading)
+            sides_of = partial(embedded_sides, self.embed, table[args.text_column])
+        self.plan: RowPlan = plan_rows(table, sides_of, args)
+
+    def fit(self) -> EraserResults:
+        args, plan, settings, frontier = self.args, self.plan, self.args.map_settings(), None
+        if args.traces_frontier:
+            frontier = self.trace_frontier(settings)
+            if self.budget:
+                chosen = most_faithful([*frontier.erasers, *[frontier.leace] * args.allows_leace], self.budget)
+                settings = chosen.settings or settings
+        logger.info(f"Fitting the eraser on {plan.fit.sum():,} rows.")
+        self.fitter = plan.rows.take(plan.fit).fitter(args.seed)
+        results = EraserResults(
+            attributes=[own.name for own in self.fitter.attributes],
+            fit_rows=self.fitter.rows,
+            label=args.label_column,
+            sides=list(filter(None, plan.rows.sides)),
+            is_packed=bool(self.packing),
+            is_chosen=args.method == "auto",
+            frontier=frontier,
+            budget=self.budget,
+            advice=content_advice(entangled_attributes(self.fitter)),
+        )
+        return self.keep(settings, results)
+
+    def keep(self, settings: MapSettings, results: EraserResults) -> EraserResults:
+        self.eraser = self.eraser_with(settings, self.fitter)
+        width, kept = self.eraser.map_.linear.out_features, self.eraser.neighbours_kept_
+        results = replace(results, settings=settings, width=width, fitted_neighbours=kept)
+        seen = self.plan.rows.take(self.plan.fit | self.plan.search)
+        return save_eraser(self.args, self.eraser, self.embed, seen, results)
+
+    def eraser_with(self, settings: MapSettings, fitter: MapFitter) -> Eraser:
+        as_classes = None if self.args.bins is None else not self.args.bins
+        tuning = (settings.strength, settings.width, settings.steps, settings.objective, as_classes, settings.seed)
+        eraser = Eraser(*tuning, self.device, settings.method, self.args.packed_bits)
+        return eraser.fit_with(fitter, settings, self.packing)
+
+    def trace_frontier(self, given: MapSettings) -> Comparison:
+        """It sees none of the rows of the final audit."""
+        plan, leace = self.plan, MapSettings(seed=given.seed, method="leace")
+        fitter, rows = plan.rows.take(plan.fit & ~plan.search).fitter(given.seed), plan.rows.take(plan.search)
+        logger.info(
+            f"Tracing the frontier: erasers fit {fitter.rows:,} rows, and are attacked on {len(rows.z):,} others."
+        )
+        judge = ErasureJudge(rows, given.seed, within_labels=self.args.beyond_label)
+        before, linear = judge(BEFORE), judge(LEACE, self.eraser_with(leace, fitter), leace)
+        rungs = ladder(given, fitter.default_width, fitter.widest)
+        return Comparison(
+            len(rows.z), before, linear, [judge("Trial", self.eraser_with(own, fitter), own) for own in rungs]
+        )
+
+    def audit(self, results: EraserResults) -> EraserResults:
+        args, rows = self.args, self.plan.rows.take(self.plan.final)
+        logger.info(f"Auditing on {len(rows.z):,} rows that the eraser never saw.")
+        judge, leace = ErasureJudge(rows, args.seed, quotes=args.quotes), MapSettings(seed=args.seed, method="leace")
+        before, linear = judge(BEFORE, in_full=True), judge(LEACE, self.eraser_with(leace, self.fitter), leace)
+        after, passed_over = judge(SAVED, self.eraser, results.settings, in_full=True), None
+        # A budget's search has weighed LEACE already, and its verdict must come from rows that chose nothing.
+        if args.allows_leace and not self.budget and is_better(linear, after):
+            results, passed_over = self.keep(leace, results), replace(after, name=NETWORK)
+            after = judge(SAVED, self.eraser, leace, in_full=True)
+        final = Comparison(len(rows.z), before, linear, [after])
+        results = replace(
+            results,
+            final=final,
+            passed_over=passed_over,
+            advice=results.advice + erasure_advice(final, self.fitter.attributes, args.leakage_budget),
+            examples=judge.examples(self.eraser) if args.quotes else [],
+            audit=AuditReport(list(judge.findings.values()), [], args.seed, provenance=results.provenance),
+        )
+        write_reports(args, results, Path(args.output_dir))
+        return results
 
 
-def fitter_for(rows: EraserRows, seed: int) -> MapFitter:
-    """The rows' vectors are scaled in place."""
-    return MapFitter(unit_rows(rows.z), rows.attributes, seed)
+def saved_side(z: np.ndarray, packing: str | None, rows: np.ndarray) -> dict[str, np.ndarray]:
+    return {"": rows_of(z, rows, packing)}
 
 
-def eraser_with(settings: MapSettings, fitter: MapFitter, device: str) -> Eraser:
-    chosen = (settings.strength, settings.width, settings.steps, settings.objective)
-    return Eraser(*chosen, random_state=settings.seed, device=device).fit_with(fitter, settings)
-
-
-def trace_frontier(plan: RowPlan, given: MapSettings, device: str) -> Comparison:
-    """It sees none of the rows of the final audit."""
-    fitter, rows = fitter_for(plan.rows.take(plan.fit & ~plan.search), given.seed), plan.rows.take(plan.search)
-    if not len(rows.z):
-        raise UsageError("No rows are left to trace the frontier on. Give a validation split, or more groups.")
-    logger.info(
-        f"Tracing the frontier: erasers fit {len(fitter.x):,} rows, and are attacked on {len(rows.z):,} others."
-    )
-    judge = ErasureJudge(rows, given.seed)
-    before, leace = judge(BEFORE, rows.z), judge.after_leace(fitter)
-    trials = [
-        judge("Trial", eraser_with(settings, fitter, device).transform(rows.z), settings.strength)
-        for settings in ladder(given, fitter.default_width, fitter.widest)
-    ]
-    return Comparison(len(rows.z), before, leace, trials)
-
-
-def audited(results: EraserResults, eraser: Eraser, fitter: MapFitter, judge: ErasureJudge) -> EraserResults:
-    z = judge.rows.z
-    logger.info(f"Auditing on {len(z):,} rows that the eraser never saw.")
-    erased = eraser.transform(z)
-    before, leace = judge(BEFORE, z, in_full=True), judge.after_leace(fitter)
-    final = Comparison(len(z), before, leace, [judge("This eraser", erased, in_full=True)])
-    return replace(
-        results,
-        final=final,
-        advice=erasure_advice(final, fitter.attributes, results.budget),
-        examples=judge.examples(erased),
-        audit=AuditReport(judge.findings, [], judge.seed),
-    )
+def embedded_sides(embed: SentenceEmbedder, texts: list[object], rows: np.ndarray) -> dict[str, np.ndarray]:
+    sides = {}
+    for name, side in embed.sides().items():
+        results = with_progress(side(text_of(texts[row]) for row in rows), f"Embedding {name}".strip(), len(rows))
+        sides[name] = as_vectors(np.stack([result.vector for result in results]), len(rows))
+    return sides
