@@ -20,13 +20,12 @@ from hf_disentangle.audit.fairness import gaps, rates
 from hf_disentangle.columns.attribute import DEFAULT_BINS, Attribute
 from hf_disentangle.inference.embedding import load_classifier
 
-RECIPE = {"bottleneck_size": 4, "rebalance": True}
 ARMS: dict[str, dict[str, Any] | None] = {
     "plain": None,
-    "wide": {},
+    "wide": {"bottleneck_size": 0, "rebalance": False},
     "rebalanced": {"rebalance": True, "objective": "none"},
-    "bottleneck": RECIPE | {"objective": "none"},
-    "recipe": RECIPE,
+    "bottleneck": {"bottleneck_size": 4, "rebalance": True, "objective": "none"},
+    "recipe": {},
 }
 
 

@@ -17,8 +17,8 @@ from hf_disentangle.data.sources import open_dataset
 from hf_disentangle.inference.embedding import StyleEmbedder
 from hf_disentangle.inference.loading import load_rewriter
 from hf_disentangle.objectives.registry import find_objective
+from hf_disentangle.training.checkpoints import last_checkpoint, read_state
 from hf_disentangle.training.penalty import Penalty
-from hf_disentangle.training.safe_trainer import last_checkpoint, read_state
 from hf_disentangle.workflows.runs.reuse import keep_between_runs
 from hf_disentangle.workflows.style.arguments import StyleArguments
 from hf_disentangle.workflows.style.train import train_style

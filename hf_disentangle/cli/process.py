@@ -4,7 +4,6 @@ import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from types import FrameType
 from typing import Any
 
@@ -12,8 +11,9 @@ import torch
 from transformers import TrainerCallback, TrainerControl, TrainerState, TrainingArguments
 
 from ..errors import Terminated
-from ..training.safe_trainer import HOW_TO_RESUME, STAGING_FOLDER, STATE_FILE, on_any_process, read_state
+from ..training.checkpoints import HOW_TO_RESUME, on_any_process
 from ..workflows.runs.arguments import RunArguments
+from ..workflows.runs.folder import resumed_state
 
 
 @contextmanager
@@ -28,12 +28,9 @@ def set_up_for_training(args: RunArguments) -> Iterator[list[TrainerCallback]]:
 
 
 def take_threads_of_resumed_run(args: RunArguments) -> None:
-    """Sums are split by thread, so their rounding depends on the count. A search's checkpoints lie in subfolders."""
-    if args.resume:
-        folder = Path(args.output_dir if args.resume is True else args.resume)
-        whole = (path for path in folder.rglob(STATE_FILE) if STAGING_FOLDER not in path.relative_to(folder).parts)
-        if latest := max(whole, key=lambda path: path.stat().st_mtime, default=None):
-            torch.set_num_threads(read_state(latest.parent)["threads"])
+    """Sums are split by thread, so their rounding depends on the count."""
+    if state := resumed_state(args):
+        torch.set_num_threads(state["threads"])
 
 
 class SaveOnInterrupt(TrainerCallback):

@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 
 WORK_FOLDER, WORK_LOCK = f"{TEMPORARY_PREFIX}draft", f"{TEMPORARY_PREFIX}draft-lock"
 NEW, OLD, JOURNAL = "new", "old", "journal.json"
-SEAL = "\n<!-- hf-disentangle wrote this card: "
+SEAL, COMMANDS = "\n<!-- {} wrote this card: ", "hf-disentangle"
 
 
 @contextmanager
@@ -97,7 +97,7 @@ def earlier_files(folder: Path, new: set[str]) -> set[str]:
     """All that a command of ours left. In any other folder, only the model: the user may have added the rest."""
     names = [*model_files.ERASER]
     card = text_of_card(folder / CARD_FILE)
-    if (folder / SETTINGS_FILE).is_file() or SEAL in card or "with hf-disentangle on" in card:
+    if (folder / SETTINGS_FILE).is_file() or SEAL.format(COMMANDS) in card or "with hf-disentangle on" in card:
         names += [*model_files.NETWORK, *model_files.TOKENIZER, *model_files.CODE, model_files.PICKLED_ARGUMENTS_FILE]
         names += [*model_files.SHARED_REPORTS, *model_files.LOCAL_REPORTS]
     elif files_in(folder, model_files.WEIGHTS):
@@ -145,14 +145,14 @@ def keep_copy(path: Path, destination: Path) -> Path:
     return Path(shutil.copy2(path, destination / name))
 
 
-def sealed(card: str) -> str:
+def sealed(card: str, author: str = COMMANDS) -> str:
     """With a last line by which to tell, later, that nobody has edited it."""
-    text = card.partition(SEAL)[0]
-    return f"{text}{SEAL}{hashlib.sha256(text.encode()).hexdigest()[:12]} -->\n"
+    text = card.partition(SEAL.format(author))[0]
+    return f"{text}{SEAL.format(author)}{hashlib.sha256(text.encode()).hexdigest()[:12]} -->\n"
 
 
-def is_untouched(card: Path) -> bool:
-    return text_of_card(card) == sealed(text_of_card(card))
+def is_untouched(card: Path, author: str = COMMANDS) -> bool:
+    return text_of_card(card) == sealed(text_of_card(card), author)
 
 
 def text_of_card(card: Path) -> str:

@@ -108,12 +108,9 @@ def add_bottleneck(classifier: nn.Module, size: int) -> tuple[nn.Linear, Bottlen
 
 
 def save_bottleneck(model: nn.Module, folder: str | Path) -> None:
-    path, bottleneck = Path(folder, BOTTLENECK_FILE), bottleneck_in(model)
-    if bottleneck is None:
-        path.unlink(missing_ok=True)  # an earlier model's
-        return
-    version = torch.tensor(BOTTLENECK_FORMAT_VERSION)
-    save_file({"down": bottleneck.down.detach(), "up": bottleneck.up.detach(), "format_version": version}, path)
+    if bottleneck := bottleneck_in(model):
+        factors = {"down": bottleneck.down.detach(), "up": bottleneck.up.detach()}
+        save_file(factors | {"format_version": torch.tensor(BOTTLENECK_FORMAT_VERSION)}, Path(folder, BOTTLENECK_FILE))
 
 
 def read_factors(path: str | Path) -> tuple[Tensor, Tensor]:

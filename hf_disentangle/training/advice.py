@@ -24,8 +24,8 @@ READABLE = 0.1  # balanced accuracy above chance
 class Adviser:
     """Watches one run, and says each thing once."""
 
-    def __init__(self, penalties: Sequence[Penalty], has_bottleneck: bool) -> None:
-        self.penalties, self.has_bottleneck = penalties, has_bottleneck
+    def __init__(self, penalties: Sequence[Penalty], has_bottleneck: bool, rebalances: bool) -> None:
+        self.penalties, self.has_bottleneck, self.rebalances = penalties, has_bottleneck, rebalances
         self.recent: deque[tuple[Tensor, Tensor]] = deque()  # logits and labels
         self.began = self.checked_halfway = self.stalled = False
 
@@ -72,10 +72,9 @@ class Adviser:
             return
         accuracy, chance, error = critic_reading(np.array(penalty.guesses))
         if accuracy - chance > max(READABLE, 2 * error):
-            args = penalty.args
             remedies = [
                 *([] if self.has_bottleneck else ["bottleneck_size=4"]),
-                *([] if args.rebalance or args.condition_on_label else ["rebalance=True"]),
+                *([] if self.rebalances or penalty.args.condition_on_label else ["rebalance=True"]),
             ]
             logger.warning(
                 f"The critic still reads {' × '.join(penalty.columns)} in {accuracy:.0%} of new rows, where chance is "

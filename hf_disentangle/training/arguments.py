@@ -1,30 +1,16 @@
-import math
-from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from dataclasses import dataclass
+from typing import ClassVar
 
 from transformers import TrainingArguments
 
-from ..columns.attribute import DEFAULT_BINS, check_bins
+from ..columns.attribute import BINS_HELP, check_bins
 from ..errors import UsageError, check_seed
 from ..objectives.critics import CriticsConfig
 from ..objectives.registry import find_objective
 from ..objectives.renyi import check_alpha
+from ..options import option, require_at_least, require_share
 
-
-def option(default: Any, description: str, **argparse_settings: Any) -> Any:
-    return field(default=default, metadata={"help": description, **argparse_settings})
-
-
-def require_at_least(settings: object, least: float, *names: str) -> None:
-    for name in names:
-        if not least <= getattr(settings, name) < math.inf:
-            raise UsageError(f"--{name} must be {least} or more, not {getattr(settings, name)}.")
-
-
-def require_share(settings: object, *names: str) -> None:
-    for name in names:
-        if not 0 <= getattr(settings, name) < 1:
-            raise UsageError(f"--{name} must be at least 0 and below 1, not {getattr(settings, name)}.")
+AUTOMATIC = -1
 
 
 @dataclass
@@ -38,14 +24,10 @@ class DisentangleArguments(TrainingArguments):
     mi_warmup_share: float = option(0.1, "The share of the run over which the weight rises from 0 to λ.")
     condition_on_label: bool = option(False, "Penalise only what the task's label does not explain.")
     balance_attribute: bool = option(True, "Weight the attribute's values equally in the penalty and the critics.")
-    rebalance: bool = option(
-        False, "Draw training rows so that a classifier's label and the attribute are independent."
+    rebalance: bool | None = option(
+        None, "Draw training rows so that label and attribute are independent. By default for a stock classifier."
     )
-    bins: int | None = option(
-        None,
-        f"Quantiles for a numeric attribute, or 0 to take its numbers as classes. By default {DEFAULT_BINS}, "
-        "unless the numbers count up from 0 or 1 as class ids do.",
-    )
+    bins: int | None = option(None, BINS_HELP)
     gate_penalty: bool = option(True, "Skip the penalty on batches where the critic does no better than chance.")
     whiten: bool = option(True, "Whiten the latents that the critics see.")
     critic_steps: int = option(3, "Critic updates per encoder update.")
@@ -63,7 +45,9 @@ class DisentangleArguments(TrainingArguments):
         1.0, "Hold the penalty's gradient at z to this many times the task's, so that it cannot drown it. 0 is no cap."
     )
     bottleneck_size: int | None = option(
-        None, "For a stock classifier: the width of a learned z in front of its output layer, such as 4."
+        AUTOMATIC,
+        "For a stock classifier: the width of a learned z in front of its output layer, or 0 for none. "
+        "By default 4, and more from 5 classes up.",
     )
     intersections: bool = option(False, "With several attributes, penalise each combination of their values.")
 
@@ -79,10 +63,8 @@ class DisentangleArguments(TrainingArguments):
         check_alpha(self.alpha)
         check_bins(self.bins or 0)
         require_at_least(self, 0, "mi_weight", "critic_learning_rate", "penalty_cap")
-        if self.bottleneck_size is not None and not (
-            isinstance(self.bottleneck_size, int) and self.bottleneck_size > 0
-        ):
-            raise UsageError(f"--bottleneck_size must be a whole number above 0, not {self.bottleneck_size}. Try 4.")
+        if not isinstance(size := self.bottleneck_size or 0, int) or size < AUTOMATIC:
+            raise UsageError(f"--bottleneck_size must be a whole number above 0, or 0 for none, not {size}. Try 4.")
         require_at_least(self, 1, "critic_steps", "critic_batch_size", "critic_buffer_size", "critic_hidden_size")
         require_at_least(self, 1, "per_device_train_batch_size", "gradient_accumulation_steps")
         require_share(self, "mi_warmup_share", "critic_dropout")
@@ -104,8 +86,9 @@ class DisentangleArguments(TrainingArguments):
 
     @property
     def attribute_columns(self) -> list[str]:
-        """`attribute_column` may be a list of several."""
-        return [self.attribute_column] if isinstance(self.attribute_column, str) else list(self.attribute_column)
+        """`attribute_column` may be a list of several, or empty for a run with other terms alone."""
+        given = self.attribute_column or []
+        return [given] if isinstance(given, str) else list(dict.fromkeys(given))
 
     @property
     def critics_config(self) -> CriticsConfig:

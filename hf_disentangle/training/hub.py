@@ -11,7 +11,6 @@ from collections.abc import Callable
 from fnmatch import filter as matching
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from huggingface_hub import CommitInfo, HfApi, get_token
 from transformers.dynamic_module_utils import get_relative_import_files
@@ -22,7 +21,6 @@ from ..saving.model_files import CARD_FILE, PICKLED_ARGUMENTS_FILE, files_in
 from ..saving.model_files import RESULTS_FILE as RESULTS_FILE
 from ..stock.adapter_folder import backbone_named_in
 from ..whole_files import TEMPORARY_PREFIX
-from .safe_trainer import SafeTrainer
 
 logger = logging.getLogger(__name__)
 
@@ -131,7 +129,7 @@ def stale_patterns(api: HfApi, repo_id: str, revision: str | None, export: Path)
             return None
         if CARD_FILE in names and not (export / CARD_FILE).is_file():
             card = Path(api.hf_hub_download(repo_id, CARD_FILE, revision=revision)).read_bytes()
-            stale -= set() if b"hf-disentangle" in card else {CARD_FILE}
+            stale -= set() if b"hf-disentangle" in card or b"DisentangleTrainer" in card else {CARD_FILE}
     return sorted(stale)
 
 
@@ -150,45 +148,3 @@ def remote_code_in(folder: Path) -> list[str]:
 def push_command(folder: str | Path, repo_id: str, revision: str | None) -> str:
     flags = ["--hub_model_id", repo_id, *(["--hub_revision", revision] if revision else [])]
     return shlex.join(["hf-disentangle", "push", str(folder), *flags])
-
-
-class PublishingTrainer(SafeTrainer):
-    def init_hf_repo(self, token: str | None = None, private: bool | None = None) -> None:
-        self.push_in_progress = None
-        if self.is_world_process_zero():
-            self.hub_model_id = create_repo(
-                self.args.hub_model_id or Path(self.args.output_dir).absolute().name,
-                token or self.args.hub_token,
-                self.args.hub_private_repo if private is None else private,
-            )
-
-    def push_to_hub(
-        self,
-        commit_message: str = "End of training",
-        blocking: bool = True,
-        token: str | None = None,
-        revision: str | None = None,
-        private: bool | None = None,
-        **card_settings: Any,
-    ) -> CommitInfo | None:
-        """Saves, then uploads the model, tokenizer, code, card and results. It always waits for the upload."""
-        self.callback_handler.on_push_begin(self.args, self.state, self.control)
-        if self.hub_model_id is None:
-            self.init_hf_repo(token, private)
-        self.save_model(_internal_call=True)
-        if card_settings or not Path(self.args.output_dir, CARD_FILE).is_file():
-            self.create_model_card(**card_settings)
-        return self.upload(commit_message, token, revision)
-
-    def upload(self, message: str, token: str | None = None, revision: str | None = None) -> CommitInfo | None:
-        if not self.is_world_process_zero():
-            return None
-        token, revision = token or self.args.hub_token, revision or self.args.hub_revision
-        return push_export(self._save, self.args.output_dir, self.hub_model_id, token, revision, message)
-
-    def _push_from_checkpoint(self, checkpoint_folder: str) -> None:
-        if self.args.hub_strategy == "every_save":
-            try:
-                self.upload(f"Training in progress, step {self.state.global_step}")
-            except RunStopped as error:
-                logger.warning(f"An upload failed, and training goes on: {whole_message(error.__cause__ or error)}")

@@ -1,15 +1,33 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
+import torch
 from datasets import Dataset
-from torch.utils.data import WeightedRandomSampler
+from torch.utils.data import Sampler, WeightedRandomSampler
+from transformers import Trainer
+from transformers.trainer_pt_utils import LengthGroupedSampler
 
 from ..audit.weights import independent_weights
 from ..columns.attribute import DEFAULT_BINS, Attribute
-from ..columns.labels import label_name
+from ..columns.labels import MISSING, label_name
 from ..errors import UsageError
 from ..models.generation_style import IGNORED_LABEL
-from .attributes import cells_in, label_column_of
+from .training_rows import cells_in, label_column_of
+
+
+class SeededByEpoch(Sampler[int]):
+    """A sampler with a `generator` left unset draws from the global generator, so a resumed epoch would differ."""
+
+    def __init__(self, sampler: LengthGroupedSampler | WeightedRandomSampler, trainer: Trainer) -> None:
+        self.sampler, self.trainer = sampler, trainer
+
+    def __len__(self) -> int:
+        return len(self.sampler)
+
+    def __iter__(self) -> Iterator[int]:
+        seed = self.trainer.args.data_seed + int(self.trainer.state.epoch or 0)
+        self.sampler.generator = torch.Generator().manual_seed(seed)
+        return iter(self.sampler)
 
 
 def rebalancing_sampler(
@@ -21,15 +39,14 @@ def rebalancing_sampler(
         raise UsageError("rebalance needs a label for each row in `labels`. Turn it off.")
     cells = [np.asarray(cell).tolist() for cell in cells_in(dataset, column)]  # several labels count as one class
     if bins_targets:
-        labels = Attribute.of(
-            column, (cell if cell is None else np.squeeze(cell).tolist() for cell in cells), DEFAULT_BINS
-        )
+        targets = (cell if cell is None else np.squeeze(cell).tolist() for cell in cells)
+        labels = Attribute.of(column, targets, DEFAULT_BINS).ids
     else:
-        labels = Attribute.of(
-            column, (None if label_name(cell) in ("-1", str(IGNORED_LABEL)) else cell for cell in cells)
-        )
+        names = np.array([label_name(cell) for cell in cells])
+        is_blank = np.isin(names, ("", "-1", str(IGNORED_LABEL)))
+        labels = np.where(is_blank, MISSING, np.unique(names, return_inverse=True)[1])
     parts = [Attribute(own.name, own.values, own.ids_of(cells_in(dataset, own.name))) for own in attributes]
     weights = independent_weights(
-        labels.ids, [own.ids for own in ([Attribute.intersection(parts)] if intersections else parts)]
+        labels, [own.ids for own in ([Attribute.intersection(parts)] if intersections else parts)]
     )
     return WeightedRandomSampler(weights.tolist(), len(weights))

@@ -10,7 +10,7 @@ from experiments.correction.cures import MEMORY, SHRINKAGE, Moments
 from experiments.correction.plan import planned_runs
 from experiments.correction.runs import PlannedRun, Workplace, remaining, work_through
 from hf_disentangle.objectives import ObjectiveConfig, Rows
-from hf_disentangle.training.safe_trainer import last_checkpoint
+from hf_disentangle.training.checkpoints import last_checkpoint
 
 from ..helpers import write_rows
 

@@ -2,13 +2,11 @@ from collections import Counter
 
 import numpy as np
 import pytest
-import torch
 from datasets import ClassLabel
 
 from hf_disentangle import UsageError, audit_vectors
-from hf_disentangle.training.safe_trainer import STATE_FILE, read_state
 
-from ..helpers import bert_trainer, same_weights, token_rows, weights_of
+from ..helpers import bert_trainer, token_rows
 
 LABELS = [0] * 32 + [1] * 32
 AGES = [20 + row % 16 * 3 for row in range(64)]
@@ -20,7 +18,7 @@ def trainer_on(folder, cells, **settings):
 
 
 def test_the_penalty_bins_an_age_as_the_audit_does(tmp_path, caplog):
-    trainer = trainer_on(tmp_path, AGES, max_steps=8)
+    trainer = trainer_on(tmp_path, AGES, max_steps=8, rebalance=False)
     trainer.train()
     audited = audit_vectors(np.random.default_rng(0).normal(size=(64, 2)), AGES)["results"][0]["per_class"]
     counted = dict(zip(trainer.attributes[0].values, trainer.terms[0].critics.counts.tolist(), strict=True))
@@ -48,20 +46,6 @@ def test_rebalancing_and_the_penalty_agree_on_minus_one(tmp_path, as_class_label
         drawn[pair] += float(weight)
     assert [drawn[0, -1], drawn[1, -1]] == pytest.approx([8, 24] if as_class_label else [16, 16])
     assert (trainer.terms[0].encode("group", [-1]) < 0) == as_class_label
-
-
-@pytest.mark.parametrize("rebalance", [False, True])
-def test_a_checkpoint_that_took_each_age_as_a_class_resumes_so(tmp_path, rebalance):
-    settings = {"save_strategy": "steps", "save_steps": 3, "rebalance": rebalance}
-    unbroken = trainer_on(tmp_path / "whole", AGES, bins=0, **settings)
-    unbroken.train()
-    checkpoint = tmp_path / "whole" / "checkpoint-3"
-    state = read_state(checkpoint)
-    del state["bins"]  # as the first release wrote it
-    torch.save(state, checkpoint / STATE_FILE)
-    resumed = trainer_on(tmp_path / "again", AGES, **settings)
-    resumed.train(str(checkpoint))
-    assert same_weights(weights_of(unbroken.model), weights_of(resumed.model))
 
 
 def test_a_checkpoint_refuses_other_bins(tmp_path):

@@ -103,11 +103,12 @@ def test_a_trained_head_starts_with_the_logits_that_it_had():
 
 
 def test_a_regression_head_trains_and_is_rebalanced_by_its_quantiles(tmp_path, trained, tokenizer, texts):
-    scores = [row / 48 + 0.7 * (row % 2) for row in range(48)]  # group b scores higher
+    levels = np.column_stack([np.repeat(range(4), [9, 9, 3, 3]), np.repeat(range(4), [3, 3, 9, 9])]).ravel()
+    scores = (levels + np.arange(48) / 1000).tolist()  # group b scores 1 higher
     trainer = trained(labels=scores, num_labels=1, settings={"rebalance": True})
     weights = trainer._get_train_sampler().sampler.weights.numpy()
     gap = np.average(scores[1::2], weights=weights[1::2]) - np.average(scores[::2], weights=weights[::2])
-    assert len(set(weights.round(6))) <= 8 and gap < 0.65
+    assert np.mean(scores[1::2]) - np.mean(scores[::2]) > 1 and abs(gap) < 0.02
     assert trainer.audit()["results"][0]["dimensions"] == 4
     expected = z_and_logits(trainer.model, tokenizer, texts)[1]
     stock = AutoModelForSequenceClassification.from_pretrained(tmp_path / "run")
@@ -138,6 +139,20 @@ def test_the_commands_load_it_and_say_what_was_cleaned(tmp_path, trained, cli, r
     assert "train-eraser" in str(json.loads((tmp_path / "audit/audit.json").read_text())["notes"])
 
 
+def test_a_save_over_another_model_leaves_none_of_it_and_keeps_the_users_files(tmp_path, trained):
+    run = tmp_path / "run"
+    trained(lora=True).create_model_card()
+    (run / "notes.txt").write_text("mine")
+    trained(settings={"bottleneck_size": 0})
+    saved = {"config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json", "training_args.bin"}
+    assert {path.name for path in run.iterdir()} == {*saved, "notes.txt"}
+    (run / "README.md").write_text("My own words.\n")
+    trained()
+    assert (run / "README.md").read_text().startswith("My own words.\n\n## What was cleaned")
+    trained(settings={"bottleneck_size": 0})
+    assert (run / "README.md").read_text() == "My own words.\n"
+
+
 def test_an_adapter_saved_by_peft_alone_loads(tmp_path, trained, tokenizer, texts):
     trainer = trained(lora=True, settings={"bottleneck_size": None})
     trainer.model.save_pretrained(tmp_path / "bare")
@@ -163,7 +178,7 @@ def test_resuming_gives_the_weights_of_an_unbroken_run(tmp_path, schedule):
     again.train(str(tmp_path / "whole/checkpoint-4"))
     assert same_weights(weights_of(whole.model), weights_of(again.model))
     with pytest.raises(UsageError, match="trained with bottleneck_size=4"):
-        bert_trainer(tmp_path / "wide").train(str(tmp_path / "whole/checkpoint-4"))
+        bert_trainer(tmp_path / "wide", bottleneck_size=0).train(str(tmp_path / "whole/checkpoint-4"))
 
 
 def test_the_best_model_comes_back_with_its_own_projection(tmp_path):
@@ -185,7 +200,7 @@ def test_an_optimiser_of_the_users_trains_the_projection(tmp_path):
     assert not torch.equal(bottleneck_in(model).down, before)
 
 
-@pytest.mark.parametrize(("size", "message"), [(0, "above 0"), (2.5, "whole number"), (16, "width of 16")])
+@pytest.mark.parametrize(("size", "message"), [(-2, "above 0"), (2.5, "whole number"), (16, "width of 16")])
 def test_an_impossible_width_is_refused(tmp_path, size, message):
     with pytest.raises(UsageError, match=message):
         bert_trainer(tmp_path, bottleneck_size=size)

@@ -10,7 +10,6 @@ from transformers import TrainerCallback
 
 from hf_disentangle import DisentangleArguments, DisentangleTrainer, FairArguments, StyleArguments, UsageError
 from hf_disentangle.training.advice import critic_reading, task_losses
-from hf_disentangle.training.safe_trainer import STATE_FILE, read_state
 
 from ..helpers import QUIET, bert_trainer, same_weights, tiny_bert, token_rows, weights_of
 
@@ -39,19 +38,6 @@ def test_the_gradient_at_z_is_the_tasks_plus_a_capped_penaltys(tmp_path, cap, we
 def test_the_commands_keep_the_papers_uncapped_penalty(tmp_path):
     common = {"dataset": "synthetic", "attribute_column": "sentiment", "output_dir": str(tmp_path), "use_cpu": True}
     assert StyleArguments(**common).penalty_cap == FairArguments(label_column="topic", **common).penalty_cap == 0
-
-
-def test_a_checkpoint_from_before_the_cap_resumes_without_it(tmp_path):
-    settings = {"save_strategy": "steps", "save_steps": 4, "max_steps": 12, "gate_penalty": False}
-    whole = bert_trainer(tmp_path / "whole", penalty_cap=0, **settings)
-    whole.train()
-    old = tmp_path / "whole/checkpoint-4"
-    state = {key: value for key, value in read_state(old).items() if key not in ("penalty_cap", "task_gradient")}
-    torch.save(state, old / STATE_FILE)
-    for name, checkpoint in (("again", old), ("twice", tmp_path / "again/checkpoint-8"), ("capped", None)):
-        trainer = bert_trainer(tmp_path / name, **settings)
-        trainer.train(checkpoint and str(checkpoint))
-        assert same_weights(weights_of(whole.model), weights_of(trainer.model)) == (checkpoint is not None)
 
 
 def fresh_trainer(folder, model_init, **settings):

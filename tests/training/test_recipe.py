@@ -7,7 +7,7 @@ from datasets import Dataset
 
 from ..helpers import bert_trainer, tiny_bert
 
-RECIPE = {"bottleneck_size": 4, "rebalance": True}
+WIDE = {"bottleneck_size": 0, "rebalance": False}
 
 
 def shortcut_rows(count, agreement, seed):
@@ -30,26 +30,30 @@ def small_model():
     return tiny_bert(hidden_size=32, initializer_range=0.1, hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0)
 
 
-def run(folder, model=None, agreement=0.9, **settings):
+def run(folder, model=None, agreement=0.9, audits=True, **settings):
     """Accuracy and the strongest attacker's, on rows where the shortcut fails."""
     data = {"train_dataset": shortcut_rows(4000, agreement, 0), "eval_dataset": shortcut_rows(1200, 0.5, 1)}
     settings = {"max_steps": 200, "learning_rate": 3e-3, "per_device_train_batch_size": 64, **settings}
-    trainer = bert_trainer(folder, model or small_model(), data, critic_hidden_size=64, **settings)
+    trainer = bert_trainer(
+        folder, model or small_model(), data, critic_hidden_size=64, per_device_eval_batch_size=600, **settings
+    )
     trainer.train()
     rows, predicted = data["eval_dataset"], trainer.predict(data["eval_dataset"]).predictions.argmax(1)
-    return 100 * np.mean(predicted == rows["labels"]), trainer.audit(rows.remove_columns("labels"))["leakage"]
+    return 100 * np.mean(predicted == rows["labels"]), audits and trainer.audit(rows.remove_columns("labels"))[
+        "leakage"
+    ]
 
 
-def test_the_recipe_keeps_the_task_and_removes_the_attribute(tmp_path, caplog):
+def test_the_default_keeps_the_task_and_removes_the_attribute(tmp_path, caplog):
     undefended = small_model()
     plain_accuracy, plain_leak = run(tmp_path, undefended, objective="none")
     # Like a pretrained encoder, this one already holds the attribute when the recipe starts.
-    accuracy, leak = run(tmp_path, deepcopy(undefended), **RECIPE)
+    accuracy, leak = run(tmp_path, deepcopy(undefended))
     assert plain_leak > 90 and leak < 62 and accuracy > max(76, plain_accuracy + 3)
     assert [record.message for record in caplog.records if record.levelname == "WARNING"] == []
 
     # Rebalancing does much of that here, so the penalty is also tried without it.
-    narrow = {"bottleneck_size": 4, "max_steps": 100}
+    narrow = {"bottleneck_size": 4, "rebalance": False, "max_steps": 100}
     _, unpenalised = run(tmp_path, deepcopy(undefended), objective="none", **narrow)
     _, penalised = run(tmp_path, deepcopy(undefended), **narrow)
     assert unpenalised > 78 and penalised < unpenalised - 10
@@ -57,15 +61,16 @@ def test_the_recipe_keeps_the_task_and_removes_the_attribute(tmp_path, caplog):
 
 def test_the_cap_saves_a_task_that_the_penalty_would_drown(tmp_path, caplog):
     heavy = {"agreement": 0.5, "mi_weight": 100, "mi_warmup_share": 0, "gate_penalty": False, "max_steps": 100}
-    drowned, _ = run(tmp_path, penalty_cap=0, **heavy)
+    heavy |= WIDE
+    drowned, _ = run(tmp_path, audits=False, penalty_cap=0, **heavy)
     assert caplog.text.count("The task has stalled") == 1
     caplog.clear()
-    capped, _ = run(tmp_path, **heavy)
+    capped, _ = run(tmp_path, audits=False, **heavy)
     assert drowned < capped - 10 and capped > 76
     assert "stalled" not in caplog.text and caplog.text.count("wide vector of 32 numbers") == 1
 
 
 def test_a_run_whose_critic_still_reads_the_attribute_says_so(tmp_path, caplog):
-    _, leak = run(tmp_path, bottleneck_size=4, mi_weight=1e-3, max_steps=80)
+    _, leak = run(tmp_path, rebalance=False, mi_weight=1e-3, max_steps=80)
     assert leak > 70
     assert "The critic still reads group" in caplog.text and "Try rebalance=True." in caplog.text

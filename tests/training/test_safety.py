@@ -1,14 +1,18 @@
 import errno
+import os
 import signal
+from multiprocessing import get_context
 from pathlib import Path
 
 import pytest
 import torch
+from datasets import concatenate_datasets
 from transformers import TrainerCallback
 
 from hf_disentangle import RunStopped, UsageError
+from hf_disentangle.cli import main
 
-from ..helpers import TINY, bert_trainer, python, same_weights, weights_of
+from ..helpers import TINY, bert_trainer, same_weights, token_rows, weights_of
 
 SAVING = {"save_strategy": "steps", "save_steps": 4, "max_steps": 19, "critic_dropout": 0.1, "objective": "vclub"}
 
@@ -32,10 +36,11 @@ def finished(folder, resume=None, **settings):
     "settings",
     [
         {},
+        {"rebalance": False, "bottleneck_size": 0},
         {"gradient_accumulation_steps": 3},
         {"schedule": "alternating"},
         {"eval_strategy": "epoch"},
-        {"train_sampling_strategy": "group_by_length"},
+        {"train_sampling_strategy": "group_by_length", "rebalance": False},
     ],
     ids=str,
 )
@@ -88,25 +93,49 @@ def test_a_resumed_trainer_warns_of_other_threads_and_refuses_another_precision(
         finished(tmp_path, True, bf16=True)
 
 
-KILLED_MID_SAVE = """
-import os, signal, sys, torch
-from hf_disentangle.cli import main
-save = torch.save
-def dying(content, path):
-    save(content, path)
-    if "checkpoint-20/optimizer" in str(path):
-        os.kill(os.getpid(), signal.SIGKILL)
-torch.save = dying
-main(sys.argv[1:])
-"""
+@pytest.mark.parametrize("kind", ["dataset", "list"])
+def test_resuming_on_other_rows_is_refused(tmp_path, kind):
+    def resumed(rows, **settings):
+        return finished(
+            tmp_path, True, trainer={"train_dataset": rows if kind == "dataset" else list(rows)}, **settings
+        )
+
+    rows = token_rows()
+    resumed(rows, max_steps=4)
+    changed = rows.map(
+        lambda row, at: {"input_ids": [*row["input_ids"][:5], 7]} if at == 40 else row, with_indices=True
+    )
+    for others in (changed, rows.select(range(63)), rows.shuffle(seed=0)):
+        with pytest.raises(UsageError, match="other rows"):
+            resumed(others, max_steps=5)
+    resumed(concatenate_datasets([rows.select(range(9)), rows.select(range(9, 64))]), max_steps=5)
+    resumed(changed, max_steps=6, ignore_data_skip=True)
+
+
+def killed_mid_save(*arguments):
+    def dying(content, path):
+        save(content, path)
+        if "checkpoint-20/optimizer" in str(path):
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    save, torch.save = torch.save, dying
+    main(list(map(str, arguments)))
 
 
 @pytest.mark.parametrize("streaming", ["false", "true"])
 def test_a_run_killed_mid_save_resumes_bit_for_bit(tmp_path, reviews_csv, cli, streaming):
     command = ["train-style", "--dataset", reviews_csv, "--attribute_column", "sentiment", *TINY, "--max_steps", 36]
     command += ["--save_steps", 10, "--save_total_limit", 1, "--no_final_scores", "--streaming", streaming]
-    killed = python("-c", KILLED_MID_SAVE, *command, "--output_dir", tmp_path / "run", check=False)
-    assert killed.returncode == -signal.SIGKILL, killed.stderr
+    killed = get_context("fork").Process(target=killed_mid_save, args=[*command, "--output_dir", tmp_path / "run"])
+    killed.start()
+    killed.join()
+    assert killed.exitcode == -signal.SIGKILL
+    relabelled = tmp_path / "relabelled.csv"
+    relabelled.write_text(reviews_csv.read_text().replace(",positive", ",negative", 20))
+    refused = cli(
+        *command, "--output_dir", tmp_path / "run", "--resume_from_checkpoint", "true", "--dataset", relabelled
+    )
+    assert refused.status == 2 and "other rows" in refused.err
     resumed = cli(*command, "--output_dir", tmp_path / "run", "--resume_from_checkpoint", "true")
     assert resumed.status == 0 and "checkpoint-10" in resumed.err
     assert cli(*command, "--output_dir", tmp_path / "whole").status == 0

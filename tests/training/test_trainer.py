@@ -13,12 +13,13 @@ from transformers import (
 
 from hf_disentangle import HealthCheckCallback, UsageError
 from hf_disentangle.stock.latents import head_parameters, represent
-from hf_disentangle.training.safe_trainer import read_state
+from hf_disentangle.training.checkpoints import read_state
 from hf_disentangle.training.terms import LossTerm
 
 from ..helpers import QUIET, bert_trainer, same_weights, tiny_bert, token_rows, weights_of
 
 NO_DROPOUT = {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0}
+WIDE = {"bottleneck_size": 0, "rebalance": False}
 
 
 def trained(trainer):
@@ -44,9 +45,19 @@ def test_every_term_is_logged_by_name_and_none_as_the_information(tmp_path, obje
     weight = entry["penalty_weight"] if cap else 2
     assert entry["weighted_penalty"] == pytest.approx(weight * entry["penalty"], abs=1e-5) and 0 < weight <= 2
     assert entry["loss"] == pytest.approx(entry["task_loss"] + entry["weighted_penalty"], abs=1e-4)
-    assert 0 <= entry["attribute_critic_accuracy"] <= 1
     assert ("ratio_critic_accuracy" in entry) == (objective in ("kl", "renyi"))
     assert not any("information" in name or name == "mi" for name in entry)
+
+
+@pytest.mark.parametrize(("column", "least", "most"), [("group", 0.95, 1), ("coin", 0.4, 0.7)])
+def test_the_logged_accuracy_of_the_critic_is_high_only_where_the_attribute_can_be_read(tmp_path, column, least, most):
+    rows = token_rows(600).add_column("coin", np.random.default_rng(1).integers(2, size=600))
+    rows = rows.map(lambda row: {"input_ids": row["input_ids"][2:]})  # the token that tells the group comes first
+    settings = {"mi_weight": 0, "learning_rate": 0, "per_device_train_batch_size": 64, "logging_steps": 5}
+    model = tiny_bert(initializer_range=0.2, **NO_DROPOUT)
+    trainer = bert_trainer(tmp_path, model, {"train_dataset": rows}, attribute_column=column, max_steps=20, **settings)
+    trainer.train()
+    assert least <= trainer.state.log_history[-2]["attribute_critic_accuracy"] <= most
 
 
 def test_a_critic_step_changes_the_critics_and_not_the_encoder(tmp_path):
@@ -123,7 +134,7 @@ def test_algorithm_1_trains_head_and_encoder_in_turn_on_separate_data(tmp_path):
                 lambda *_: moved.append({p in head for p in model.parameters() if p.grad is not None})
             )
 
-    trainer = bert_trainer(tmp_path, model, {"callbacks": [Watch()]}, schedule="alternating", critic_steps=2)
+    trainer = bert_trainer(tmp_path, model, {"callbacks": [Watch()]}, schedule="alternating", critic_steps=2, **WIDE)
     trainer.train()
     assert moved == [{True}, {True}, {False}] * 6
     encoder_rows, head_rows = (
@@ -158,14 +169,33 @@ def test_the_attribute_never_reaches_a_stock_model(tmp_path):
 def test_rows_without_an_attribute_train_only_the_task(tmp_path, blank):
     rows = token_rows().remove_columns("group").add_column("group", [blank, blank, 0, 1] * 16)
     rows = rows.cast_column("group", ClassLabel(names=["a", "b"]))
-    trainer = bert_trainer(tmp_path, trainer={"train_dataset": rows}, max_steps=8)
+    trainer = bert_trainer(tmp_path, trainer={"train_dataset": rows}, max_steps=8, rebalance=False)
     trainer.train()
     assert trainer.terms[0].critics.counts.tolist() == [16, 16]
 
 
+@pytest.mark.parametrize("hiding", ["transform", "format"])
+def test_a_transform_or_a_format_that_hides_the_attribute_trains_as_plain_rows_do(tmp_path, hiding):
+    def as_inputs(batch):
+        return {"input_ids": batch["tokens"], "labels": batch["class"]}
+
+    rows = token_rows().with_format("torch", ["input_ids", "labels"])
+    if hiding == "transform":
+        rows = token_rows().rename_columns({"input_ids": "tokens", "labels": "class"}).with_transform(as_inputs)
+    trainer = bert_trainer(tmp_path, trainer={"train_dataset": rows}, remove_unused_columns=hiding == "format")
+    assert same_weights(trained(trainer), trained(bert_trainer(tmp_path)))
+    assert trainer.audit(rows)["rows"] == 64 and "group" not in rows[0]
+
+
+def test_other_terms_train_without_an_attribute(tmp_path):
+    extras = {"terms": [Shrink()], "train_dataset": token_rows().remove_columns("group")}
+    alone = trained(bert_trainer(tmp_path, trainer=extras, attribute_column=None))
+    assert same_weights(alone, trained(bert_trainer(tmp_path, trainer={"terms": [Shrink()]}, objective="none")))
+
+
 def test_mixed_precision_keeps_the_penalty_in_float32(tmp_path):
     trainer, kinds = bert_trainer(tmp_path, bf16=True), {}
-    trainer.model.classifier.register_forward_hook(lambda _, __, out: kinds.update(model=out.dtype))
+    trainer.model.bert.pooler.dense.register_forward_hook(lambda _, __, out: kinds.update(model=out.dtype))
     trainer.train()
     trainer.terms[0].critics.objective.classifier.register_forward_hook(
         lambda _, __, out: kinds.update(critic=out.dtype)

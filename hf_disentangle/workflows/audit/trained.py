@@ -17,8 +17,8 @@ from ...reports.audit import audit_summary
 from ...results.gate import Gate
 from ...stock.bottleneck import bottleneck_in, what_was_cleaned
 from ...stock.latents import latent_of, watching_head
-from ...training.attributes import cells_in, label_column_of
 from ...training.trainer import DisentangleTrainer
+from ...training.training_rows import cells_in, label_column_of
 from .rows import AuditRows
 from .run import run_audit
 

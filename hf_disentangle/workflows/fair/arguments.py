@@ -1,8 +1,7 @@
 from dataclasses import dataclass, field
 
-from ...columns.attribute import DEFAULT_BINS
 from ...errors import UsageError
-from ...training.arguments import option, require_at_least, require_share
+from ...options import option, require_at_least, require_share
 from ..runs.arguments import RunArguments
 
 #: By encoder: the learning rate, the batch, and passes over the training set.
@@ -33,7 +32,6 @@ class FairArguments(RunArguments):
     penalty_dropout: float = option(0.0, "The same for the penalty, which helps when an attribute has few rows.")
     compare_without_penalty: bool = option(True, "Also train the model without the penalty, for the final scores.")
     brief_scores: bool = option(False, "Leave the audit's report, the gaps and the unweighted leakage out of those.")
-    bins: int = option(DEFAULT_BINS, "Quantiles for a numeric attribute, or 0 to take its numbers as classes.")
     prompt: str | None = option(
         None, "What goes before each text: a text such as 'query: ', or the name of one of the backbone's prompts."
     )

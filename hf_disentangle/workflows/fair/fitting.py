@@ -27,9 +27,10 @@ from ...inference.batching import map_by_length, with_progress
 from ...inference.loading import load_style_model, loading
 from ...models import FairConfig, FairForSequenceClassification, GruStyleModel
 from ...models.modeling_fair import features_of
-from ...models.products import use_faster_products
 from ...stock.tokenizing import CountingTokenizer
+from ...training.narrowing import default_width
 from ...training.trainer import DisentangleTrainer
+from ...training.training_rows import rows_fingerprint
 from ..runs.reuse import reused
 from .arguments import FairArguments
 from .backbone import PIN, READING, backbone_for
@@ -79,14 +80,13 @@ class FairFitter:
 
     @property
     def default_width(self) -> int:
-        return max(4, 2 * math.ceil(math.log2(len(self.data.labels.values))))
+        return default_width(len(self.data.labels.values))
 
     @cached_property
     def features(self) -> torch.Tensor:
         """Of every row from a frozen backbone. One that will be tuned only needs a sample, for their scale."""
         frozen = self.args.encoder == "frozen"
         backbone = copy.deepcopy(self.backbone).eval().to(self.args.device)
-        use_faster_products(backbone)
         tokenize = CountingTokenizer(self.tokenizer, None)
 
         @torch.no_grad()
@@ -190,7 +190,7 @@ class FairFitter:
             return [dict(zip(columns, row, strict=True)) for row in zip(*cells, strict=True)]
 
         values = zip(self.training_attributes, self.data.attributes, strict=True)
-        return DisentangleTrainer(
+        trainer = DisentangleTrainer(
             self.new_model(args),
             args,
             data_collator=self.collate,
@@ -201,6 +201,14 @@ class FairFitter:
             compute_metrics=lambda batch: {"accuracy": 100 * np.mean(batch.predictions.argmax(1) == batch.label_ids)},
             callbacks=self.callbacks,
         )
+        trainer.checkpoints.data = self.fingerprint
+        return trainer
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """The trainer's own rows are only numbers."""
+        columns = [own.ids[self.train] for own in (self.data.labels, *self.data.attributes)]
+        return rows_fingerprint([[self.data.texts[row] for row in self.train], *columns])
 
     @torch.no_grad()
     def outputs(self, trainer: DisentangleTrainer, rows: np.ndarray) -> Fitted:

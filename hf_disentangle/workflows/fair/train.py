@@ -41,6 +41,7 @@ def train_fair(args: FairArguments, callbacks: list[TrainerCallback] | None = No
 def train_and_audit(args: FairArguments, callbacks: list[TrainerCallback] | None) -> dict[str, Any]:
     source = (args.dataset, args.encoding)
     reading = (args.text_column, args.label_column, args.attribute_columns, args.bins, args.seed)
+    reading += (args.group_column, args.held_out_share)
     data = reused(lambda: load_labelled(open_dataset(*source), *reading), "labelled", source, repr(reading))
     fitter, folder = FairFitter(args, data, callbacks), Path(args.output_dir)
     trials: list[Trial] = []

@@ -31,6 +31,7 @@ class RunArguments(DisentangleArguments):
     logging_steps: float = option(100, "Steps between log entries.")
     save_steps: float = option(1000, "Steps between checkpoints.")
     penalty_cap: float = option(0.0, "Hold the penalty's gradient at z to this many times the task's. 0 is no cap.")
+    bottleneck_size: int | None = option(None, "Only for DisentangleTrainer. Use --latent_size.")
 
     advises = False
 
@@ -46,7 +47,7 @@ class RunArguments(DisentangleArguments):
             raise UsageError(f"--held_out_share must be above 0 and at most 0.4, not {self.held_out_share}.")
         if self.eval_split not in ("test", "validation"):
             raise UsageError(f"--eval_split must be test or validation, not {self.eval_split!r}.")
-        if self.bottleneck_size is not None:
+        if self.bottleneck_size:
             raise UsageError("--bottleneck_size is for a stock classifier under DisentangleTrainer. Use --latent_size.")
         self.settle()
         require_at_least(self, 0, "learning_rate")

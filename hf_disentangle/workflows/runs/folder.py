@@ -13,7 +13,8 @@ from filelock import FileLock, Timeout
 from ...errors import UsageError
 from ...saving.folders import is_empty
 from ...saving.model_files import SETTINGS_FILE
-from ...training.safe_trainer import HOW_TO_RESUME
+from ...training.checkpoints import HOW_TO_RESUME, latest_state
+from ...training.migration import RETIRED_SETTINGS, settings_it_began_with
 from ...whole_files import TEMPORARY_PREFIX
 from .arguments import RunArguments
 
@@ -27,7 +28,7 @@ FREE_PREFIXES = (
     "max_fluency_rows",
 )  # fmt: skip
 # As a prefix, the first would free a loss term's weight too. The kind is checked against the checkpoint's model.
-FREE_NAMES = ("language_model", "kind", "strict")
+FREE_NAMES = ("language_model", "kind", "strict", "max_exposure", "quotes", *RETIRED_SETTINGS)
 PRIVATE = ("hub_token", "resume_from_checkpoint", "output_dir", "local_rank", "push_to_hub", "hub_model_id")
 
 
@@ -65,25 +66,40 @@ def held(folder: Path) -> Iterator[None]:
                 folder.rmdir()  # only if the run was refused before it wrote anything
 
 
+def resumed_state(args: RunArguments) -> dict[str, Any] | None:
+    return latest_state(args.output_dir if args.resume is True else str(args.resume)) if args.resume else None
+
+
 def check_output_dir(args: RunArguments) -> None:
-    folder = Path(args.output_dir)
-    resume = args.resume
+    """A resumed run also gets the defaults that it began with."""
+    folder, resume = Path(args.output_dir), args.resume
     if isinstance(resume, str) and not Path(resume).is_dir():
         raise UsageError(f"There is no checkpoint folder {resume}. Give one, or true for the latest.")
-    if is_empty(folder):
-        return
-    holds_a_run = (folder / SETTINGS_FILE).is_file()
-    if not (resume and holds_a_run):
+    holds_a_run = not is_empty(folder) and (folder / SETTINGS_FILE).is_file()
+    if not is_empty(folder) and not (resume and holds_a_run):
         fix = f" To go on with its run, {HOW_TO_RESUME}." if holds_a_run else ""
         raise UsageError(f"The output folder {folder} is not empty. Name another --output_dir.{fix}")
-    before, now = json.loads((folder / SETTINGS_FILE).read_text("utf-8")), chosen_settings(args)
+    stored = (folder if holds_a_run or not isinstance(resume, str) else Path(resume).parent) / SETTINGS_FILE
+    before = json.loads(stored.read_text("utf-8")) if stored.is_file() else {}
+    began_with, chosen = settings_it_began_with(args, before, resumed_state(args)), chosen_settings(args)
+    for name in began_with.keys() - chosen.keys():
+        setattr(args, name, began_with[name])
+        args.given[name] = began_with[name]
+    if holds_a_run:
+        require_same_settings(args, before | began_with)
+
+
+def require_same_settings(args: RunArguments, before: dict[str, Any]) -> None:
+    now, free = chosen_settings(args), (*FREE_NAMES, *getattr(args, "unused_settings", ()))
     changed = [
         f"--{name} {before[name]}" if name in before else f"no --{name}"
         for name in sorted(before.keys() | now.keys())
-        if before.get(name) != now.get(name) and not name.startswith(FREE_PREFIXES) and name not in FREE_NAMES
+        if before.get(name) != now.get(name) and not name.startswith(FREE_PREFIXES) and name not in free
     ]
     if changed:
-        raise UsageError(f"The run in {folder} began with {', '.join(changed)}. Resume it so, or use --start_from.")
+        raise UsageError(
+            f"The run in {args.output_dir} began with {', '.join(changed)}. Resume it so, or use --start_from."
+        )
 
 
 def backbone_name(name: str) -> str:

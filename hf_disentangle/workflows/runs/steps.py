@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext, redirect_stdout
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +16,14 @@ from ...reports.json_file import write_json
 from ...results.training import TrainingResults
 from ...saving.folders import whole_folder, write_card
 from ...saving.model_files import PICKLED_ARGUMENTS_FILE, RESULTS_FILE, SETTINGS_FILE
+from ...training.checkpoints import WRITE_ERRORS
 from ...training.hub import push_folder, require_shared_backbone, require_token
-from ...training.safe_trainer import WRITE_ERRORS
 from ...training.trainer import DisentangleTrainer
+from ...training.training_rows import rows_fingerprint
 from .arguments import RunArguments
 from .folder import check_output_dir, chosen_settings, held
+
+COMPARED_ROWS = 1000
 
 
 @contextmanager
@@ -40,6 +44,8 @@ def begin_run(args: RunArguments) -> None:
 
 
 def train_quietly(trainer: DisentangleTrainer, resume: str | bool) -> TrainingResults:
+    if not hasattr(trainer.train_dataset, "__len__"):  # our own streams repeat, so their start tells them apart
+        trainer.checkpoints.data = rows_fingerprint(list(islice(trainer.train_dataset, COMPARED_ROWS)))
     with redirect_stdout(sys.stderr):  # the trainer prints its log
         metrics = dict(trainer.train(resume).metrics) | trainer.evaluate()
     earlier = Path(trainer.args.output_dir, RESULTS_FILE)
@@ -50,7 +56,7 @@ def train_quietly(trainer: DisentangleTrainer, resume: str | bool) -> TrainingRe
 
 
 def penalty_of(args: RunArguments) -> str | None:
-    objective = find_objective(args.objective) if args.mi_weight else None
+    objective = find_objective(args.objective) if args.mi_weight and args.attribute_columns else None
     return f"λ = {args.mi_weight:g} times {objective.description}" if objective else None
 
 
@@ -79,4 +85,4 @@ def save_model(trainer: DisentangleTrainer) -> None:
             trainer.save_model(str(draft), _internal_call=True)
             (draft / PICKLED_ARGUMENTS_FILE).unlink(missing_ok=True)
     except WRITE_ERRORS as error:
-        raise trainer.failed_write(f"the model in {folder}", error) from error
+        raise trainer.checkpoints.failed_write(f"the model in {folder}", error) from error

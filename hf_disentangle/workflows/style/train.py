@@ -11,7 +11,7 @@ from ...errors import UsageError, listed
 from ...inference.loading import load_rewriter, load_style_model
 from ...reports.style import style_card, style_summary
 from ...results.style import StyleResults
-from ...training.safe_trainer import last_checkpoint
+from ...training.checkpoints import last_checkpoint
 from ...training.trainer import DisentangleTrainer
 from ..runs.steps import begin_run, checked_run, finish_run, save_model, train_quietly, trained_run
 from .arguments import KINDS, StyleArguments

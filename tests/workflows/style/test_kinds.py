@@ -1,7 +1,7 @@
 import pytest
 
 from hf_disentangle import StyleArguments, UsageError
-from hf_disentangle.training.safe_trainer import read_state
+from hf_disentangle.training.checkpoints import read_state
 from hf_disentangle.workflows.style.arguments import KINDS
 from hf_disentangle.workflows.style.kinds.gru import GruKind
 

@@ -1,0 +1,39 @@
+"""All that an earlier release's checkpoints and runs need, so that they resume as they began."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ..columns.attribute import DEFAULT_BINS, Attribute
+
+#: What held before a checkpoint recorded it.
+UNRECORDED = {"data": None, "bins": 0, "penalty_cap": 0.0, "task_gradient": None, "rebalance": False}
+#: By a command's settings class, the defaults that have changed since. `run_settings.json` leaves defaults out.
+EARLIER_DEFAULTS: dict[str, dict[str, Any]] = {
+    "StyleArguments": {"held_out_share": 0.1},
+    "FairArguments": {"bins": DEFAULT_BINS},
+}
+RETIRED_SETTINGS = ("architecture",)
+
+
+def migrated_state(state: Mapping[str, Any]) -> dict[str, Any]:
+    return {**UNRECORDED, **state}
+
+
+def settings_it_began_with(args: object, stored: Mapping[str, Any], state: Mapping[str, Any] | None) -> dict[str, Any]:
+    """Those whose default has changed, from a run's stored settings and its last checkpoint."""
+    earlier = next(
+        (EARLIER_DEFAULTS[own.__name__] for own in type(args).__mro__ if own.__name__ in EARLIER_DEFAULTS), {}
+    )
+    is_earlier = state is not None and state["data"] is None
+    return {name: stored.get(name, value) for name, value in earlier.items() if is_earlier or name in stored}
+
+
+def bins_it_began_with(state: Mapping[str, Any], attributes: Sequence[Attribute]) -> list[int | None]:
+    """For each attribute. The rule that tells codes from quantities has changed, but the critics know their classes."""
+    sizes = [term.get("config", {}).get("num_classes") for term in state["terms"]][: len(attributes)]
+    if state["bins"] is not None or len(sizes) < len(attributes) or None in sizes:
+        return [state["bins"]] * len(attributes)
+    return [
+        None if size == len(own.values) else DEFAULT_BINS if size <= DEFAULT_BINS else 0
+        for own, size in zip(attributes, sizes, strict=True)
+    ]
