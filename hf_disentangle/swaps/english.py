@@ -70,9 +70,11 @@ SURNAME_TITLES = word_list("mr mrs ms miss mx dr prof professor rev mister")
 FIRST_NAME_TITLES = word_list("sir dame king queen prince princess emperor empress aunt auntie uncle")
 OTHER_TITLES = word_list(
     """lord lady duke duchess count countess baron baroness sister brother father mother doctor nurse judge president
-    senator captain coach chef officer"""
+    senator captain coach chef officer justice governor secretary minister ambassador mayor colonel lieutenant sergeant
+    admiral bishop pope"""
 )
 TITLES = SURNAME_TITLES | FIRST_NAME_TITLES | OTHER_TITLES
+COINED_NAME_ENDINGS = ("sha", "shia", "iqua", "quita", "quan", "shawn", "vion", "vious", "onte")
 PARTICLES = word_list("van von de der den del della di da dos du la le bin ibn al el ter")
 NOT_NAMES = word_list(
     """hi hello hey dear thanks jr sr ii iii iv vii viii

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from . import english
-from .names import known_first_names, name_pools
+from .names import known_first_names, known_surnames, name_pools
 from .tagger import DEFAULT_TAGGER, PERSON, THING, NameTagger
 from .tokens import Tokens
 
@@ -103,7 +103,7 @@ def tagged_words(text: Tokens, tags: np.ndarray) -> set[int]:
         full = low in known_first_names() and index + 1 in able and text.low(index + 1) in surnames
         if follows_address(text, index) and (named or not text.uncased):
             marked.add(index)
-        elif index + 1 in able and heads_text(text, index, named or full):
+        elif index + 1 in able and (heads_text(text, index, named or full) or (named and is_mistaken(text, index))):
             marked.update((index, index + 1))
         elif low in first_names and low not in english.WORDS_TOO and person[index] > POSSIBLE:
             marked.add(index)
@@ -123,6 +123,22 @@ def tagged_words(text: Tokens, tags: np.ndarray) -> set[int]:
                 if (person[index] > POSSIBLE and not text.caseless) or (known and (lone or named)) or completes:
                     marked.add(index)
     return marked
+
+
+def is_mistaken(text: Tokens, index: int) -> bool:
+    """Whether two words that the tagger takes for a firm or a place are a person's name.
+
+    Not where the first name is one that taggers know well, as in Morgan Stanley: there they are more often right.
+    """
+    first, surname = text.low(index), text.low(index + 1)
+    origin = pooled_names()[0].get(first)
+    unfamiliar = origin != "white_american" if origin else first.endswith(english.COINED_NAME_ENDINGS)
+    if not unfamiliar or first in english.WORDS_TOO or surname in english.INSTITUTIONS:
+        return False
+    if text.low(index - 1) in ("at", "in", "near", "the", "a", "an") or text.low(index - 1) in english.PLACE_PREFIXES:
+        return False
+    longer = text.capital(index + 2) or (text.capital(index - 1) and not text.opens_sentence(index - 1))
+    return not longer and (text.capital(index + 1) or surname in known_surnames() or surname in english.WORDS_TOO)
 
 
 def heads_text(text: Tokens, index: int, named: bool) -> bool:
@@ -214,6 +230,9 @@ def is_person(text: Tokens, mention: range, tags: np.ndarray | None) -> bool:
     lows = [text.low(index) for index in words]
     known = any(low in known_first_names() or low in pooled_names()[1] for low in lows)
     if len(words) > 1:
+        plain_first_name = lows[0] in known_first_names() and lows[0] not in english.WORDS_TOO
+        if is_title_of_work(text, mention) and not plain_first_name:
+            return False
         return known or not text.caseless or tags is None or tags[words, PERSON].min() > SURE
     (index,), (low,) = words, lows
     if text.low(mention.start - 1) in ("a", "an", "the") or (text.word(index).isupper() and not text.uncased):
@@ -234,6 +253,12 @@ def is_person(text: Tokens, mention: range, tags: np.ndarray | None) -> bool:
     marked_out = text.capital(index) and not text.uncased and not text.opens_sentence(index)
     personal = not english.PRONOUNS.isdisjoint(text.lowered)
     return personal or (marked_out and tags[index, PERSON] > SURE and not in_list(text, index))
+
+
+def is_title_of_work(text: Tokens, mention: range) -> bool:
+    """As in: The Black Knight, or the song "Too Young"."""
+    quoted = {text.word(mention.start - 1), text.word(mention.stop)} <= set("\"'`“”\u2018’")
+    return quoted or text.low(mention.start - 1) == "the"
 
 
 def is_date(text: Tokens, index: int) -> bool:

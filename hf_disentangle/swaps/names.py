@@ -35,6 +35,11 @@ MISLEADING = word_list(
     "Edit Else Line Sole Tea Tone Mate Mile Odd Per Tore Said Lady Ever Junior Even Cousin Gay Gross Gut Hug Kiss Lie "
     "Pages Parent Salmon Sessa Valentine"
 )
+# First names of Faker's Spanish locales that would not tell a reader of English the origin.
+NOT_HISPANIC = word_list(
+    "Anderson Darwin Edison Elmer Emerson Franklin Freddy Harold Jefferson Jimmy Miller Milton Nelson Robinson Smith "
+    "Walter Wilder Wilson"
+)
 
 
 @dataclass(frozen=True)
@@ -89,6 +94,7 @@ def whole_pools() -> dict[str, NamePool]:
         found = {origin: from_faker(pair[index == 2], attribute) - taken for origin, pair in LOCALES.items()}
         british = from_faker("en_GB", attribute, None)
         found["white_american"] -= from_faker(LOCALES["hispanic"][index == 2], attribute, None) - british
+        found["hispanic"] -= NOT_HISPANIC
         for origin in ORIGINS:
             columns[origin].append(found[origin] - taken | written.get(origin, set()))
             taken |= found[origin]

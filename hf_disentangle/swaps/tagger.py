@@ -29,19 +29,25 @@ class NameTagger:
         self.parts: tuple[PreTrainedModel, PreTrainedTokenizerBase, np.ndarray] | None = None
 
     def load(self) -> "tuple[PreTrainedModel, PreTrainedTokenizerBase, np.ndarray]":
-        from transformers import AutoModelForTokenClassification, AutoTokenizer
+        from transformers import AutoModelForTokenClassification, AutoTokenizer, logging
 
         from ..devices import choose_device
 
+        verbosity = logging.get_verbosity()
+        logging.set_verbosity_error()  # most taggers come with an unused pooler, and loading would warn of it
         try:
             with offline_if_unreachable():
-                model = AutoModelForTokenClassification.from_pretrained(self.name)
+                model, loaded = AutoModelForTokenClassification.from_pretrained(self.name, output_loading_info=True)
                 tokenizer = AutoTokenizer.from_pretrained(self.name)
         except (OSError, ValueError) as error:
             raise UsageError(
                 f"Cannot load the tagger {self.name}, which finds names: {first_line(error)} Give another with "
                 "--tagger, or give the names with --name_column or a {name} slot."
             ) from error
+        finally:
+            logging.set_verbosity(verbosity)
+        if loaded["missing_keys"]:
+            raise UsageError(f"{self.name} was not trained to tag words. Give --tagger one that finds named entities.")
         labels = [model.config.id2label[index].upper() for index in range(model.config.num_labels)]
         person = np.array([regex.search(r"(^|[-_])PER(S|SON)?$", label) is not None for label in labels])
         if not person.any():
