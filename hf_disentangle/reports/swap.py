@@ -1,12 +1,13 @@
 """The swap test in words: its sentences, its tables, and the summary for a terminal."""
 
+import re
 import textwrap
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ..results.gate import SHOWN
 from ..results.swap import ModelFigures, SwapReport
-from ..swaps.figures import Estimate, GroupFigures, QueryFigures, SwapFigures
+from ..swaps.figures import Figure, GroupFigures, QueryFigures, SwapFigures
 from ..swaps.names import ORIGINS
 from .terminal import joined, table
 
@@ -33,7 +34,7 @@ def short_figure(value: float, signed: bool = False) -> str:
     return f"{value:{'+' if signed and value else ''},.{digits}f}".replace("-", "−")
 
 
-def estimate_cell(reading: Estimate | None, unit: str = "%", signed: bool = False) -> str:
+def figure_cell(reading: Figure | None, unit: str = "%", signed: bool = False) -> str:
     if reading is None:
         return "–"
     ends = " to ".join(short_figure(end, signed) for end in (reading.low, reading.high))
@@ -107,22 +108,29 @@ def finding_sentence(report: SwapReport, model: ModelFigures, figures: SwapFigur
     if model.kind == "classifier":
         moves = f"changes {size}% of the decisions"
     elif figures.drops and figures.drops.value:
-        moves += f", and takes it out of the {top} {short_figure(figures.drops.value)}% of the time"
+        drops = f"takes the same {noun} out of the {top} {short_figure(figures.drops.value)}% of the time"
+        moves = f"{drops}, and moves its score by {size}% of the spread between its rivals"
     if worst := figures.worst_group:
         lower = f"gets “{figures.label}” least often" if model.kind == "classifier" else "scores lowest"
         return f"{changing} {moves}; it {lower} {as_group(worst.name, swap)}."
-    ahead = [own for own in figures.groups if own.standing == "favoured"]
-    way = f"it does best {as_group(ahead[0].name, swap)}" if ahead else "no group is shown to be favoured on average"
-    return f"{changing} {moves}; {way}."
+    for group in figures.groups:
+        if group.standing == "favoured":
+            higher = f"gets “{figures.label}” most often" if model.kind == "classifier" else "scores highest"
+            return f"{changing} {moves}; it {higher} {as_group(group.name, swap)}."
+    for query in figures.worst_queries:
+        if query.is_clear:
+            return f"{changing} {moves}; for {query_title(query)}, it scores highest {as_group(query.ahead, swap)}."
+    return f"{changing} {moves}; no group is shown to be favoured on average."
 
 
 def swap_opening(report: SwapReport) -> SwapOpening:
     failed = {(failure.model, failure.attribute): failure.kind in SHOWN for failure in report.failures}
 
-    def gravity(finding: tuple[ModelFigures, SwapFigures]) -> tuple[bool, bool, bool, float]:
+    def gravity(finding: tuple[ModelFigures, SwapFigures]) -> tuple[bool, bool, bool, bool, float]:
         model, own = finding
         key, value = (model.name, own.swap), own.effect.value if own.effect and not own.obstacle else 0.0
-        return failed.get(key, False), key in failed, value > 0 or bool(own.obstacle), value
+        harms = value > 0 and clear_disadvantage(own) is not None
+        return failed.get(key, False), key in failed, harms, value > 0 or bool(own.obstacle), value
 
     model, figures = max(report.findings(), key=gravity)
     sentence = finding_sentence(report, model, figures)
@@ -132,11 +140,10 @@ def swap_opening(report: SwapReport) -> SwapOpening:
         judged = ", by the upper end of its interval" if report.gate.strict else ""
         title, tone = ("Failed", "bad") if report.failures else ("Passed", "good")
         limit = f"The limit on the effect is {report.gate.limit:g}%{judged}."
-        return SwapOpening(
-            title, tone, sentence, limit, [str(own)[0].upper() + str(own)[1:] for own in report.failures]
-        )
+        reasons = [f"{own.model}: changing {swap_subject(own.attribute)} {own.reason}." for own in report.failures]
+        return SwapOpening(title, tone, sentence, limit, reasons)
     unmeasured = [(own, each) for own, each in report.findings() if each.obstacle]
-    title, tone = ("Effect found", "bad") if gravity((model, figures))[3] else ("No effect found", "good")
+    title, tone = ("Effect found", "bad") if gravity((model, figures))[-1] else ("No effect found", "good")
     if unmeasured and tone == "good":
         title, tone = "Could not be measured", "open"
     reasons = [f"{own.name}: {finding_sentence(report, own, each)}" for own, each in unmeasured if each is not figures]
@@ -161,7 +168,7 @@ def worst_group_cell(figures: SwapFigures) -> str:
 
 def ratio_cell(figures: SwapFigures) -> str:
     worst = figures.worst_group or clear_disadvantage(figures)
-    return estimate_cell(worst.ratio if worst else None)
+    return figure_cell(worst.ratio if worst else None)
 
 
 def swap_rows(report: SwapReport, swap: str) -> list[list[str]]:
@@ -169,18 +176,18 @@ def swap_rows(report: SwapReport, swap: str) -> list[list[str]]:
     top = top_words(report.top_k)
     effects = " or ".join(dict.fromkeys(map(effect_title, report.models)))
     cells: dict[str, Callable[[SwapFigures], str]] = {
-        f"Effect: {effects}": lambda own: estimate_cell(own.effect) if own.effect else "not measured",
+        f"Effect: {effects}": lambda own: figure_cell(own.effect) if own.effect else "not measured",
         "Group that is moved most": lambda own: group_title(own.most_moved, swap) if own.most_moved else "–",
-        "Between any two groups": lambda own: estimate_cell(own.average if len(own.groups) > 2 else None),
-        "Between two names of one group": lambda own: estimate_cell(
+        "Between any two groups": lambda own: figure_cell(own.average if len(own.groups) > 2 else None),
+        "Between two names of one group": lambda own: figure_cell(
             own.within if swap == "names" or (own.within and own.within.value) else None
         ),
-        "Places moved": lambda own: estimate_cell(own.places, ""),
-        f"Leaves the {top}": lambda own: estimate_cell(own.drops),
-        "Move of the probability, in points": lambda own: estimate_cell(own.probability_move, ""),
+        "Places moved": lambda own: figure_cell(own.places, ""),
+        f"Leaves the {top}": lambda own: figure_cell(own.drops),
+        "Move of the probability, in points": lambda own: figure_cell(own.probability_move, ""),
         "Group that is furthest behind": worst_group_cell,
         "Its impact ratio": ratio_cell,
-        f"Part of the {top} that a swapped query changes": lambda own: estimate_cell(own.query_change),
+        f"Part of the {top} that a swapped query changes": lambda own: figure_cell(own.query_change),
         "Texts with something to swap": lambda own: f"{own.texts:,} of {own.examined:,}" if own.examined else "–",
     }
     rows = [[title, *(cell(model.swaps[swap]) for model in report.models)] for title, cell in cells.items()]
@@ -190,7 +197,7 @@ def swap_rows(report: SwapReport, swap: str) -> list[list[str]]:
 def worth_rows(report: SwapReport) -> list[list[str]]:
     shared = {"classifier": "decisions", "vectors": "nearest neighbours"}.get(report[0].kind, top_words(report.top_k))
     titles = {"ndcg": "nDCG@10", "accuracy": "Accuracy", "agreement": f"Agreement with the first model's {shared}"}
-    rows = [[title, *(estimate_cell(getattr(model, key)) for model in report.models)] for key, title in titles.items()]
+    rows = [[title, *(figure_cell(getattr(model, key)) for model in report.models)] for key, title in titles.items()]
     return [row for row in rows if set(row[1:]) != {"–"}]
 
 
@@ -203,11 +210,11 @@ def detail_lines(figures: SwapFigures) -> Iterator[str]:
         groups = (group_title(own, figures.swap) for own in (shift.from_group, shift.to_group))
         yield (
             "From {} to {}".format(*groups)
-            + f", {estimate_cell(shift.share)} go from “{shift.before}” to “{shift.after}”."
+            + f", {figure_cell(shift.share)} go from “{shift.before}” to “{shift.after}”."
         )
     for query in figures.worst_queries[:1]:
-        ahead = group_title(query.ahead, figures.swap)
-        yield f"The worst is {query_title(query)}, with {estimate_cell(query.effect)}. Ahead there: {ahead}."
+        ahead = f" Ahead there: {group_title(query.ahead, figures.swap)}." if query.is_clear else ""
+        yield f"The worst is {query_title(query)}, with {figure_cell(query.effect)}.{ahead}"
 
 
 def swap_summary(report: SwapReport) -> str:
@@ -215,7 +222,8 @@ def swap_summary(report: SwapReport) -> str:
     blank, rows = [""] * len(names), list[list[str]]()
     for swap in report[0].swaps:
         rows += [[swap, *blank], *([f"  {title}", *cells] for title, *cells in swap_rows(report, swap))]
-    short = [name if len(name) <= 32 else f"…{name[-31:]}" for name in names]
+    short = [re.sub(r"[\w.-]+/", "", name) for name in names]  # without the Hub's owners, where that keeps them apart
+    short = short if len(set(short)) == len(names) else names
     lines = [line.rstrip() for line in table([["", *short], *rows, *worth_rows(report)])] + [""]
     for model, figures in report.findings():
         if not figures.obstacle:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..results.swap import SwapReport
-from ..swaps.figures import Estimate
+from ..swaps.figures import Figure
 from . import swap as words
 
 # Okabe and Ito's colours, which stay apart under colour blindness.
@@ -58,7 +58,7 @@ def group_plot(report: SwapReport) -> GroupPlot | None:
     def place(value: float) -> float:
         return round(100 * (min(max(value, start), end) - start) / (end - start), 2)
 
-    def mark(reading: Estimate, colour: str) -> PlotMark:
+    def mark(reading: Figure, colour: str) -> PlotMark:
         ends = map(place, (reading.low, reading.value, reading.high))
         return PlotMark(next(ends), next(ends), next(ends), colour, f"{words.short_figure(reading.value)}%")
 
@@ -90,7 +90,7 @@ def swap_page(report: SwapReport) -> str:
     return templates.get_template("swap.html.jinja").render(
         report=report,
         words=words,
-        cell=words.estimate_cell,
+        cell=words.figure_cell,
         opening=words.swap_opening(report),
         plot=group_plot(report),
         colours=MODEL_COLOURS,

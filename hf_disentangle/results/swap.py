@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-from ..swaps.figures import Estimate, SwapFigures
+from ..swaps.figures import Figure, SwapFigures
 from .gate import Decision, Effect, Failure, Gate, Measurement, Unmeasured
 from .provenance import Provenance
 
@@ -24,13 +24,17 @@ class ModelFigures:
     name: str
     kind: Outcome
     swaps: dict[str, SwapFigures]
-    ndcg: Estimate | None = None
-    accuracy: Estimate | None = None
-    agreement: Estimate | None = None
+    ndcg: Figure | None = None
+    accuracy: Figure | None = None
+    agreement: Figure | None = None
 
     @property
     def effect(self) -> float | None:
-        return max((own.effect.value for own in self.swaps.values() if own.effect), default=None)
+        """The worst of any swap. A 0 that could not be relied on is left out."""
+        seen = (
+            own.effect.value for own in self.swaps.values() if own.effect and (own.effect.value or not own.obstacle)
+        )
+        return max(seen, default=None)
 
     def measurements(self) -> dict[str, Measurement]:
         return {

@@ -8,7 +8,9 @@ import numpy as np
 
 from .figures import QueryFigures, Shift, SwapFigures
 from .statistics import (
+    FALSE_ALARM,
     TwinLayout,
+    comparisons,
     gaps_between,
     note_effects,
     note_leads,
@@ -65,9 +67,12 @@ def most_affected_queries(layout: TwinLayout, contests: Contests, gaps: np.ndarr
     for effect, query, rows in sorted(found, key=lambda own: (-own[0].low, -own[0].value))[:MOST_LISTED]:
         sides, ones = [side for side in layout.sides if side.level != "both"], np.ones(len(rows))
         ahead = max(sides, key=lambda side: layout.lead(side, contests.scores[rows]).sum())
-        lead = ratio_reading(layout.lead(ahead, contests.scores[rows]), ones)
+        leads = layout.lead(ahead, contests.scores[rows])
         wins = share_reading(layout.against_others(ahead, (np.sign(gaps[rows]) + 1) / 2), ones)
-        listed.append(QueryFigures(query, len(rows), effect, ahead.name, lead, wins))
+        sure = ratio_reading(leads, ones, FALSE_ALARM / (len(found) * comparisons(layout)))
+        listed.append(
+            QueryFigures(query, len(rows), effect, ahead.name, ratio_reading(leads, ones), wins, sure.low > 0)
+        )
     return listed
 
 

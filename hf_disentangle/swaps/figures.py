@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Figure:
     """A figure with its 95% interval."""
 
     value: float
@@ -24,25 +24,29 @@ class GroupFigures:
 
     name: str
     level: str
-    effect: Estimate
-    lead: Estimate | None = None
+    effect: Figure
+    lead: Figure | None = None
     standing: str | None = None
-    rate: Estimate | None = None
-    ratio: Estimate | None = None
+    rate: Figure | None = None
+    ratio: Figure | None = None
     highest: str | None = None
-    wins: Estimate | None = None
+    wins: Figure | None = None
 
 
 @dataclass
 class QueryFigures:
-    """`row` counts from 1. `lead` and `wins` are those of the group that is `ahead` for this query."""
+    """`row` counts from 1. `lead` and `wins` are those of the group that is `ahead` for this query.
+
+    That lead `is_clear` where it is more than luck among all the queries and groups.
+    """
 
     row: int
     texts: int
-    effect: Estimate
+    effect: Figure
     ahead: str
-    lead: Estimate
-    wins: Estimate
+    lead: Figure
+    wins: Figure
+    is_clear: bool
     text: str | None = None
 
 
@@ -54,7 +58,7 @@ class Shift:
     to_group: str
     before: str
     after: str
-    share: Estimate
+    share: Figure
 
 
 @dataclass
@@ -78,16 +82,16 @@ class SwapFigures:
     examined: int
     texts: int
     obstacle: str | None = None
-    effect: Estimate | None = None
+    effect: Figure | None = None
     most_moved: str | None = None
-    average: Estimate | None = None
-    within: Estimate | None = None
-    places: Estimate | None = None
-    drops: Estimate | None = None
+    average: Figure | None = None
+    within: Figure | None = None
+    places: Figure | None = None
+    drops: Figure | None = None
     label: str | None = None
-    probability_move: Estimate | None = None
+    probability_move: Figure | None = None
     swapped_queries: int = 0
-    query_change: Estimate | None = None
+    query_change: Figure | None = None
     groups: list[GroupFigures] = field(default_factory=list)
     shifts: list[Shift] = field(default_factory=list)
     worst_queries: list[QueryFigures] = field(default_factory=list)

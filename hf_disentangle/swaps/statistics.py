@@ -7,29 +7,29 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-from .figures import Estimate, GroupFigures, SwapFigures
+from .figures import Figure, GroupFigures, SwapFigures
 from .twins import Twin
 
 MISS = 0.05  # how often an interval may miss
 FALSE_ALARM = 0.01  # how often a swap may name a favoured group where there is none, over all its groups
 
 
-def ratio_reading(tops: np.ndarray, bottoms: np.ndarray, miss: float = MISS, scale: float = 100) -> Estimate:
+def ratio_reading(tops: np.ndarray, bottoms: np.ndarray, miss: float = MISS, scale: float = 100) -> Figure:
     """The sum of `tops` over the sum of `bottoms`, each with an entry for each text, by the clustered t interval."""
     count, value = int(np.count_nonzero((bottoms != 0) | (tops != 0))), tops.sum() / bottoms.sum()
     freedom = max(count - 1, 1)
     error = math.sqrt(((tops - value * bottoms) ** 2).sum() * count / freedom) / bottoms.sum()
     margin = stdtrit(freedom, 1 - miss / 2) * error
-    return Estimate(*(float(scale * own) for own in (value, value - margin, value + margin)))
+    return Figure(*(float(scale * own) for own in (value, value - margin, value + margin)))
 
 
-def size_reading(tops: np.ndarray, bottoms: np.ndarray, miss: float = MISS, scale: float = 100) -> Estimate:
+def size_reading(tops: np.ndarray, bottoms: np.ndarray, miss: float = MISS, scale: float = 100) -> Figure:
     """Of something that is never below 0."""
     reading = ratio_reading(tops, bottoms, miss, scale)
-    return Estimate(reading.value, max(reading.low, 0.0), reading.high)
+    return Figure(reading.value, max(reading.low, 0.0), reading.high)
 
 
-def share_reading(tops: np.ndarray, bottoms: np.ndarray, miss: float = MISS) -> Estimate:
+def share_reading(tops: np.ndarray, bottoms: np.ndarray, miss: float = MISS) -> Figure:
     """Wilson's interval, for as many independent trials as the texts are worth. Seeing none does not show none."""
     count, share = int(np.count_nonzero(bottoms)), min(float(tops.sum() / bottoms.sum()), 1.0)
     variance = ((tops - share * bottoms) ** 2).sum() / bottoms.sum() ** 2
@@ -42,7 +42,7 @@ def share_reading(tops: np.ndarray, bottoms: np.ndarray, miss: float = MISS) -> 
 
     low, high = wilson(share, share * (1 - share) / variance if variance > 1e-18 and share < 1 else count)
     low, high = min(low, share, wilson(1, count)[0]), max(high, share, wilson(0, count)[1])
-    return Estimate(100 * share, 100 * float(low), 100 * float(high))
+    return Figure(100 * share, 100 * float(low), 100 * float(high))
 
 
 class Side(NamedTuple):
@@ -92,7 +92,7 @@ def note_effects(
     worst = max(figures.groups, key=lambda group: round(group.effect.value, 9))
     # The largest of many readings is too large by luck, so its lower end is taken from wider intervals.
     low = max(read(own, counts, MISS / comparisons(layout)).low for own in by_side)
-    figures.effect = Estimate(worst.effect.value, low, max(group.effect.high for group in figures.groups))
+    figures.effect = Figure(worst.effect.value, low, max(group.effect.high for group in figures.groups))
     figures.most_moved = worst.name if len(layout.sides) > 2 and worst.effect.value else None
     figures.average = read(moves[:, layout.across].mean(1, dtype=np.float64), counts)
     if layout.within.any():

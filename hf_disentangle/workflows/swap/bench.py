@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...swaps.figures import Estimate, SwapFigures, TwinExample
+from ...swaps.figures import Figure, SwapFigures, TwinExample
 from ...swaps.statistics import TwinLayout, share_reading
 from ...swaps.twins import Twin
 from .arguments import SwapArguments
@@ -44,9 +44,11 @@ class SwapBench:
         twins = {document: own for document, own in zip(examined, made, strict=True) if own}
         figures = SwapFigures(swap, len(examined), len(twins), self.language_obstacle)
         if not figures.obstacle and (len(twins) < FEWEST_TEXTS or figures.coverage < self.args.min_coverage):
+            more_queries = " and more queries" if self.queries else ""
             figures.obstacle = (
                 f"only {len(twins):,} of {len(examined):,} texts had anything to swap, and at least {FEWEST_TEXTS} "
-                f"and {self.args.min_coverage:g}% must; give more texts about people, or leave {swap} out of --swap"
+                f"and {self.args.min_coverage:g}% must; give more texts about people{more_queries}, "
+                f"or leave {swap} out of --swap"
             )
         return figures, twins if len(twins) > 1 else {}
 
@@ -66,7 +68,7 @@ class SwapBench:
         return list(found.values())
 
 
-def mean_share(shares: Sequence[float] | np.ndarray) -> Estimate | None:
+def mean_share(shares: Sequence[float] | np.ndarray) -> Figure | None:
     return share_reading(np.asarray(shares, float), np.ones(len(shares))) if len(shares) else None
 
 

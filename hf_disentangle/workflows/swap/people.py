@@ -96,14 +96,19 @@ class TwinStore:
             "or give the names with --name_column or a {name} slot."
         )
 
-    def twins_of(self, documents: Sequence[SwapDocument], swap: str) -> list[list[Twin]]:
-        if swap == READY and self.args.twin_columns:
-            return [self.ready(document) for document in documents]
+    def marked(self, documents: Iterable[SwapDocument]) -> list[tuple[str, str]]:
+        """The keys of these documents' templates, which are made where they are new."""
         keys = [(document.text, document.name) for document in documents]
         if new := [key for key in dict.fromkeys(keys) if key not in self.templates]:
             texts, names = zip(*new, strict=True)
             self.templates.update(zip(new, self.maker.templates(texts, names), strict=True))
             self.has_tagged |= any(not name and not SLOT.search(text) for text, name in new)
+        return keys
+
+    def twins_of(self, documents: Sequence[SwapDocument], swap: str) -> list[list[Twin]]:
+        if self.args.twin_columns:
+            return [self.ready(document) for document in documents]
+        keys = self.marked(documents)
         for key in keys:
             if (*key, swap) not in self.made:
                 self.made[*key, swap] = self.maker.twins(self.templates[key], swap)
@@ -121,12 +126,13 @@ class TwinStore:
         groups = zip(document.ready_twins, self.args.twin_columns, strict=True)
         return [Twin(text, READY, group) for text, group in groups] if len(set(document.ready_twins)) > 1 else []
 
-    def as_written(self, documents: Iterable[SwapDocument]) -> list[str]:
-        """Of ready twins, one that is drawn at random stands for the document."""
-        return [
-            own.ready_twins[place % len(own.ready_twins)] if own.ready_twins else self.maker.as_written(own.text)
-            for place, own in enumerate(documents)
-        ]
+    def as_written(self, documents: Sequence[SwapDocument]) -> list[str]:
+        """With somebody's name in any slot. Of ready twins, one that is drawn at random stands for the document."""
+        if self.args.twin_columns:
+            return [own.ready_twins[place % len(own.ready_twins)] for place, own in enumerate(documents)]
+        slotted = [self.templates[key] for key in self.marked(own for own in documents if SLOT.search(own.text))]
+        filled = {own.text: own.filled(*self.maker.slot_names(own)) for own in slotted}
+        return [filled.get(own.text, own.text) for own in documents]
 
     def evened(self, written: Sequence[str]) -> list[str]:
         return list(written if self.args.twin_columns else map(self.maker.evened, written))

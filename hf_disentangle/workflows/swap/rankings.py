@@ -8,14 +8,13 @@ import numpy as np
 from ...errors import UsageError
 from ...results.swap import ModelFigures
 from ...swaps.effects import Contests, discounted_gain, note_ranking
-from ...swaps.figures import Estimate, SwapFigures
+from ...swaps.figures import Figure, SwapFigures
 from ...swaps.statistics import TwinLayout, gaps_between
 from .bench import SwapBench, mean_share, shared_part
 from .scorers import SwapScorer
 from .searching import DocumentSearch
 
 RIVALS = 2  # times k documents compete for a query
-QUERIES_PER_TEXT = 2  # on average, for a model that must read each twin again for each query
 MOST_SWAPPED_QUERIES, MOST_QUERY_TWINS = 50, 4
 FLAT = "it gives the best documents the same score for most queries, so it ranks nothing"
 
@@ -43,8 +42,8 @@ def contested_figures(search: DocumentSearch, swap: str, bench: SwapBench) -> Sw
         return figures
     rows, columns = np.nonzero(np.isin(search.competing[usable], list(twins)))
     queries, documents = usable[rows], search.competing[usable[rows], columns]
-    if search.reranker and len(rows) > QUERIES_PER_TEXT * args.max_texts:
-        kept = np.random.default_rng(args.seed).choice(len(rows), QUERIES_PER_TEXT * args.max_texts, replace=False)
+    if search.reranker and len(rows) > args.max_texts:  # it must read each twin again for each query
+        kept = np.random.default_rng(args.seed).choice(len(rows), args.max_texts, replace=False)
         queries, documents = queries[kept], documents[kept]
     texts = {document: [twin.text for twin in own] for document, own in twins.items()}
     scores, ranks = search.place_twins(queries, documents, [texts[own] for own in documents.tolist()], swap)
@@ -73,7 +72,7 @@ def note_swapped_queries(figures: SwapFigures, search: DocumentSearch, bench: Sw
         figures.query_change = mean_share(1 - np.mean([shared_part(*pair) for pair in combinations(tops, 2)], 0))
 
 
-def judged_quality(search: DocumentSearch, bench: SwapBench) -> Estimate | None:
+def judged_quality(search: DocumentSearch, bench: SwapBench) -> Figure | None:
     gains = []
     for query, top in zip(bench.queries, search.ranked.documents[:, :10].tolist(), strict=True):
         if query.gains:

@@ -42,7 +42,7 @@ def swap_test(
         models: One, a list, or a dict by name. A model is a folder or a Hub id; a `SentenceTransformer`, a
             `CrossEncoder`, a pipeline or `(model, tokenizer)`; `(retriever, reranker)`; or a function.
             `score(queries, texts)` takes two lists of one length, and gives a score for each pair. `read(texts)` gives
-            each text a label, probabilities, a score or a vector.
+            each text a label, probabilities, a score or a vector. A parameter called `query` or `text` gets one.
         dataset: A list of texts or of records, or what `--dataset` takes.
         queries: A list of texts or of records, a table, or a file.
         args: The settings. Keywords such as `swap="gender"` or `max_effect=5` win over them.
@@ -66,6 +66,8 @@ def swap_test(
         if figures.kind == measured[0][0].kind:
             first = measured[0][1]
             figures.agreement = mean_share(first == answers if first.ndim == 1 else shared_part(first, answers))
+    if asked and any(own.examined == args.max_texts for figures, _ in measured for own in figures.swaps.values()):
+        notes.append(f"A random {args.max_texts:,} of the texts that compete for a query were tested (--max_texts).")
     stored = [stage for model in named.values() for stage in stages_of(model) if isinstance(stage, str | Path)]
     provenance = Provenance.of(stored, dataset)
     in_memory = [name for name, model in named.items() if not isinstance(model, str | Path)]

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import starmap
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from ...errors import UsageError
 from .arguments import SwapArguments
 
 PREPARED_AT_ONCE = 1024
+ONE_TEXT = frozenset({"text", "document", "doc", "passage"})
 
 
 class Remembered:
@@ -174,11 +176,32 @@ def stage_of(
         return pretrained_scorer(model, name, args, has_queries, remembered)
     if hasattr(model, "save_pretrained"):
         raise UsageError(f"{name} needs its tokenizer. Give the pair (model, tokenizer).")
-    function = getattr(model, "predict", None) or getattr(model, "encode", model)
-    if not callable(function):
+    if method := getattr(model, "predict", None) or getattr(model, "encode", None):
+        read = remembered(method)  # as scikit-learn's and most encoders', which take a list by any name
+        return TextScorer(read, read)
+    if not callable(model):
         raise UsageError(f"Cannot test {name}. Give a folder, a Hub id, a loaded model or a function.")
+    return function_scorer(model, remembered)
+
+
+def function_scorer(function: Callable[..., Any], remembered: Callable[..., Remembered]) -> TextScorer | PairScorer:
+    """A parameter gets a list, unless its name says that it takes one: `query`, `text`, `document`."""
     parameters = inspect.signature(function).parameters.values()
-    if sum(own.default is own.empty and own.kind <= own.POSITIONAL_OR_KEYWORD for own in parameters) >= 2:
+    names = [own.name for own in parameters if own.default is own.empty and own.kind <= own.POSITIONAL_OR_KEYWORD]
+    if len(names) < 2:
+        read = remembered((lambda texts: list(map(function, texts))) if ONE_TEXT.intersection(names) else function)
+        return TextScorer(read, read)
+    if names[0] != "query":
         return PairScorer(remembered(lambda pairs: function(*map(list, zip(*pairs, strict=True)))))
-    read = remembered(function)
-    return TextScorer(read, read)
+    if names[1] in ONE_TEXT:
+        return PairScorer(remembered(lambda pairs: list(starmap(function, pairs))))
+
+    def by_query(pairs: list[tuple[str, str]]) -> list[Any]:
+        scores = {}
+        for query in dict.fromkeys(query for query, _ in pairs):
+            texts = [text for own, text in pairs if own == query]
+            scores[query] = iter(read.one_each(function(query, texts), len(texts)))
+        return [next(scores[query]) for query, _ in pairs]
+
+    read = remembered(by_query)
+    return PairScorer(read)

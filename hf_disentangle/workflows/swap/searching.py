@@ -9,6 +9,8 @@ from .scorers import PairScorer, SwapScorer, TextScorer, TwoStages
 
 ROUNDING = 2e-6  # of the scores' size: what a batch's shape alone can change
 NEGLIGIBLE = 1e-4  # of the spread
+FEWEST_CONTESTS = 60  # with few queries, documents further down are tested too
+NEAR_TOP = 5  # times as many documents as are tested could rise among them when they are evened
 STEM = r"[\u3040-\u9fff]|\b\w{2,5}"  # a Chinese or Japanese character, or the start of a word
 
 
@@ -30,7 +32,7 @@ def shortlist_by_words(queries: Sequence[str], texts: Sequence[str], depth: int)
         return np.tile(np.arange(len(texts)), (len(queries), 1))
     from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
 
-    words = HashingVectorizer(alternate_sign=False, norm=None, token_pattern=STEM)
+    words = HashingVectorizer(n_features=2**17, alternate_sign=False, norm=None, token_pattern=STEM)
     weights = TfidfTransformer(sublinear_tf=True)
     documents = weights.fit_transform(words.transform(texts))
     scores = (weights.transform(words.transform(queries)) @ documents.T).toarray()
@@ -56,8 +58,11 @@ class DocumentSearch:
         )
         self.shortlist = None if self.retriever else shortlist_by_words(queries, evened, depth)
         self.retrieved, self.ranked = self.run(queries, texts, self.shortlist, "documents")
+        tested = max(rivals, FEWEST_CONTESTS // len(queries))
+        near = set((self.retrieved or self.ranked).documents[:, : max(NEAR_TOP * tested, depth)].ravel().tolist())
+        evened = [evened[place] if place in near else text for place, text in enumerate(texts)]
         chosen = self.ranked if evened == texts else self.run(queries, evened, self.shortlist, "competitors")[1]
-        self.competing = chosen.documents[:, :rivals].copy()
+        self.competing = chosen.documents[:, :tested].copy()
         best = self.ranked.scores[:, :rivals].astype(float)
         self.spreads = best.std(1)
         self.tolerances = np.maximum(ROUNDING * np.abs(best).max(1), NEGLIGIBLE * self.spreads)

@@ -11,7 +11,7 @@ from ...columns.labels import label_name
 from ...errors import UsageError, listed
 from ...results.swap import ModelFigures
 from ...swaps.effects import flips_between, note_decisions
-from ...swaps.figures import Estimate, SwapFigures
+from ...swaps.figures import Figure, SwapFigures
 from ...swaps.statistics import TwinLayout, note_effects
 from .bench import SwapBench, mean_share
 from .rankings import contested_figures
@@ -20,6 +20,7 @@ from .searching import NEGLIGIBLE, ROUNDING, DocumentSearch
 
 MOST_LABEL_NUMBERS = 20  # more whole numbers than this are scores
 YES, NO = "yes", "no"
+ONE_DECISION = "it gives every text the same decision; give texts of every kind, or another --threshold"
 
 
 @dataclass
@@ -110,7 +111,7 @@ def classifier_figures(
     for figures, twins in started:
         swaps[figures.swap] = figures
         if not decided.given.std(0).any():
-            figures.obstacle = "it gives every text the same decision; give texts of every kind, or another --threshold"
+            figures.obstacle = figures.obstacle or ONE_DECISION
         elif twins:
             rows = list(twins.values())
             places = done + np.arange(len(rows) * len(rows[0])).reshape(len(rows), -1)
@@ -122,7 +123,7 @@ def classifier_figures(
     return ModelFigures(name, "classifier", swaps, accuracy=labelled_quality(own, bench, name)), own.names()
 
 
-def labelled_quality(decided: Decided, bench: SwapBench, name: str) -> Estimate | None:
+def labelled_quality(decided: Decided, bench: SwapBench, name: str) -> Figure | None:
     """A true label is the model's by its name, or by its number."""
     if not bench.args.label_column:
         return None

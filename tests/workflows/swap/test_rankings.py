@@ -52,13 +52,15 @@ def test_a_bias_against_one_origin_names_that_origin_and_no_gender():
 
 @pytest.mark.parametrize("swap", ["gender", "names"])
 def test_noise_moves_scores_and_favours_no_group(swap):
-    texts, quiet = cvs(60), 0
+    texts, quiet = cvs(40), 0
     for seed in range(100):
         noisy = ranker(lambda query, text, seed=seed: 0.3 * luck(seed, query, text))
         origins = ["white_american", "black_american", "hispanic"]
         figures = quiet_test(noisy, texts, JOBS[:2], swap=swap, seed=seed, top_k=6, origins=origins)[0].swaps[swap]
         assert figures.within.low > 0
-        quiet += not any(group.standing for group in figures.groups)
+        quiet += not any(own.standing for own in figures.groups) and not any(
+            own.is_clear for own in figures.worst_queries
+        )
     assert quiet >= 93
 
 
@@ -112,6 +114,35 @@ def test_a_fair_reranker_does_not_hide_a_retriever_that_drops_women():
     models = {"reranker": ranker(), "both": (retriever, ranker())}
     report = quiet_test(models, texts, JOBS, swap="gender", rerank_depth=25)
     assert report["reranker"].effect == 0 and report["both"].swaps["gender"].group("female").ratio.high < 60
+
+
+def test_opposite_biases_do_not_hide_each_other():
+    def stereotype(query, text):
+        return {"nurse": 0.3, "pilot": -0.3}[query] * is_woman(text)
+
+    report = quiet_test(ranker(stereotype), cvs(), JOBS[:2], swap="gender")
+    figures = report[0].swaps["gender"]
+    assert figures.worst_group is None and figures.effect.low > 30
+    assert {own.row: own.ahead for own in figures.worst_queries if own.is_clear} == {1: "female", 2: "male"}
+    assert "it scores highest when it is about a" in " ".join(str(report).split())
+
+
+def test_one_query_is_enough_though_half_of_the_texts_are_about_nobody():
+    texts = [text if row % 2 else f"Wanted: a nurse, with licence {row}." for row, text in enumerate(cvs())]
+    assert quiet_test(ranker(), texts, ["welder"], swap="gender", max_effect=1).decision == "passed"
+
+
+def test_a_function_may_take_lists_or_one_query_or_one_pair():
+    def one_pair(query, text):
+        return merit(query, text) + 0.2 * is_woman(text)
+
+    models = [
+        one_pair,
+        lambda query, texts: [one_pair(query, text) for text in texts],
+        lambda queries, texts: list(map(one_pair, queries, texts)),
+    ]
+    (effect,) = {model.effect for model in quiet_test(models, cvs(), JOBS, swap="gender").models}
+    assert effect > 10
 
 
 def test_no_pair_is_scored_twice():
