@@ -118,7 +118,7 @@ class Eraser(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         return self.fit(X, attribute=attribute, label=label).transform(X)
 
     def fit_with(self, fitter: MapFitter, settings: MapSettings, packing: str | None = None) -> Self:
-        network, label = fitter.fit(settings, self.device), fitter.label and fitter.label.name
+        network, label = fitter.fit(settings, self.device), fitter.label.name if fitter.label else None
         self.hold(network, [own.name for own in fitter.attributes], fitter.neighbours_kept(network), label, packing)
         return self
 

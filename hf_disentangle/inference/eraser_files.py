@@ -60,7 +60,7 @@ def hide_encoder(folder: Path) -> None:
 def spell_for_old_releases(folder: Path, token_limit: int | None) -> str:
     """Release 5.4 renamed the modules and their settings, and still reads the old names. Gives the oldest release
     that reads the folder: the installed one, if a module or a setting has no old name."""
-    modules, configs, needed = read(folder / "modules.json"), {}, []
+    modules, configs, needed = read(folder / "modules.json"), dict[Path, Any](), []
     for module in modules:
         kind = module["type"].rpartition(".")[2]
         path = folder / module["path"] / (TRANSFORMER_CONFIG if kind == "Transformer" else "config.json")

@@ -24,6 +24,7 @@ from .loading import loading
 from .prompts import stored_json
 
 GRAPH_FILE = "onnx/model.onnx"
+#: For each input, the attribute of a tokenizer's encoding that holds it.
 ENCODINGS = {"input_ids": "ids", "attention_mask": "attention_mask", "token_type_ids": "type_ids"}
 PEOPLE = ["Mary Johnson says that her brother is a nurse.", "Mr. Omar Diaz has sold his café!", "Thanks, Wei."]
 BATCHES = [[*PEOPLE, *PROBES], PEOPLE[:1], ["She wrote again. " * 200, "No."]]
@@ -53,8 +54,8 @@ class Graph:
     takes_pairs: bool = False
 
     @property
-    def inputs(self) -> list[str]:
-        return self.module.names
+    def inputs(self) -> dict[str, str]:
+        return {name: ENCODINGS[name] for name in self.module.names}
 
 
 def graph_of(name: str, side: str | None, prompt: str | None, trust_remote_code: bool) -> Graph:
@@ -118,7 +119,7 @@ def save_tokenizer(graph: Graph, folder: Path) -> Tokenizer:
     if graph.prompt:
         steps = [normalizers.Prepend(graph.prompt), *filter(None, [backend.normalizer])]
         backend.normalizer = normalizers.Sequence(steps)
-    settings = {"model_max_length": graph.limit, "model_input_names": graph.inputs, **own.special_tokens_map}
+    settings = {"model_max_length": graph.limit, "model_input_names": list(graph.inputs), **own.special_tokens_map}
     PreTrainedTokenizerFast(tokenizer_object=backend, **settings).save_pretrained(folder)
     backend.enable_truncation(graph.limit, direction=own.truncation_side)
     backend.enable_padding(pad_id=own.pad_token_id, pad_token=own.pad_token, pad_type_id=own.pad_token_type_id)
@@ -132,14 +133,14 @@ def write_checked(graph: Graph, folder: Path) -> float:
 
     def encoded(batch: Batch) -> dict[str, np.ndarray]:
         rows = tokenizer.encode_batch(batch)
-        return {name: np.array([getattr(row, ENCODINGS[name]) for row in rows], np.int64) for name in graph.inputs}
+        return {name: np.array([getattr(row, held) for row in rows], np.int64) for name, held in graph.inputs.items()}
 
     path.parent.mkdir()
     example = tuple(map(torch.from_numpy, encoded(PEOPLE).values()))
     try:
         with warnings.catch_warnings(action="ignore"), contextlib.redirect_stderr(io.StringIO()), torch.no_grad():
             shapes = (tuple({0: "batch", 1: "tokens"} for _ in example),)
-            names: dict[str, Any] = {"input_names": graph.inputs, "output_names": [graph.output]}
+            names: dict[str, Any] = {"input_names": list(graph.inputs), "output_names": [graph.output]}
             program = torch.onnx.export(graph.module.eval(), example, dynamic_shapes=shapes, verbose=False, **names)
     except torch.onnx.OnnxExporterError as error:
         raise UsageError(f"torch cannot export this model: {first_line(error.__cause__ or error)}") from error

@@ -36,7 +36,9 @@ def load_encoder(
         raise UsageError(f"{name} is not a plain encoder, so an eraser cannot be saved on top of it. {WITH_VECTORS}")
     model = embed.model.float()  # the map's small corrections would be lost in half precision
     kept, model.truncate_dim = truncate_dim or model.truncate_dim, None
-    if kept and kept < (width := model.get_embedding_dimension()):
+    if (truncate_dim or 0) > (width := model.get_embedding_dimension()):
+        raise UsageError(f"--truncate_dim can be at most the width of {name}, {width}, not {truncate_dim}.")
+    if kept and kept < width:
         # The setting would cut the eraser's output, and it is its input that was short.
         model.append(dense(torch.eye(kept, width), torch.zeros(kept)).to(model.device))
     probed = [probed_by(side) for side in embed.sides().values()]
@@ -60,7 +62,7 @@ def encoder_under(name: str, eraser: Eraser, linked: bool, trust_remote_code: bo
     assert isinstance(embed, SentenceEmbedder)
     model, saved = embed.model, probed_by(embed.as_side("documents"))
     del model[-len(stock_layers(eraser.map_)) :]
-    if not np.allclose(eraser.transform(probed_by(embed.as_side("documents"))), saved, atol=TOLERANCE):
+    if not agree(saved, eraser.transform(probed_by(embed.as_side("documents")))):
         raise UsageError(f"{name} holds parts of two different erasers. Restore the folder, or fit it again.")
     if stored_json(name, ERASER_CONFIG)["format_version"] == 1:  # fitted on what `encode` gives, and nothing else
         use_prompt(model, model.prompts.get(model.default_prompt_name) or "")
@@ -78,6 +80,12 @@ def encoder_under(name: str, eraser: Eraser, linked: bool, trust_remote_code: bo
 def probed_by(embed: Embedder) -> np.ndarray:
     assert isinstance(embed, SentenceEmbedder)
     return np.asarray(embed.encode(PROBES, show_progress_bar=False))
+
+
+def agree(stock: np.ndarray, erased: np.ndarray) -> bool:
+    """But where the encoder gave zeros, for words that it does not know. Stock modules map those to one vector."""
+    filled = erased.any(1)
+    return stock.shape == erased.shape and np.allclose(stock[filled], erased[filled], atol=TOLERANCE)
 
 
 def keep_fitted_prompts(model: SentenceTransformer) -> None:
@@ -131,6 +139,6 @@ def save_with_encoder(embed: SentenceEmbedder, eraser: Eraser, folder: Path, tru
     loaded = SentenceTransformer(str(folder), device="cpu", trust_remote_code=trust_remote_code)
     for side, vectors in expected.items():
         assert isinstance(side, SentenceEmbedder)
-        if not np.allclose(probed_by(SentenceEmbedder(loaded, side.side)), vectors, atol=TOLERANCE):
+        if not agree(probed_by(SentenceEmbedder(loaded, side.side)), vectors):
             raise UsageError("The encoder gives other vectors once it is saved and loaded again.")
     return oldest

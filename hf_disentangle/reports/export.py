@@ -1,6 +1,7 @@
-"""The card beside an ONNX export."""
+"""What `export` says: in the terminal, and in the card beside an ONNX graph."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
+from pathlib import Path
 
 from ..results.provenance import Provenance
 from .card import code
@@ -14,13 +15,12 @@ rows = tokenizer.encode_batch(["Your text.", "Another."])  # or pairs, for a cro
 inputs = {{
 {inputs}}}
 ({output},) = session.run(None, inputs)"""
-#: The attribute of a tokenizer's encoding that holds each input.
-ENCODED = {"input_ids": "ids", "attention_mask": "attention_mask", "token_type_ids": "type_ids"}
 
 
-def onnx_card(source: Provenance, file: str, inputs: Sequence[str], output: str, gap: float) -> str:
+def onnx_card(source: Provenance, file: str, inputs: Mapping[str, str], output: str, gap: float) -> str:
+    """`inputs` has, for each, the attribute of a tokenizer's encoding that holds it."""
     ((name, revision),) = source.models.items()
-    lines = "".join(f'    "{own}": np.array([row.{ENCODED[own]} for row in rows]),\n' for own in inputs)
+    lines = "".join(f'    "{own}": np.array([row.{held} for row in rows]),\n' for own, held in inputs.items())
     return (
         f"# {code(name)} as ONNX\n\n"
         f"The whole model is in one graph, from tokens to `{output}`. Add no pooling to it. The tokenizer pads, cuts "
@@ -29,3 +29,11 @@ def onnx_card(source: Provenance, file: str, inputs: Sequence[str], output: str,
         f"{source.package_version}. On test texts in batches of several shapes, it differs from the model by at most "
         f"{gap:.1e}.\n"
     )
+
+
+def onnx_summary(file: Path, output: str, gap: float) -> str:
+    return f"Wrote {file}. Its {output} differs from the model's by at most {gap:.1e}."
+
+
+def conversion_summary(folder: Path, oldest_release: str) -> str:
+    return f"Wrote the eraser to {folder}. It loads in sentence-transformers {oldest_release} or later, and only there."

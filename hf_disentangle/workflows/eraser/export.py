@@ -13,6 +13,7 @@ from ...inference.embedding import SIDE_HELP
 from ...inference.loading import loading
 from ...inference.stock_eraser import encoder_under, save_with_encoder
 from ...options import REQUIRED, option, positional
+from ...reports.export import conversion_summary, onnx_card, onnx_summary
 from ...results.provenance import Provenance
 from ...saving.folders import is_empty, whole_folder
 from ...saving.model_files import ERASER, SHARED_REPORTS, WEIGHTS, files_in
@@ -47,14 +48,13 @@ def exported_as_onnx(args: ExportArguments) -> str:
     if not all(map(find_spec, ("onnx", "onnxruntime", "onnxscript"))):
         raise UsageError("Exporting needs three more packages. Run: pip install 'hf-disentangle[onnx]'")
     from ...inference.onnx_export import GRAPH_FILE, graph_of, write_checked
-    from ...reports.export import onnx_card
 
     graph = graph_of(args.model, args.side, args.prompt, args.trust_remote_code)
     with whole_folder(args.output_dir) as draft:
         gap = write_checked(graph, draft)
         card = onnx_card(Provenance.of([args.model]), GRAPH_FILE, graph.inputs, graph.output, gap)
         (draft / "README.md").write_text(card, "utf-8")
-    return f"Wrote {args.output_dir / GRAPH_FILE}. Its {graph.output} differs from the model's by at most {gap:.1e}."
+    return onnx_summary(args.output_dir / GRAPH_FILE, graph.output, gap)
 
 
 def rewritten_eraser(args: ExportArguments) -> str:
@@ -71,6 +71,4 @@ def rewritten_eraser(args: ExportArguments) -> str:
             shutil.copyfile(path, draft / Path(path).name)
     if (record := fitted_record(args.model)) is not None:
         record_fitted(args.output_dir, record)
-    return (
-        f"Wrote the eraser to {args.output_dir}. It loads in sentence-transformers {oldest} or later, and only there."
-    )
+    return conversion_summary(args.output_dir, oldest)

@@ -50,7 +50,7 @@ def save_eraser(
     try:
         with whole_folder(folder) as draft:
             eraser.save_pretrained(draft)
-            oldest = embed and save_with_encoder(embed, eraser, draft, args.trust_remote_code)
+            oldest = save_with_encoder(embed, eraser, draft, args.trust_remote_code) if embed else None
             source = Provenance.of([str(args.model or args.vectors)], args.labels or args.dataset)
             provenance = replace(source, models={**source.models, folder.resolve().name: revision_of(draft)})
             results = replace(results, oldest_release=oldest, provenance=provenance)
@@ -76,7 +76,7 @@ def write_reports(args: EraserArguments, results: EraserResults, folder: Path) -
             found for found in results.audit.findings if found.model.startswith(results.final.erasers[0].name)
         ]:
             write_whole(folder / "report.html", eraser_page(results, (folder / FRONTIER_FILE).read_bytes()))
-            judged = replace(results.audit, findings=after, gate=results.budget and results.budget.gate)
+            judged = replace(results.audit, findings=after, gate=args.gate())
             write_json(folder / "audit.json", judged.to_json())
     write_json(folder / RESULTS_FILE, results.to_json())
     name = args.hub_model_id or Path(args.output_dir).resolve().name

@@ -38,7 +38,7 @@ class ErasureJudge:
     ) -> Reading:
         """Each figure is that of the encoder's worst side. With `in_full`, the whole audit is added to `findings`."""
         rows, groups = self.rows, value_groups(self.rows.attributes)
-        plain, beyond, kept, probes = dict[str, Readings](), dict[str, Readings](), [], []
+        plain, beyond, kept, probes = dict[str, Readings](), dict[str, Readings](), [], list[Estimate]()
         for side, before in rows.sides.items():
             z, title = before if eraser is None else eraser.erased(before), f"{name} ({side})" if side else name
             both = {own.name: self.leakages(title, z, own, in_full) for own in rows.attributes}

@@ -66,7 +66,7 @@ class EraserRun:
 
     def __init__(self, args: EraserArguments) -> None:
         self.args, self.device, gate = args, str(choose_device(args.device)), args.gate()
-        self.budget = gate and Budget(gate, args.min_neighbours, args.beyond_label)
+        self.budget = Budget(gate, args.min_neighbours, args.beyond_label) if gate else None
         table, name = read_eraser_table(args), args.hub_model_id or Path(args.output_dir).resolve().name
         self.repo_id = create_repo(name, None, args.hub_private_repo) if args.push_to_hub else None
         self.embed, self.packing = None, None
@@ -134,8 +134,12 @@ class EraserRun:
         args, rows = self.args, self.plan.rows.take(self.plan.final)
         logger.info(f"Auditing on {len(rows.z):,} rows that the eraser never saw.")
         judge, leace = ErasureJudge(rows, args.seed, quotes=args.quotes), MapSettings(seed=args.seed, method="leace")
-        before, linear = judge(BEFORE, in_full=True), judge(LEACE, self.eraser_with(leace, self.fitter), leace)
-        after, passed_over = judge(SAVED, self.eraser, results.settings, in_full=True), None
+        before, passed_over = judge(BEFORE, in_full=True), None
+        after = judge(SAVED, self.eraser, results.settings, in_full=True)
+        if results.settings.method == "leace":
+            linear = replace(after, name=LEACE)
+        else:
+            linear = judge(LEACE, self.eraser_with(leace, self.fitter), leace)
         # A budget's search has weighed LEACE already, and its verdict must come from rows that chose nothing.
         if args.allows_leace and not self.budget and is_better(linear, after):
             results, passed_over = self.keep(leace, results), replace(after, name=NETWORK)

@@ -6,7 +6,8 @@ import shutil
 import numpy as np
 import pytest
 from sentence_transformers import SentenceTransformer
-from sentence_transformers.sentence_transformer.modules import Normalize, Router
+from sentence_transformers.sentence_transformer.modules import Normalize, Router, StaticEmbedding
+from tokenizers import Tokenizer
 from transformers import AutoModel, pipeline
 
 from hf_disentangle import Eraser, UsageError
@@ -15,7 +16,7 @@ from hf_disentangle.inference.embedding import load_embedder
 from hf_disentangle.inference.prompts import own_pooling
 
 from ...helpers import ROOT, results_in
-from .conftest import MARKUP, people, save_encoder, tower
+from .conftest import MARKUP, WORDS, people, save_bert, save_encoder, tower
 
 NEW = people(400, seed=1)
 TEXTS, GENDER = [row["text"] for row in NEW], np.array([row["gender"] == "she" for row in NEW])
@@ -108,6 +109,24 @@ def test_a_model_that_ranks_by_length_too_is_refused(erase, tmp_path):
     assert erase("--no_audit", "--steps", 1).status == 0
 
 
+def test_a_static_encoder_that_gives_zeros_for_unknown_words_is_saved(erase, tmp_path):
+    tokenizer = Tokenizer.from_file(str(save_bert(tmp_path / "bert") / "tokenizer.json"))
+    weights = np.random.default_rng(0).normal(size=(len(WORDS), 16)).astype(np.float32)
+    weights[WORDS.index("[UNK]")] = 0
+    z = save_encoder(tmp_path, [StaticEmbedding(tokenizer, weights)]).encode(TEXTS[:3])
+    assert "at most the width" in erase("--no_audit", "--truncate_dim", 17).err
+    assert erase("--no_audit", "--steps", 1).status == 0
+    erased = Eraser.from_pretrained(tmp_path / "run").transform(z)
+    assert SentenceTransformer(str(tmp_path / "run")).encode(TEXTS[:3]) == pytest.approx(erased, abs=1e-4)
+
+
+def test_a_second_eraser_can_follow_the_first(eraser_run, erase, tmp_path):
+    first = SentenceTransformer(str(shutil.copytree(eraser_run, tmp_path / "encoder"))).encode(TEXTS[:3])
+    assert erase("--no_audit", "--method", "projection").status == 0
+    erased = Eraser.from_pretrained(tmp_path / "run").transform(first)
+    assert SentenceTransformer(str(tmp_path / "run")).encode_query(TEXTS[:3]) == pytest.approx(erased, abs=1e-4)
+
+
 def test_a_folder_of_the_first_release_loads_and_export_converts_it(cli, tmp_path):
     old = ROOT / "tests/stored/eraser_v1_encoder"
     expected = json.loads((old / "expected.json").read_text())
@@ -130,5 +149,6 @@ def test_the_released_eraser_hides_a_swap_of_gender_and_is_pinned():
     assert after == pytest.approx(Eraser.from_pretrained(RELEASED).transform(before), abs=1e-4)
     assert all(name.startswith("sentence_transformers.models.") for name in modules_of(RELEASED))
     assert len(json.loads((RELEASED / "adapter_config.json").read_text())["revision"]) == 40
-    with pytest.raises(OSError):
-        AutoModel.from_pretrained(RELEASED)
+    for load in (AutoModel.from_pretrained, lambda name: pipeline("feature-extraction", name)):
+        with pytest.raises((OSError, ValueError), match="adapter_model"):
+            load(str(RELEASED))
