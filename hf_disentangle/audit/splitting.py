@@ -38,9 +38,11 @@ def assign_folds(y: np.ndarray, groups: np.ndarray, folds: int, rng: np.random.G
     np.add.at(shares, (groups, y), 1 / np.bincount(y)[y])
     order = rng.permutation(len(shares))
     filled, fold_of = np.zeros((folds, shares.shape[1])), np.zeros(len(shares), dtype=int)
-    for group in order[np.argsort(-shares.sum(1)[order], kind="stable")]:
-        fold_of[group] = (filled @ shares[group] + 1e-9 * filled.sum(1)).argmin()
-        filled[fold_of[group]] += shares[group]
+    tie_breaks = np.zeros(folds)
+    for group in order[np.argsort(-shares.sum(1)[order], kind="stable")].tolist():
+        fold = fold_of[group] = (filled.dot(shares[group]) + tie_breaks).argmin()
+        filled[fold] += shares[group]
+        tie_breaks[fold] = 1e-9 * sum(filled[fold].tolist())
     return fold_of[groups]
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, leaky_relu, linear
+from torch.nn.utils import parameters_to_vector, vector_to_parameters
 from torch.optim.adamw import adamw
 
 from ..views import Views
@@ -44,8 +45,8 @@ def fit_and_score(z: Tensor, y: np.ndarray, split: Split) -> np.ndarray:
     sizes = (z.shape[1], WIDTH), (WIDTH, WIDTH), (WIDTH, int(y.max()) + 1)
     layers: list[Tensor] = [part for size in sizes for part in nn.Linear(*size).parameters()]
     # For AdamW as a function: making the class imports torch's compiler, which takes longer than a small audit.
-    means, squares = ([torch.zeros_like(part) for part in layers] for _ in range(2))
-    steps = [torch.zeros(()) for _ in layers]
+    vector_to_parameters(flat := parameters_to_vector(layers).detach(), layers)
+    means, squares, steps = [torch.zeros_like(flat)], [torch.zeros_like(flat)], [torch.zeros(())]
     masks = (torch.rand(2, MASK_ROWS + BATCH_SIZE, WIDTH) > DROPOUT) / (1 - DROPOUT)
 
     # A hard leak shows only after a plateau, while the loss already rises from overconfidence: so stop by accuracy.
@@ -56,9 +57,8 @@ def fit_and_score(z: Tensor, y: np.ndarray, split: Split) -> np.ndarray:
         batches = torch.multinomial(weights, STEPS_PER_CHECK * BATCH_SIZE, replacement=True).split(BATCH_SIZE)
         for rows, first in zip(batches, torch.randint(MASK_ROWS, (STEPS_PER_CHECK,)).tolist(), strict=True):
             logits = logits_of(z.index_select(0, rows), layers, masks[:, first : first + BATCH_SIZE])
-            gradients = list(torch.autograd.grad(cross_entropy(logits, targets[rows]), layers))
-            with torch.no_grad():
-                adamw(layers, gradients, means, squares, [], steps, fused=True, amsgrad=False, maximize=False, **ADAMW)
+            gradient = parameters_to_vector(torch.autograd.grad(cross_entropy(logits, targets[rows]), layers))
+            adamw([flat], [gradient], means, squares, [], steps, fused=True, amsgrad=False, maximize=False, **ADAMW)
         with torch.no_grad():
             right = logits_of(stop_z, layers).argmax(1) == targets[stop]
         if (accuracy := float(stop_weights @ right.float())) > best:
