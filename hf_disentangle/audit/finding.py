@@ -1,6 +1,7 @@
 """The whole audit of one attribute in one set of vectors."""
 
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -91,9 +92,9 @@ def audit_attribute(
     quotes: bool = False,
 ) -> Finding:
     """Only with `quotes` does the finding hold any of the texts, or of their words."""
-    attackers = attackers_for(evidence, sample, reads_texts)
+    attackers_of = partial(attackers_for, evidence, reads_texts=reads_texts)
     numbers = None if attribute.numbers is None else attribute.numbers[sample.rows]
-    attack = measure_leakage(z, sample, seed, attackers, in_full=True, numbers=numbers, tests=tests)
+    attack = measure_leakage(z, sample, seed, attackers_of(sample), in_full=True, numbers=numbers, tests=tests)
     rows, y, log_p = sample.rows[attack.scored], sample.y[attack.scored], attack.log_probabilities
     # A row's repeats, and its author's other rows, would be its nearest neighbours and always of its class.
     independent = np.sort(one_per_group(sample.groups[attack.scored]))
@@ -101,7 +102,7 @@ def audit_attribute(
         raise TooFewRows(f"The test set has one distinct row per class of {attribute.name!r}. Add rows.")
     scored = pulled_in(z[rows])[0]
     health = HealthCheck.of(scored[independent], y[independent], seed)
-    task = None if evidence.task is None else audit_task(z, attribute, evidence, sample, seed, attack.leakage)
+    task = audit_task(z, attribute, evidence, sample, seed, attack.leakage, attackers_of) if evidence.task else None
 
     if task and task.fairness.is_partial:
         attack.notes.append(

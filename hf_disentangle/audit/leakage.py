@@ -123,6 +123,14 @@ class Attack:
         return "leak_found" if is_ranked else self.leakage.verdict
 
     @property
+    def still_rises(self) -> bool:
+        """Whether the reading grew with the rows by more than luck explains."""
+        if len(self.curve) < 2 or not self.leakage.is_precise:
+            return False
+        first, last = self.curve[0].reading, self.curve[-1].reading
+        return last.value - first.value > max(1.0, 0.75 * float(np.hypot(first.margin, last.margin)))
+
+    @property
     def strongest_attacker(self) -> str:
         return max(self.chosen, key=self.chosen.count)
 
@@ -304,7 +312,8 @@ def blend(scores: np.ndarray, y: np.ndarray, rows: np.ndarray, weights: np.ndarr
     # With very many classes, a part of the rows gives the few weights, and is too little for the biases.
     step = -(-len(rows) * classes // MOST_CALIBRATED_CELLS)
     seen, truth, weights = scores[:, rows[::step]], y[rows[::step]], weights[::step]
-    spreads, biases = seen.std((1, 2)).clip(1e-9), classes if step == 1 else 1
+    spreads, biases = seen.std((1, 2)), classes if step == 1 else 1
+    spreads[spreads < 1e-9] = np.inf  # one that abstained on these rows has earned no say on the others
     seen = np.ascontiguousarray((seen / spreads[:, None, None]).transpose(0, 2, 1), dtype=np.float64)
     places = (truth, np.arange(len(truth)))
 

@@ -7,6 +7,8 @@ from hashlib import blake2b
 import numpy as np
 from scipy.special import digamma
 
+from ..columns.labels import label_name
+from ..columns.vectors import require_same_index
 from ..errors import UsageError
 from .checks import Vectors, as_vectors
 
@@ -19,15 +21,17 @@ def knn_mutual_information(z: Vectors, y: Sequence[object] | np.ndarray, k: int 
     """`ψ(N) − mean ψ(N_y) + ψ(k) − mean ψ(m)` in nats, clipped at zero. Distances are Euclidean, on `z` as given.
 
     `m` counts the other rows up to and including a row's `k`-th neighbour within its class. A class of `k` rows or
-    fewer uses a smaller `k`, and a class of one is left out. Equal distances are put in random order, from a fixed
-    seed. The estimate reads far too low in many dimensions: it can show a leak, but never that there is none.
+    fewer uses a smaller `k`, and blanks and a class of one are left out. Equal distances are put in random order, from
+    a fixed seed. The estimate reads far too low in many dimensions: it can show a leak, but never that there is none.
     """
     if k < 1:
         raise UsageError(f"k must be 1 or more, not {k}.")
+    require_same_index(z=z, y=y)
     z = as_vectors(z, len(y))
-    _, y, sizes = np.unique(np.asarray(y), return_inverse=True, return_counts=True)
+    cells = y if isinstance(y, np.ndarray) and y.dtype.kind in "biu" else np.array(list(map(label_name, y)))
+    names, y, sizes = np.unique(cells, return_inverse=True, return_counts=True)
     rows = np.argsort(y, kind="stable")
-    rows = rows[sizes[y[rows]] > 1]
+    rows = rows[((sizes > 1) & (names.astype(str) != ""))[y[rows]]]
     if not len(rows):
         raise UsageError("No class has two rows. Give labels that repeat, not ids.")
     y = y[rows]

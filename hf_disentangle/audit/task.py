@@ -1,11 +1,13 @@
 """The part of an audit that needs a task label."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from ..columns.attribute import Attribute
+from .attackers import ATTACKERS, Attacker
 from .attackers.linear import probe
 from .exposure import Exposure
 from .fairness import Fairness, measure_fairness
@@ -14,6 +16,7 @@ from .leakage import Attack, Leakage, measure_leakage, plan_splits
 from .sample import Evidence, Sample, TooFewRows, draw_sample
 
 MOST_UNMEASURED = 0.05  # of the rows, for a reading beyond the label to stand for them all
+AttackersOf = Callable[[Sample], Mapping[str, Attacker]]
 
 
 @dataclass(frozen=True)
@@ -45,22 +48,19 @@ class TaskAudit:
 
 
 def audit_task(
-    z: np.ndarray, attribute: Attribute, evidence: Evidence, sample: Sample, seed: int, plain: Leakage
+    z: np.ndarray,
+    attribute: Attribute,
+    evidence: Evidence,
+    sample: Sample,
+    seed: int,
+    plain: Leakage,
+    attackers_of: AttackersOf = lambda _: ATTACKERS,
 ) -> TaskAudit:
     task = evidence.task
     assert task is not None
     labels = task.ids[sample.rows]
-    within, label_rows = dict[str, Attack | None](), {}
-    values, unmeasured = np.unique(labels[labels >= 0]), int(np.sum(labels < 0))
-    for value in values:
-        label_rows[task.values[value]] = int(np.sum(labels == value))
-        try:
-            part = draw_sample(z, attribute, evidence, seed, sample.rows[labels == value])
-            within[task.values[value]] = measure_leakage(z, part, seed, tests=plain.tests * len(values))
-        except TooFewRows:
-            within[task.values[value]] = None
-            if len(np.unique(sample.y[labels == value])) > 1:  # or else the label tells all that there is
-                unmeasured += label_rows[task.values[value]]
+    within, beyond = within_labels(z, attribute, evidence, sample, seed, plain, attackers_of)
+    label_rows = {task.values[value]: int(np.sum(labels == value)) for value in np.unique(labels[labels >= 0])}
 
     if evidence.predictions is None:
         probed = draw_sample(z, task, evidence, seed, sample.rows)
@@ -78,9 +78,33 @@ def audit_task(
         predictions[sample.rows][judged], labels[judged], sample.y[judged], sample.groups[judged], sample.classes, seed
     )
     alone, probed_here = label_alone(labels, sample, seed), evidence.predictions is None
-    parts = [attack for attack in within.values() if attack]
-    beyond = pooled(parts, plain, unmeasured / len(labels)) if parts else None
     return TaskAudit(task.name, within, label_rows, alone, probed_here, int(judged.sum()), fairness, beyond)
+
+
+def within_labels(
+    z: np.ndarray,
+    attribute: Attribute,
+    evidence: Evidence,
+    sample: Sample,
+    seed: int,
+    plain: Leakage,
+    attackers_of: AttackersOf,
+) -> tuple[dict[str, Attack | None], Leakage | None]:
+    """An attack among the rows of each label, and their pooled reading."""
+    assert evidence.task is not None
+    labels, within = evidence.task.ids[sample.rows], dict[str, Attack | None]()
+    values, unmeasured = np.unique(labels[labels >= 0]), int(np.sum(labels < 0))
+    for value in values:
+        name, own = evidence.task.values[value], labels == value
+        try:
+            part = draw_sample(z, attribute, evidence, seed, sample.rows[own])
+            within[name] = measure_leakage(z, part, seed, attackers_of(part), tests=plain.tests * len(values))
+        except TooFewRows:
+            within[name] = None
+            if len(np.unique(sample.y[own])) > 1:  # or else the label tells all that there is
+                unmeasured += int(own.sum())
+    parts = [attack for attack in within.values() if attack]
+    return within, pooled(parts, plain, unmeasured / len(labels)) if parts else None
 
 
 def pooled(attacks: list[Attack], plain: Leakage, unmeasured: float) -> Leakage:

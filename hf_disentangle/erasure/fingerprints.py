@@ -79,14 +79,3 @@ def erased_fitted_mask(z: np.ndarray) -> np.ndarray:
     """Which vectors are what some eraser gives for a vector that fitted it."""
     records = [own for path in records_folder().glob(f"*.{OUTPUTS}.npy") if (own := record_in(path)) is not None]
     return np.isin(fingerprints(z), np.concatenate(records)) if records else np.zeros(len(z), dtype=bool)
-
-
-def count_fitted(rows: Iterable[Row], folder: str) -> int:
-    return int(fitted_mask(rows, folder).sum())
-
-
-def fitted_rows_warning(fitted: int, rows: int, name: str) -> str:
-    return (
-        f"{fitted:,} of {rows:,} rows fitted the eraser in {name}. On those, an audit reads too low, so audit rows "
-        "that it never saw."
-    )

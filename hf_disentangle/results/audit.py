@@ -1,14 +1,15 @@
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ..audit.finding import Finding
-from ..audit.leakage import Attack
+from ..audit.leakage import Attack, Leakage
 from ..version import __version__
 from .gate import SHOWN, Decision, Failure, Gate
 from .provenance import Provenance
 
 AUDIT_FORMAT_VERSION = 1
+AUDIT_JOB = "audit"
 VERDICTS = ("none_found", "too_few_rows", "leak_found")  # from best to worst
 
 
@@ -18,14 +19,24 @@ class Intersection(NamedTuple):
     model: str
     attribute: str
     attack: Attack
+    beyond_label: Leakage | None = None
 
     def to_json(self) -> dict[str, Any]:
-        return {"model": self.model, "attribute": self.attribute, **self.attack.to_json()}
+        beyond = {"beyond_label": self.beyond_label.to_json()} if self.beyond_label else {}
+        return {"model": self.model, "attribute": self.attribute, **self.attack.to_json(), **beyond}
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What made some vectors, which decides the advice. `flags` say how a command is to read their rows."""
+
+    kind: Literal["encoder", "vectors", "erased", "texts", "trained"] = "trained"
+    flags: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class AuditReport:
-    """`data_flags` name the rows in a command."""
+    """With `beyond_label`, the gate judges the readings within the task's labels."""
 
     findings: list[Finding]
     notes: list[str]
@@ -33,7 +44,14 @@ class AuditReport:
     intersections: list[Intersection] = field(default_factory=list)
     gate: Gate | None = None
     provenance: Provenance = field(default_factory=Provenance)
-    data_flags: Sequence[str] = ()
+    origins: Mapping[str, Origin] = field(default_factory=dict)
+    beyond_label: bool = False
+    job: str = "training"
+
+    def source_of(self, name: str) -> str:
+        """The model or file behind a finding, whose name may add in brackets how that was read."""
+        sources = [own for own in (*self.origins, *self.provenance.models) if f"{name} (".startswith(f"{own} (")]
+        return max(sources, key=len, default=name)
 
     @property
     def worst(self) -> Finding | Intersection:
@@ -49,16 +67,16 @@ class AuditReport:
             return []
         failures = []
         for found in self.findings:
-            failures += self.gate.decide({found.attribute: found.leakage}, found.model).failures
-        for model, attribute, attack in self.intersections:
-            if attack.verdict == "leak_found":
-                own = self.gate.decide({attribute: attack.leakage}, model).failures
+            failures += self.gate.decide({found.attribute: found.judged(self.beyond_label)}, found.model).failures
+        for model, attribute, attack, beyond in self.intersections:
+            if (judged := beyond if self.beyond_label else attack.leakage) and judged.verdict == "leak_found":
+                own = self.gate.decide({attribute: judged}, model).failures
                 failures += [failure for failure in own if failure.kind in SHOWN]
         return failures
 
     @property
     def decision(self) -> Decision | None:
-        return self.gate and Decision(self.gate, self.failures)
+        return Decision(self.gate, self.failures) if self.gate else None
 
     def to_json(self) -> dict[str, Any]:
         worst = self.worst.to_json()
@@ -66,11 +84,13 @@ class AuditReport:
         return {
             "format_version": AUDIT_FORMAT_VERSION,
             "package_version": __version__,
+            "job": self.job,
             "seed": self.seed,
+            "judged": "beyond_label" if self.beyond_label else "leakage",
             **(self.decision.to_json() if self.decision else {"decision": None, "limit": None, "failures": []}),
             # An intersection has no health check, and gives the attackers' bound instead.
             **{key: worst.get(key, self.worst.attack.information_lower_bound) for key in headline},
-            "revision": self.provenance.models.get(worst["model"]),
+            "revision": self.provenance.models.get(self.source_of(worst["model"])),
             "revisions": self.provenance.models,
             **self.provenance.to_json(),
             "notes": self.notes,

@@ -13,7 +13,7 @@ from hf_disentangle.audit.intervals import Estimate
 from hf_disentangle.audit.leakage import Leakage
 from hf_disentangle.audit.sample import Evidence, draw_sample
 from hf_disentangle.columns.attribute import Attribute
-from hf_disentangle.results.fair import verdict_of
+from hf_disentangle.results.gate import Gate
 
 from .test_leakage import noise
 
@@ -118,14 +118,13 @@ def test_more_tests_ask_for_more_evidence():
 
 
 def test_a_budget_is_not_met_by_what_was_not_measured():
+    def verdict(limit, leakage, strict=False):
+        return Gate(limit, strict).decide({"y": leakage}).verdict
+
     within = Leakage(Estimate(54, 2), 50, 1000, 800)
-    assert [verdict_of(within, 5), verdict_of(within, 5, strict=True), verdict_of(within, 6, strict=True)] == [
-        "met",
-        "too_few_rows",
-        "met",
-    ]
-    assert verdict_of(Leakage(Estimate(54, 2), 50, 1000, 800, left_out=("rare",)), 5) == "too_few_rows"
-    assert verdict_of(Leakage(Estimate(30, 2), 50, 1000, 800), 5) == "missed"
+    assert [verdict(5, within), verdict(5, within, True), verdict(6, within, True)] == ["met", "too_few_rows", "met"]
+    assert verdict(5, Leakage(Estimate(54, 2), 50, 1000, 800, left_out=("rare",))) == "too_few_rows"
+    assert verdict(5, Leakage(Estimate(30, 2), 50, 1000, 800)) == "missed"
 
 
 def test_a_quantity_is_ranked_and_more_rows_read_more():

@@ -8,7 +8,7 @@ from hf_disentangle import UsageError, audit_vectors
 from hf_disentangle.audit.attackers import ATTACKERS
 from hf_disentangle.audit.attackers.kernel import KERNEL_RIDGE, kernel_fit
 from hf_disentangle.audit.fairness import measure_fairness
-from hf_disentangle.audit.leakage import measure_leakage, plan_splits
+from hf_disentangle.audit.leakage import blend, measure_leakage, plan_splits
 from hf_disentangle.audit.sample import Evidence, draw_sample
 from hf_disentangle.columns.attribute import Attribute
 
@@ -199,3 +199,9 @@ def test_many_classes_are_read():
     y = np.arange(600) % 60
     z = noise(600, 16)[0] + 3 * noise(60, 16, seed=1)[0][y]
     assert audit_vectors(z, y, bins=0)["leakage"] > 95
+
+
+def test_an_attacker_that_abstained_in_calibration_does_not_outvote_the_rest():
+    y = np.arange(200) % 2
+    scores = np.stack([np.eye(2)[y] - 0.5, (0.5 - np.eye(2)[y]) * (np.arange(200) >= 100)[:, None]])
+    assert (blend(scores, y, np.arange(100), np.ones(100), np.arange(100, 200)).argmax(1) == y[100:]).all()

@@ -1,17 +1,22 @@
-"""The audit as Python functions."""
+"""The audit of models, files and arrays, for the command and for Python."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ...audit.checks import Vectors, as_vectors
-from ...audit.sample import DEFAULT_MAX_ROWS
-from ...columns.attribute import DEFAULT_BINS
+from ...columns.vectors import require_same_index
 from ...data.sources import Source
-from ...errors import UsageError
-from ...results.gate import Gate
-from .rows import AuditRows, read_rows
-from .run import TEXTS, run_audit, saved_vectors
+from ...erasure.fingerprints import erased_fitted_mask
+from ...results.audit import AuditReport, Origin
+from ...results.provenance import revision_of
+from .arguments import AuditArguments, AuditSettings
+from .folder import clear_earlier_audit
+from .rows import UNNAMED_ATTRIBUTE, AuditRows, read_audit_rows
+from .run import TEXTS, VectorSource, audit_as_set
 
 
 def audit_vectors(
@@ -24,40 +29,34 @@ def audit_vectors(
     predictions: Sequence[object] | None = None,
     is_test: Sequence[bool] | None = None,
     output_dir: str | Path | None = None,
-    max_rows: int = DEFAULT_MAX_ROWS,
-    bins: int = DEFAULT_BINS,
-    seed: int = 0,
-    max_leakage: float | None = None,
-    strict: bool = True,
-    max_exposure: float = 0.0,
-    waive_classes: Sequence[object] = (),
-    quotes: bool = False,
+    **settings: Any,
 ) -> dict[str, Any]:
     """Audits vectors, and returns what `audit.json` holds. Every sequence has one item per row.
 
     Args:
-        vectors: An array or tensor, or a mapping from names to several, to compare.
+        vectors: An array, a tensor or a column of lists, or a mapping from names to several, to compare.
         attributes: The attribute's values, or a mapping from names to several attributes.
-        texts: For the report, and to tell repeated rows from different texts with one vector.
+        texts: To tell repeated rows from different texts with one vector, and for `quotes`.
         groups: Such as authors. A group never falls on both sides of a split.
-        labels: The task's true labels, for the figures on fairness.
+        labels: The task's true labels, for the leakage beyond them and the figures on fairness.
         predictions: The task's predicted labels. Without them, a linear probe predicts.
         is_test: Marks a separate test set, in place of cross-fitting.
         output_dir: Where to write `audit.json` and `report.html`.
-        bins: How many quantiles a numeric attribute is cut into. 0 takes its numbers as classes.
-        max_leakage: A limit in points above chance. The report's `decision` is then `passed` or `failed`.
-        strict: Judge the upper end of each interval.
-        max_exposure: The percentage of rows that may be read almost for certain.
-        waive_classes: Tiny classes to leave out without failing.
-        quotes: Whether the page may quote the texts.
+        settings: `max_leakage`, `strict`, `max_exposure`, `beyond_label`, `waive_classes`, `quotes`, `max_rows`,
+            `bins` and `seed`, as the command's flags. With `max_leakage`, the `decision` is `passed` or `failed`.
     """
-    gate = Gate.of(max_leakage, strict, max_exposure)
+    clear_earlier_audit(output_dir)
+    chosen = AuditSettings(output_dir=output_dir, **settings)
+    others = {"texts": texts, "groups": groups, "labels": labels, "predictions": predictions, "is_test": is_test}
+    require_same_index(vectors=vectors, attributes=attributes, **others)
 
     def cells(values: Iterable[object] | None) -> Any:
+        if str(getattr(values, "dtype", "")) == "category":  # which says that its numbers are classes
+            return getattr(values, "array", values)
         return None if values is None else values.tolist() if hasattr(values, "tolist") else list(values)
 
     has_names = hasattr(attributes, "columns") or isinstance(attributes, Mapping)
-    named: Any = attributes if has_names else {"attribute": attributes}
+    named: Any = attributes if has_names else {UNNAMED_ATTRIBUTE: attributes}
     rows = AuditRows(
         {str(name): cells(values) for name, values in named.items()},
         cells(texts),
@@ -67,10 +66,8 @@ def audit_vectors(
         cells(is_test),
     )
     arrays = vectors if isinstance(vectors, Mapping) else {"vectors": vectors}
-    sources = {str(name): saved_vectors(as_vectors(z, len(rows))) for name, z in arrays.items()}
-    return run_audit(
-        sources, rows, output_dir, max_rows, bins, seed, gate=gate, waived=waive_classes, quotes=quotes
-    ).to_json()
+    sources = {str(name): saved_source(str(name), as_vectors(z, len(rows)), rows) for name, z in arrays.items()}
+    return audit_as_set(sources, rows, chosen).to_json()
 
 
 def audit_models(
@@ -78,51 +75,44 @@ def audit_models(
     dataset: Source,
     attribute_columns: str | Sequence[str],
     *,
-    text_column: str = "text",
-    label_column: str | None = None,
-    group_column: str | None = None,
     splits: str | Sequence[str] = (),
-    test_split: str | None = None,
     output_dir: str | Path | None = None,
-    max_rows: int = DEFAULT_MAX_ROWS,
-    bins: int = DEFAULT_BINS,
-    seed: int = 0,
-    device: str | None = None,
-    trust_remote_code: bool = False,
-    prompt: str | None = None,
-    max_leakage: float | None = None,
-    strict: bool = True,
-    max_exposure: float = 0.0,
-    waive_classes: Sequence[object] = (),
-    quotes: bool = False,
-    texts: bool = False,
-    text_encoder: str | None = None,
+    **settings: Any,
 ) -> dict[str, Any]:
     """Audits models, by folder or Hub id, and returns what `audit.json` holds.
 
-    `dataset` is what `--dataset` takes, or a `datasets` object. The other arguments match the command's flags.
+    `dataset` is what `--dataset` takes, a data frame or a `datasets` object. `settings` match the command's flags.
     """
-
-    from .model_vectors import model_sources, text_source  # here, since saved vectors need no transformers
 
     def several(names: str | Path | Sequence[str | Path]) -> list[str]:
         return [str(name) for name in ([names] if isinstance(names, str | Path) else names)]
 
-    gate = Gate.of(max_leakage, strict, max_exposure)
-    rows = read_rows(
-        dataset,
-        several(attribute_columns),
-        text_column=text_column,
-        label_column=label_column,
-        group_column=group_column,
-        splits=several(splits),
-        test_split=test_split,
-    )
-    sources = model_sources(several(models), rows, device, trust_remote_code, prompt)
-    if texts:
-        sources[TEXTS] = text_source(text_encoder, rows, device, trust_remote_code)
-    if not sources:
-        raise UsageError("Name a model to audit, or pass texts=True.")
-    return run_audit(
-        sources, rows, output_dir, max_rows, bins, seed, gate=gate, waived=waive_classes, quotes=quotes
-    ).to_json()
+    clear_earlier_audit(output_dir)
+    named: Any = {"models": several(models), "attribute_columns": several(attribute_columns), "splits": several(splits)}
+    return audit_named(AuditArguments(dataset=dataset, output_dir=output_dir, **named, **settings)).to_json()
+
+
+def audit_named(args: AuditArguments) -> AuditReport:
+    """Of the models, files and texts that `args` name."""
+    rows, arrays = read_audit_rows(args)
+    sources: dict[str, VectorSource] = {}
+    if args.needs_texts:
+        from .model_vectors import model_sources, text_source  # here, since saved vectors need no transformers
+
+        sources |= model_sources(args, rows)
+        if args.texts:
+            sources[TEXTS] = text_source(args, rows)
+    for name, z in arrays.items():
+        sources[name], rows.provenance.models[name] = saved_source(name, z, rows), revision_of(name)
+    for name in ("text_column", "group_column", "encoding", "prompt"):
+        if (value := getattr(args, name)) != getattr(AuditArguments, name):
+            rows.origins = {
+                key: replace(own, flags=(*own.flags, f"--{name}", value)) for key, own in rows.origins.items()
+            }
+    return audit_as_set(sources, rows, args)
+
+
+def saved_source(name: str, z: np.ndarray, rows: AuditRows) -> VectorSource:
+    rows.fitted[name] = erased_fitted_mask(z)
+    rows.origins[name] = Origin("erased" if rows.fitted[name].any() else "vectors")
+    return lambda kept: (np.asarray(z[kept]), None)

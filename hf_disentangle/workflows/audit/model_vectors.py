@@ -8,50 +8,82 @@ import numpy as np
 from ...audit.attackers.ngrams import topic_vectors
 from ...audit.checks import as_vectors
 from ...columns.labels import LabelSet, text_of
-from ...erasure.fingerprints import count_fitted, fitted_rows_warning
+from ...erasure.fingerprints import fitted_mask
+from ...erasure.stored import ERASER_CONFIG
 from ...errors import UsageError, listed
 from ...inference.batching import with_progress
-from ...inference.embedding import Embedder, load_embedder
+from ...inference.embedding import Embedder, SentenceEmbedder, load_embedder
+from ...inference.loading import loading
+from ...results.audit import Origin
 from ...results.provenance import revision_of
+from ...stock.adapter_folder import file_in
 from ...stock.bottleneck import bottleneck_in, what_was_cleaned
+from .arguments import DEFAULT_TEXT_ENCODER, AuditArguments
 from .rows import AuditRows
-from .run import DEFAULT_TEXT_ENCODER, VectorSource
+from .run import TEXTS, VectorSource
+
+MOST_UNKNOWN = 0.5  # of the tokens
+PROBED_TEXTS, PROBED_CHARACTERS = 200, 500
 
 
-def model_sources(
-    names: Sequence[str], rows: AuditRows, device: str | None, trust_remote_code: bool, prompt: str | None = None
-) -> dict[str, VectorSource]:
+def model_sources(args: AuditArguments, rows: AuditRows) -> dict[str, VectorSource]:
+    """One for each way in which a model reads a text, such as for queries and for documents."""
     sources: dict[str, VectorSource] = {}
-    if prompt:
-        rows.notes.append(f"The texts were embedded with the prompt {prompt!r}.")
-    for name in names:
-        vectors = ModelVectors(load_embedder(name, device, trust_remote_code, prompt), rows, name)
+    if args.prompt:
+        rows.notes.append(f"The texts were embedded with the prompt {args.prompt!r}.")
+    for name in args.models:
+        embed = load_embedder(name, args.device, args.trust_remote_code, args.prompt)
         rows.provenance.models[name] = revision_of(name)
-        sources[name] = vectors
-        if fitted := count_fitted(map(text_of, rows.texts or ()), name):
-            rows.notes.append(fitted_rows_warning(fitted, len(rows), name))
-        if bottleneck := bottleneck_in(vectors.embed.model):
+        rows.fitted[name] = fitted_mask(map(text_of, rows.texts or ()), name)
+        if isinstance(embed, SentenceEmbedder):
+            with loading(name):
+                rows.origins[name] = Origin("erased" if file_in(name, ERASER_CONFIG) else "encoder")
+        if bottleneck := bottleneck_in(embed.model):
             rows.notes.append(f"{name}: {what_was_cleaned(bottleneck)}")
-        if vectors.embed.sees_tokens:
-            sources[f"{name} (maximum of token states)"] = vectors.token_peaks
+        for side, own in embed.sides().items():
+            title = f"{name} ({side})" if side else name
+            sources[title] = vectors = ModelVectors(own, rows, title)
+            if obstacle := unknown_words(own, vectors.texts):
+                rows.obstacles[title] = obstacle
+            if own.sees_tokens:
+                sources[f"{title} (maximum of token states)"] = vectors.token_peaks
     return sources
 
 
-def text_source(encoder: str | None, rows: AuditRows, device: str | None, trust_remote_code: bool) -> VectorSource:
-    """The vectors that are attacked beside the texts' n-grams. Only an encoder that the user named has to load."""
-    if encoder != "none":
-        name = encoder or DEFAULT_TEXT_ENCODER
+def text_source(args: AuditArguments, rows: AuditRows) -> VectorSource:
+    """The vectors that are attacked beside the texts' n-grams. Without the default encoder, no gate passes."""
+    rows.origins[TEXTS], name = Origin("texts"), args.text_encoder or DEFAULT_TEXT_ENCODER
+    if name != "none":
         try:
-            vectors = ModelVectors(load_embedder(name, device, trust_remote_code), rows, name)
+            vectors = ModelVectors(load_embedder(name, args.device, args.trust_remote_code), rows, name)
         except UsageError as error:
-            if encoder:
+            if args.text_encoder:
                 raise
-            rows.notes.append(f"The texts were attacked without an encoder, which might read more. {error}")
+            rows.obstacles[TEXTS] = f"the encoder {name} did not load"
+            rows.notes.append(f"Only n-grams attacked the texts. To accept that, pass --text_encoder none. {error}")
         else:
             rows.provenance.models[name] = revision_of(name)
             rows.notes.append(f"The texts were attacked by their n-grams, and by their vectors from {name}.")
+            if obstacle := unknown_words(vectors.embed, vectors.texts):
+                rows.obstacles[TEXTS] = obstacle
             return vectors
     return lambda kept: (topic_vectors([text_of((rows.texts or ())[row]) for row in kept]), None)
+
+
+def unknown_words(embed: Embedder, texts: Sequence[object]) -> str | None:
+    """Why the vectors say nothing of these texts, if the tokenizer is broken or made for another script."""
+    tokenizer = embed.tokenize.tokenizer
+    probes = [text_of(text)[:PROBED_CHARACTERS] for text in texts[:: -(-len(texts) // PROBED_TEXTS)]]
+    if callable(tokenizer):
+        tokens, unknown = [tokenizer.tokenize(text) for text in probes], tokenizer.unk_token
+    elif hasattr(tokenizer, "encode_batch"):  # a static embedding's
+        tokens = [own.tokens for own in tokenizer.encode_batch(probes, add_special_tokens=False)]
+        unknown = getattr(tokenizer.model, "unk_token", None)
+    else:
+        return None
+    words = [token for own in tokens for token in own if any(map(str.isalnum, token))]
+    share = words.count(unknown) / max(len(words), 1)
+    return f"the tokenizer takes {share:.0%} of the words for unknown" if share > MOST_UNKNOWN else None
 
 
 def own_styles(names: Sequence[str], rows: AuditRows) -> list[int]:

@@ -7,12 +7,34 @@ from itertools import combinations
 import numpy as np
 import psutil
 
+from ...audit.sample import FEWEST_AUDITED_ROWS
 from ...columns.attribute import Attribute
 from ...columns.labels import MISSING, label_name
 from ...errors import UsageError, listed
+from .rows import AuditRows
 
 MOST_WAIVED_ROWS = 50
 FEWEST_ROWS_OF_A_COMBINATION = 15
+
+
+def fresh_rows(rows: AuditRows) -> tuple[np.ndarray, np.ndarray | None, list[str]]:
+    """The numbers of the rows to audit, which are the test rows, and why no gate may pass, if so.
+
+    A model hides more on the rows that fitted it. They are left out for all the models, so that those still compare.
+    """
+    is_test = None if rows.is_test is None else np.array(rows.is_test, dtype=bool)
+    fitted = {name: own for name, own in rows.fitted.items() if own.any()}
+    if not fitted:
+        return np.arange(len(rows)), is_test, []
+    fresh = ~np.logical_or.reduce(list(fitted.values()))
+    count = f"{np.sum(~fresh):,} of {len(rows):,} rows fitted {' or '.join(fitted)}"
+    if fresh.sum() < FEWEST_AUDITED_ROWS:
+        return np.arange(len(rows)), is_test, [f"{count}, and read too low"]
+    rows.notes.append(f"{count}, and were left out: they would read too low.")
+    if is_test is not None and not FEWEST_AUDITED_ROWS <= np.sum(fresh & is_test) <= np.sum(fresh & ~is_test):
+        rows.notes.append("Too few are left on one side of the test split, so the attackers cross-fitted the rest.")
+        is_test = None
+    return np.flatnonzero(fresh), is_test, []
 
 
 def without_waived(attributes: list[Attribute], waived: Sequence[object], notes: list[str]) -> list[Attribute]:

@@ -2,17 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ...audit.checks import as_matrix, as_vectors
 from ...columns.attribute import Attribute
-from ...data.files import Cells, is_blank, is_table, read_lines
-from ...data.sources import Source, choose_split, open_dataset
+from ...data.sources import SPLIT_NAMES, Reader, open_dataset
+from ...data.table import Table, load_table
+from ...data.vector_files import read_vector_file
 from ...errors import UsageError, listed
+from ...results.audit import Origin
 from ...results.provenance import Provenance
+from .arguments import AuditArguments
+
+UNNAMED_ATTRIBUTE = "attribute"
 
 
 @dataclass
@@ -26,10 +31,12 @@ class AuditRows:
     predictions: Sequence[object] | None = None
     is_test: Sequence[bool] | None = None
     notes: list[str] = field(default_factory=list)
-    splits: Mapping[str, range] | None = None  # each one's row numbers, the test rows aside
     provenance: Provenance = field(default_factory=Provenance)
-    flags: Sequence[str] = ()  # that name this data on the command line
     numbers: Mapping[str, np.ndarray] = field(default_factory=dict)  # behind the attributes that come as ranges
+    #: By source of vectors: what it is, which rows fitted it, and why it cannot be attacked as promised.
+    origins: dict[str, Origin] = field(default_factory=dict)
+    fitted: dict[str, np.ndarray] = field(default_factory=dict)
+    obstacles: dict[str, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(next(iter(self.attributes.values())))
@@ -44,117 +51,71 @@ class AuditRows:
             if cells is not None and len(cells) != len(self):
                 raise UsageError(f"There are {len(self):,} rows, but {name} has {len(cells):,}. Give one per row.")
 
-    def read_attributes(self, bins: int, strict: bool = False) -> list[Attribute]:
-        attributes = [Attribute.of(name, cells, bins, strict) for name, cells in self.attributes.items()]
+    def read_attributes(self, bins: int | None) -> list[Attribute]:
+        attributes = [Attribute.of(name, cells, bins, strict=True) for name, cells in self.attributes.items()]
         for attribute in attributes:
             if attribute.cells is not None and (odd := sorted(set(attribute.cells[~attribute.known]) - {""})):
                 self.notes.append(f"Read {listed(odd)} as blank among the values of {attribute.name}.")
-        self.notes += [
-            f"{attribute.name} is numeric, so it was binned by quantile: {', '.join(attribute.values)}. "
-            "If its numbers are class codes, pass --bins 0."
-            for attribute in attributes
-            if attribute.is_numeric
-        ]
+            self.notes += filter(None, [attribute.note])
         return [replace(own, numbers=self.numbers.get(own.name, own.numbers)) for own in attributes]
 
 
-def read_rows(
-    dataset: Source,
-    attribute_columns: Sequence[str],
-    *,
-    text_column: str | None,
-    label_column: str | None = None,
-    group_column: str | None = None,
-    predictions_column: str | None = None,
-    splits: Sequence[str] = (),
-    test_split: str | None = None,
-    test_dataset: "Source | None" = None,
-    encoding: str = "utf-8",
-) -> AuditRows:
-    """The rows of the named splits (by default, all but the test split), and then any test rows."""
-    named = [column for column in (text_column, label_column, group_column, predictions_column) if column]
-    columns = list(dict.fromkeys(named[:1] + list(attribute_columns) + named[1:]))
-    readers = open_dataset(dataset, encoding)
-    test_readers = []
-    if test_dataset is not None:
-        test_readers = list(open_dataset(test_dataset, encoding).values())
-    elif test_split is not None:
-        test_readers = [choose_split(readers, test_split)]
-    order = sorted(readers, key=lambda name: {"train": 0, "validation": 1, "test": 2}.get(name, 3))
-    names = list(splits) or [name for name in order if readers[name] not in test_readers]
-    rows, places = list[Cells](), {}
-    for name in names:
-        start = len(rows)
-        rows += choose_split(readers, name)(columns)
-        places[name] = range(start, len(rows))
-    test_rows = [row for read in test_readers for row in read(columns)]
-    if not rows or (test_readers and not test_rows):
-        raise UsageError("The data has no rows to fit on, or none to test on. Check the file and the splits.")
-    cells: dict[str | None, Any] = dict(zip(columns, zip(*rows, *test_rows, strict=True), strict=True))
-    tested = f", and were scored on {test_split or 'the test set'}" if test_readers else ""
-    return AuditRows(
-        {name: cells[name] for name in attribute_columns},
-        texts=cells.get(text_column),
-        groups=cells.get(group_column),
-        task=(label_column, cells[label_column]) if label_column else None,
-        predictions=cells.get(predictions_column),
-        is_test=[False] * len(rows) + [True] * len(test_rows) if test_readers else None,
-        notes=[f"The attackers used the rows of {', '.join(names)}{tested}."] if len(readers) > 1 else [],
-        splits=places,
-        provenance=Provenance.of([], dataset),
+def read_audit_rows(args: AuditArguments) -> tuple[AuditRows, dict[str, np.ndarray]]:
+    """The rows of the named splits (by default, all but the test split), then any test rows; and saved vectors."""
+    readers = open_dataset(args.source, args.encoding)
+    tested = SPLIT_NAMES.get((args.test_split or "").lower(), args.test_split)
+    if args.test_dataset is not None and tested:
+        raise UsageError("--test_dataset is not allowed with --test_split. Leave one out.")
+    others = {name: read for name, read in readers.items() if name != tested}
+    if not others or any(SPLIT_NAMES.get(name.lower(), name) == tested for name in args.splits):
+        raise UsageError(f"The attackers cannot both fit on {tested} and be scored on it. Name other splits.")
+    tables = [audit_table(args, others, args.splits)]
+    if tested:
+        tables.append(audit_table(args, readers, [tested]))
+    elif args.test_dataset is not None:
+        tables.append(audit_table(args, open_dataset(args.test_dataset, args.encoding)))
+
+    def vectors_in(path: Path) -> np.ndarray:
+        return as_matrix(read_vector_file(path, args.vectors_column, args.encoding))
+
+    files = zip(*filter(None, (args.vectors, args.test_vectors)), strict=True)
+    arrays = {str(paths[0]): list(map(vectors_in, paths)) for paths in files}
+    for parts in arrays.values():
+        spare = sum(map(len, tables)) - sum(map(len, parts))
+        for place, table in enumerate(tables):
+            tables[place] = table.without_blank_end(len(parts[place]) if args.test_vectors else len(table) - spare)
+            spare -= len(table) - len(tables[place])
+
+    def cells(column: str | None) -> Any:
+        own = [table.get(column) for table in tables]
+        return None if None in own else [cell for part in own for cell in part or ()]
+
+    scored = f", and were scored on {tested or 'the test set'}" * (len(tables) > 1)
+    rows = AuditRows(
+        {name: cells(name) for name in args.attribute_columns or [UNNAMED_ATTRIBUTE]},
+        texts=cells(args.text_column),
+        groups=cells(args.group_column),
+        task=(args.label_column, cells(args.label_column)) if args.label_column else None,
+        predictions=cells(args.predictions_column),
+        is_test=[False] * len(tables[0]) + [True] * len(tables[1]) if scored else None,
+        notes=[f"The attackers used the rows of {', '.join(tables[0].splits)}{scored}."] * (len(readers) > 1),
+        provenance=Provenance.of([], args.source),
     )
+    return rows, {name: joined_vectors(name, parts, tables) for name, parts in arrays.items()}
 
 
-def read_labelled_rows(
-    dataset: "Source | None",
-    labels: Path | None,
-    attribute_columns: Sequence[str],
-    *,
-    needs_texts: bool,
-    text_column: str,
-    vector_files: Sequence[Path] = (),
-    **settings: Any,
-) -> AuditRows:
-    """From `--dataset` or `--labels`. `settings` are those of `read_rows`."""
-    if labels is not None and not is_table(labels):
-        if needs_texts or any(value for name, value in settings.items() if name.endswith("_column")):
-            raise UsageError(f"{labels} has one label per row and no columns. Give a table instead.")
-        name = attribute_columns[0] if attribute_columns else "attribute"
-        count = sum(array.shape[0] for array in map(load_array, vector_files) if array.ndim)
-        return read_label_files(labels, settings.get("test_dataset"), name, settings["encoding"], count)
-    if not attribute_columns:
-        raise UsageError("Name the attribute to look for with --attribute_column.")
-    read = partial(read_rows, labels if dataset is None else dataset, attribute_columns, **settings)
-    try:
-        return read(text_column=text_column)
-    except UsageError:
-        if needs_texts or text_column != "text":
-            raise
-        return read(text_column=None)  # saved vectors need no texts
+def audit_table(args: AuditArguments, readers: Mapping[str, Reader], splits: Sequence[str] = ()) -> Table:
+    """Saved vectors need no texts, though with them the audit can tell copies from other rows with one vector."""
+    attributes = args.attribute_columns or [UNNAMED_ATTRIBUTE]
+    columns = [args.text_column, *attributes, args.label_column, args.group_column, args.predictions_column]
+    may_lack_texts = not args.needs_texts and args.text_column == "text" and "text" not in attributes
+    return load_table(readers, columns, optional=["text"] * may_lack_texts, splits=splits)
 
 
-def read_label_files(labels: Path, test_labels: Path | None, name: str, encoding: str, count: int) -> AuditRows:
-    """From files with a label on each line, or from .npy arrays. Blank last lines beyond `count` rows are no rows."""
-    parts = [
-        load_array(path).reshape(-1).tolist() if path.suffix == ".npy" else list(read_lines(path, encoding))
-        for path in filter(None, (labels, test_labels))
-    ]
-    for part in parts:
-        while part and is_blank(part[-1]) and sum(map(len, parts)) > count:
-            part.pop()
-    cells = [cell for part in parts for cell in part]
-    return AuditRows(
-        {name: cells}, is_test=[row >= len(parts[0]) for row in range(len(cells))] if test_labels else None
-    )
-
-
-def load_array(path: Path) -> np.ndarray:
-    try:
-        return np.lib.format.open_memmap(path, mode="r")
-    except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-    except ValueError as error:
-        raise UsageError(
-            f"{path} is not a whole .npy array of numbers or strings, and pickles are never opened. "
-            "Save it with numpy.save(path, numpy.asarray(vectors, dtype='float32'))."
-        ) from error
+def joined_vectors(name: str, parts: list[np.ndarray], tables: list[Table]) -> np.ndarray:
+    if len(parts) == 1:
+        return as_vectors(parts[0], sum(map(len, tables)))
+    fit, test = map(as_vectors, parts, map(len, tables))
+    if fit.shape[1] != test.shape[1]:
+        raise UsageError(f"{name} has {fit.shape[1]} dimensions and its test vectors {test.shape[1]}. Use one model's.")
+    return np.concatenate([fit, test])

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,28 +12,46 @@ from ...audit.checks import may_be_packed, unpacked_bits
 from ...audit.finding import Finding, attackers_for, audit_attribute
 from ...audit.leakage import measure_leakage
 from ...audit.sample import FEWEST_AUDITED_ROWS, MOST_AUDITED_ROWS, Evidence, TooFewRows, draw_sample, rows_within_limit
+from ...audit.task import within_labels
 from ...columns.attribute import Attribute, check_bins
 from ...columns.labels import label_name, text_of
 from ...errors import UsageError, check_seed
-from ...reports.json_file import write_json
-from ...reports.page import audit_page
-from ...results.audit import AuditReport, Intersection
+from ...results.audit import AUDIT_JOB, AuditReport, Intersection
 from ...results.gate import Gate
-from ...whole_files import write_whole
-from .planning import intersections_of, require_memory, without_waived
+from .arguments import AuditSettings
+from .folder import write_audit
+from .planning import fresh_rows, intersections_of, require_memory, without_waived
 from .rows import AuditRows
 
 logger = logging.getLogger(__name__)
 
-DEFAULT_TEXT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 TEXTS = "the texts"  # the name of the source whose attackers read n-grams too
 
 #: Given row numbers, their vectors and, from a classifier, its predicted labels.
 VectorSource = Callable[[np.ndarray], tuple[np.ndarray, list[str] | None]]
 
 
-def saved_vectors(z: np.ndarray) -> VectorSource:
-    return lambda kept: (np.asarray(z[kept]), None)
+def audit_as_set(sources: Mapping[str, VectorSource], rows: AuditRows, settings: AuditSettings) -> AuditReport:
+    """An audit that is a job of its own, and not the end of a training run."""
+    gate, folder = settings.gate(), settings.output_dir
+    if folder is not None:
+        Path(folder).mkdir(parents=True, exist_ok=True)
+    report = run_audit(
+        sources,
+        rows,
+        None,
+        settings.max_rows,
+        settings.bins,
+        settings.seed,
+        gate=gate,
+        beyond_label=settings.beyond_label,
+        waived=settings.waive_classes,
+        quotes=settings.quotes,
+    )
+    report = replace(report, job=AUDIT_JOB)
+    if folder is not None:
+        write_audit(report, Path(folder))
+    return report
 
 
 def run_audit(
@@ -40,25 +59,26 @@ def run_audit(
     rows: AuditRows,
     output_dir: str | Path | None,
     max_rows: int,
-    bins: int,
+    bins: int | None,
     seed: int,
     *,
     gate: Gate | None = None,
+    beyond_label: bool = False,
     waived: Sequence[object] = (),
     quotes: bool = False,
 ) -> AuditReport:
+    if beyond_label and rows.task is None:
+        raise UsageError("--beyond_label needs the task's labels. Give --label_column too.")
     if not FEWEST_AUDITED_ROWS <= max_rows <= MOST_AUDITED_ROWS:
         raise UsageError(f"--max_rows must be between {FEWEST_AUDITED_ROWS} and {MOST_AUDITED_ROWS:,}, not {max_rows}.")
     check_bins(bins)
     check_seed(seed)
-    attributes = without_waived(rows.read_attributes(bins, strict=True), waived, rows.notes)
+    attributes = without_waived(rows.read_attributes(bins), waived, rows.notes)
     together, task = intersections_of(attributes, rows.notes), Attribute.of(*rows.task) if rows.task else None
-    is_test = None if rows.is_test is None else np.array(rows.is_test, dtype=bool)
-    if output_dir is not None:
-        Path(output_dir).mkdir(parents=True, exist_ok=True)
+    among, is_test, obstacles = fresh_rows(rows)
 
     # Only the rows that some attribute's attackers will use are embedded.
-    usable = [rows_within_limit(attribute, np.arange(len(rows)), is_test, max_rows, seed) for attribute in attributes]
+    usable = [rows_within_limit(attribute, among, is_test, max_rows, seed) for attribute in attributes]
     kept = np.unique(np.concatenate([numbers for numbers, _ in usable]))
     size, classes = max(len(numbers) for numbers, _ in usable), max(len(own.values) for own in attributes + together)
     require_memory(size, 1, classes)  # before the wait for the vectors, and again with their width
@@ -73,7 +93,8 @@ def run_audit(
     for source_name, source in sources.items():
         vectors, own_predictions = source(kept)
         predictions, notes = task_predictions(rows, task, kept, own_predictions)
-        known, readings = replace(evidence, predictions=predictions), {source_name: vectors}
+        in_the_way = (*obstacles, *filter(None, [rows.obstacles.get(source_name)]))
+        known, readings = replace(evidence, predictions=predictions, obstacles=in_the_way), {source_name: vectors}
         if may_be_packed(vectors):
             readings[f"{source_name} (as packed bits)"] = unpacked_bits(vectors)
         tests = len(readings) * (len(attributes) + len(together))
@@ -87,14 +108,14 @@ def run_audit(
                 findings.append(audit_attribute(name, z, own, known, sample, seed, tests, name == TEXTS, quotes))
             for both in together:
                 try:
-                    intersections.append(attack_intersection(name, z, both.take(kept), known, max_rows, seed, tests))
+                    judged = known if beyond_label else replace(known, task=None)
+                    intersections.append(attack_intersection(name, z, both.take(kept), judged, max_rows, seed, tests))
                 except TooFewRows as error:
                     rows.notes.append(f"{both.name} was not attacked in {name}. {error}")
 
-    report = AuditReport(findings, rows.notes, seed, intersections, gate, rows.provenance, rows.flags)
+    report = AuditReport(findings, rows.notes, seed, intersections, gate, rows.provenance, rows.origins, beyond_label)
     if output_dir is not None:
-        write_json(Path(output_dir, "audit.json"), report.to_json())
-        write_whole(Path(output_dir, "report.html"), audit_page(report))
+        write_audit(report, Path(output_dir))
     return report
 
 
@@ -104,8 +125,10 @@ def attack_intersection(
     logger.info(f"Attacking {both.name} ({name}).")
     among = rows_within_limit(both, np.flatnonzero(both.known), evidence.is_test, max_rows, seed)[0]
     sample = draw_sample(z, both, evidence, seed, among)
-    attackers = attackers_for(evidence, sample, reads_texts=name == TEXTS)
-    return Intersection(name, both.name, measure_leakage(z, sample, seed, attackers, in_full=True, tests=tests))
+    attackers_of = partial(attackers_for, evidence, reads_texts=name == TEXTS)
+    attack = measure_leakage(z, sample, seed, attackers_of(sample), in_full=True, tests=tests)
+    beyond = within_labels(z, both, evidence, sample, seed, attack.leakage, attackers_of)[1] if evidence.task else None
+    return Intersection(name, both.name, attack, beyond)
 
 
 def task_predictions(

@@ -1,5 +1,6 @@
 """`trainer.audit()`: attacks the vector that a trainer penalised, on rows that it did not train on."""
 
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -13,14 +14,15 @@ from ...audit.checks import as_vectors
 from ...audit.sample import MOST_AUDITED_ROWS
 from ...columns.attribute import DEFAULT_BINS, Attribute
 from ...errors import UsageError, listed
-from ...reports.audit import audit_summary
-from ...results.gate import Gate
+from ...reports.audit import audit_summary, gate_summary
 from ...stock.bottleneck import bottleneck_in, what_was_cleaned
 from ...stock.latents import latent_of, watching_head
 from ...training.trainer import DisentangleTrainer
 from ...training.training_rows import cells_in, label_column_of
+from .arguments import AuditSettings
+from .folder import clear_earlier_audit
 from .rows import AuditRows
-from .run import run_audit
+from .run import audit_as_set
 
 
 def audit_trained(
@@ -29,13 +31,12 @@ def audit_trained(
     output_dir: str | Path | None,
     max_rows: int,
     seed: int,
-    *,
-    max_leakage: float | None = None,
-    strict: bool = True,
-    max_exposure: float = 0.0,
-    quotes: bool = False,
+    **settings: Any,
 ) -> dict[str, Any]:
-    gate = Gate.of(max_leakage, strict, max_exposure)
+    """`settings` are those of `audit_vectors`."""
+    is_main = trainer.is_world_process_zero()
+    clear_earlier_audit(output_dir := output_dir if is_main else None)
+    chosen = AuditSettings(output_dir=output_dir, max_rows=max_rows, bins=0, seed=seed, **settings)
     if dataset is None or isinstance(dataset, dict):
         raise UsageError(
             "audit() needs one set of rows that the model did not train on. "
@@ -45,7 +46,8 @@ def audit_trained(
         dataset = list(islice(dataset, MOST_AUDITED_ROWS))
     if not len(dataset):
         raise UsageError("The set to audit has no rows. Give audit() a few hundred or more.")
-    rows, is_main = rows_to_audit(trainer, dataset), trainer.is_world_process_zero()
+    rows, name = rows_to_audit(trainer, dataset), Path(trainer.args.output_dir).resolve().name
+    rows.fitted[name], rows.provenance.models[name] = trained_on(trainer, dataset), f"step {trainer.state.global_step}"
     if bottleneck := bottleneck_in(trainer.model):
         rows.notes.append(what_was_cleaned(bottleneck))
 
@@ -53,11 +55,24 @@ def audit_trained(
         z, guesses = latents_and_guesses(trainer, dataset, kept)
         return as_vectors(z, len(kept)), [class_names(trainer)[guess] for guess in guesses] if rows.task else None
 
-    sources = {Path(trainer.args.output_dir).resolve().name: vectors}
-    report = run_audit(sources, rows, output_dir if is_main else None, max_rows, 0, seed, gate=gate, quotes=quotes)
+    report = audit_as_set({name: vectors}, rows, chosen)
     if is_main:
-        print(audit_summary(report))
+        print(audit_summary(report), *[gate_summary(report)] if report.gate else (), sep="\n")
     return report.to_json()
+
+
+def trained_on(trainer: DisentangleTrainer, dataset: Dataset) -> np.ndarray:
+    """Which rows equal one of the training set's in every column that both have. A stream is not read again."""
+    train = trainer.train_dataset
+    if not trainer.state.global_step or not hasattr(train, "__len__") or not hasattr(train, "__getitem__"):
+        return np.zeros(len(dataset), dtype=bool)
+    columns = [name for name in dataset[0] if name in train[0]]
+
+    def hashes(rows: Any) -> Iterator[int]:
+        for row in rows if isinstance(rows, Dataset) else map(rows.__getitem__, range(len(rows))):
+            yield hash(repr([cell.tolist() if hasattr(cell := row[name], "tolist") else cell for name in columns]))
+
+    return np.isin(np.fromiter(hashes(dataset), int), np.fromiter(hashes(train), int))
 
 
 def class_names(trainer: DisentangleTrainer) -> dict[int, str]:
