@@ -87,7 +87,7 @@ class Flag:
         except (KeyError, ValueError):
             raise UsageError(f"{self.spelling} must be {EXPECTED[self.kind]}, not {word!r}.") from None
         if self.field.name == "seed":
-            check_seed(value)
+            check_seed(int(value))
         return value
 
 

@@ -149,7 +149,7 @@ def read_config(config: Path) -> Given:
         raise UsageError(f"{config} is not YAML{line}: {first_line(error)}.") from error
     if not isinstance(entries, dict):
         raise UsageError(f"{config} must hold lines such as `seed: 1`.")
-    nodes = [(str(key.value), node) for key, node in root.value] if entries else []
+    nodes = [(str(key.value), node) for key, node in root.value] if root and entries else []
     for key, count in Counter(key for key, _ in nodes).most_common(1):
         if count > 1:
             raise UsageError(f"{config} sets {key} {count} times. Keep one.")

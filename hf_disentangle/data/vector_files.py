@@ -57,7 +57,7 @@ def zipped_vectors(path: Path, column: str | None) -> np.ndarray:
             return False
 
     try:
-        with np.lib.npyio.NpzFile(path) as arrays:
+        with path.open("rb") as stream, np.lib.npyio.NpzFile(stream) as arrays:
             names = arrays.files
             likely = names if column or len(names) == 1 else list(filter(is_matrix, names))
             return arrays[chosen_name(path, column, names, likely)]
