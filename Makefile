@@ -6,7 +6,7 @@ BIN := .venv/bin
 # Compiling every installed module takes minutes, so Python caches those that it imports instead.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install demo lint pytest test
+.PHONY: install demo lint pytest test gpu-check
 
 install: .venv/installed
 
@@ -14,7 +14,7 @@ install: .venv/installed
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt torch
-	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable '.[nouns,xlsx,dev]'
+	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable '.[nouns,onnx,xlsx,dev]'
 	touch $@
 
 demo: install
@@ -31,5 +31,10 @@ pytest: install
 
 test: install
 	$(MAKE) --jobs 2 lint pytest
+
+# The benchmark goes first, since it fails where there is no GPU, and the tests would only be skipped.
+gpu-check: install
+	HF_HUB_OFFLINE=1 $(BIN)/python -m benchmarks.gpu_speed
+	$(BIN)/pytest tests/training/test_gpu.py tests/workflows/blind/test_gpu.py
 
 export DATASET ATTRIBUTE

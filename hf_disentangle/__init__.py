@@ -13,19 +13,26 @@ from .metrics import metric_path
 from .version import __version__
 
 if TYPE_CHECKING:
+    from .blinding.masking import mask_texts
     from .erasure.estimator import Eraser
+    from .swaps.twins import make_twins
     from .training.arguments import DisentangleArguments
     from .training.health_check import HealthCheckCallback
     from .training.trainer import DisentangleTrainer
     from .workflows.audit import audit_models, audit_vectors
+    from .workflows.blind.arguments import BlindArguments
+    from .workflows.blind.run import blind
     from .workflows.eraser.arguments import EraserArguments
     from .workflows.eraser.train import train_eraser
     from .workflows.fair.arguments import FairArguments
     from .workflows.fair.train import train_fair
     from .workflows.style.arguments import StyleArguments
     from .workflows.style.train import train_style
+    from .workflows.swap.arguments import SwapArguments
+    from .workflows.swap.run import swap_test
 
 __all__ = [
+    "BlindArguments",
     "DisentangleArguments",
     "DisentangleTrainer",
     "Eraser",
@@ -34,17 +41,23 @@ __all__ = [
     "HealthCheckCallback",
     "RunStopped",
     "StyleArguments",
+    "SwapArguments",
     "UsageError",
     "__version__",
     "audit_models",
     "audit_vectors",
+    "blind",
+    "make_twins",
+    "mask_texts",
     "metric_path",
+    "swap_test",
     "train_eraser",
     "train_fair",
     "train_style",
 ]
 
 _LOADED_WHEN_USED = {
+    "BlindArguments": "workflows.blind.arguments",
     "DisentangleArguments": "training.arguments",
     "DisentangleTrainer": "training.trainer",
     "Eraser": "erasure.estimator",
@@ -52,8 +65,13 @@ _LOADED_WHEN_USED = {
     "FairArguments": "workflows.fair.arguments",
     "HealthCheckCallback": "training.health_check",
     "StyleArguments": "workflows.style.arguments",
+    "SwapArguments": "workflows.swap.arguments",
     "audit_models": "workflows.audit",
     "audit_vectors": "workflows.audit",
+    "blind": "workflows.blind.run",
+    "make_twins": "swaps.twins",
+    "mask_texts": "blinding.masking",
+    "swap_test": "workflows.swap.run",
     "train_eraser": "workflows.eraser.train",
     "train_fair": "workflows.fair",
     "train_style": "workflows.style",

@@ -48,7 +48,7 @@ def planned_runs() -> Iterator[PlannedRun]:
     for seed in SEEDS:
         for part, (width, arms) in FAIR.items():
             for name, weight in arms:
-                settings = {"objective": OBJECTIVES[name], "latent_size": width, "mi_weight": weight}
+                settings: dict[str, Any] = {"objective": OBJECTIVES[name], "latent_size": width, "mi_weight": weight}
                 yield PlannedRun(part, f"{name}-{weight}", seed, settings, measure_fair, frozen_vectors)
     for seed in SEEDS:
         for name, weight in ON_YELP:

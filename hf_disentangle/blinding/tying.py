@@ -11,7 +11,7 @@ from ..errors import UsageError
 from ..swaps.names import known_first_names
 from ..swaps.words import FEMALE, MALE
 from .hidden_words import Alike, spellings
-from .vocabulary import give_spare_tokens, row_of, tokens_of, with_rules
+from .vocabulary import give_spare_tokens, whole_words, with_rules
 
 FEWEST_NAMES = 5  # of each gender, for a direction between them
 
@@ -33,8 +33,7 @@ def hide_words(
             forms = [spellings(word)[case] for word in each.words]
             # In lower case and with no space before it, a byte-level token is mostly the end of another word.
             for after_space in (True, False) if case else (True,):
-                ids = [row for form in forms if (row := row_of(tokenizer, form, after_space)) is not None]
-                rows[ids] = by_case[case]
+                rows[list(whole_words(tokenizer, forms, after_space).values())] = by_case[case]
     return with_rules(tokenizer, unserved)
 
 
@@ -42,10 +41,10 @@ def shared_row(rows: Tensor, tokenizer: PreTrainedTokenizerBase, each: Alike, ca
     """The mean of the words that the vocabulary has whole, or of the nearest that it has."""
     choices = [(each.everyday, case), (each.words, case), (each.words, 0), ([each.neutral] if each.neutral else [], 0)]
     for words, own_case in choices:
-        if ids := [row for word in words if (row := row_of(tokenizer, spellings(word)[own_case])) is not None]:
+        if ids := list(whole_words(tokenizer, [spellings(word)[own_case] for word in words]).values()):
             break
     else:
-        ids = [token for word in each.words for token in tokens_of(tokenizer, word)]
+        ids = tokenizer.encode(" " + " ".join(each.words), add_special_tokens=False)
     own = rows[ids].float()
     return (normalize(own.mean(0), dim=0) * own.norm(dim=1).mean()).to(rows.dtype)
 
@@ -56,11 +55,14 @@ def neutralize_first_names(model: PreTrainedModel, tokenizer: PreTrainedTokenize
 
     Only that one direction changes, so the names stay distinct.
     """
-    rows, genders = model.get_input_embeddings().weight, dict[int, str | None]()
-    for name, gender in known_first_names().items():
-        for after_space in (True, False) if name not in spared else ():
-            if (row := row_of(tokenizer, name.title(), after_space)) is not None:
-                genders[row] = gender
+    rows = model.get_input_embeddings().weight
+    names = {name.title(): gender for name, gender in known_first_names().items() if name not in spared}
+    genders = {
+        row: names[name]
+        for after_space in (True, False)
+        # Where accents are stripped, "José" and "Jose" are one row, and the plain spelling says whose it is.
+        for name, row in whole_words(tokenizer, sorted(names, key=str.isascii), after_space).items()
+    }
     women, men = (rows[[row for row in genders if genders[row] == gender]].float() for gender in (FEMALE, MALE))
     if min(len(women), len(men)) < FEWEST_NAMES:
         return 0

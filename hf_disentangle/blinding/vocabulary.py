@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from tokenizers import Regex, Tokenizer, models, normalizers
 from transformers import PreTrainedTokenizerBase, PreTrainedTokenizerFast
@@ -13,15 +13,14 @@ SPARE_TOKEN = re.compile(r"\[unused\d+\]")
 OPEN_SENTENCES = {"he", "his", "mr"}  # their sets keep a capital, at the cost of a second rule
 
 
-def tokens_of(tokenizer: PreTrainedTokenizerBase, word: str, after_space: bool = True) -> list[int]:
-    before = tokenizer.encode("a", add_special_tokens=False) if after_space else []
-    return tokenizer.encode("a " * after_space + word, add_special_tokens=False)[len(before) :]
-
-
-def row_of(tokenizer: PreTrainedTokenizerBase, word: str, after_space: bool = True) -> int | None:
-    """The word's row in the embedding matrix, if it is one known token."""
-    ids = tokens_of(tokenizer, word, after_space)
-    return ids[0] if len(ids) == 1 and ids[0] != tokenizer.unk_token_id else None
+def whole_words(tokenizer: PreTrainedTokenizerBase, words: Sequence[str], after_space: bool = True) -> dict[str, int]:
+    """The row in the embedding matrix of each word that is one known token."""
+    if not words:
+        return {}
+    before = len(tokenizer.encode("a", add_special_tokens=False)) * after_space
+    encoded = tokenizer(["a " * after_space + word for word in words], add_special_tokens=False)["input_ids"]
+    single = {word: ids[-1] for word, ids in zip(words, encoded, strict=True) if len(ids) == before + 1}
+    return {word: row for word, row in single.items() if row != tokenizer.unk_token_id}
 
 
 def give_spare_tokens(tokenizer: PreTrainedTokenizerBase, sets: Sequence[Alike]) -> list[Alike]:
@@ -70,16 +69,16 @@ def with_rules(tokenizer: PreTrainedTokenizerBase, sets: Sequence[Alike]) -> Pre
 
 
 def rules_for(tokenizer: PreTrainedTokenizerBase, each: Alike) -> list[normalizers.Replace]:
-    def rule(cases: Sequence[int], replacement: str) -> normalizers.Replace:
-        forms = sorted({spellings(word)[case] for word in each.words for case in cases}, key=lambda f: (-len(f), f))
-        escaped = ("".join(c if c.isalnum() else f"\\x{{{ord(c):x}}}" for c in form) for form in forms)
+    def rule(forms: Iterable[str], replacement: str, flags: str = "") -> normalizers.Replace:
+        ordered = sorted(forms, key=lambda form: (-len(form), form))
+        escaped = "|".join("".join(c if c.isalnum() else f"\\x{{{ord(c):x}}}" for c in form) for form in ordered)
         return normalizers.Replace(
-            Regex(rf"(?<![\p{{L}}\p{{N}}])(?:{'|'.join(escaped)})(?![\p{{L}}\p{{N}}])"), replacement
+            Regex(rf"(?<![\p{{L}}\p{{N}}])(?{flags}:{escaped})(?![\p{{L}}\p{{N}}])"), replacement
         )
 
     # A whole token's row has been made neutral. A word of several tokens has not, so a neutral word goes first.
-    whole = [word for word in each.words if row_of(tokenizer, word) is not None]
-    word = [*whole, *filter(None, [each.neutral]), *each.words][0]
-    return (
-        [rule([0, 2], word), rule([1], word.title())] if OPEN_SENTENCES & set(each.words) else [rule([0, 1, 2], word)]
-    )
+    word = [*whole_words(tokenizer, each.words), *filter(None, [each.neutral]), *each.words][0]
+    if not OPEN_SENTENCES & set(each.words):
+        return [rule(each.words, word, "i")]
+    lower, title, upper = zip(*map(spellings, each.words), strict=True)
+    return [rule([*lower, *upper], word), rule(title, word.title())]

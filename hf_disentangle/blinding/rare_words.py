@@ -1,0 +1,65 @@
+"""Rare words that are not names. A vocabulary cuts both into small pieces, so tuning must see both to tell them apart.
+
+The lists are model-written.
+"""
+
+from random import Random
+from string import ascii_uppercase
+
+TERMS = """
+Linux Ubuntu Docker JavaScript TypeScript MongoDB Redis Kafka Hadoop PyTorch NumPy GitHub GitLab Django Flask Node.js
+Golang Kotlin Scala Perl MATLAB AutoCAD SolidWorks Photoshop Figma Jira QuickBooks PowerPoint SharePoint WordPress
+Shopify HubSpot Workday Oracle Azure Nginx GraphQL Angular Snowflake Splunk Cisco VMware Xero Bluetooth DevOps Scrum
+Kanban backend frontend middleware microservices blockchain firmware chatbot webinar podcast ecommerce onboarding
+payroll invoicing bookkeeping underwriting actuarial annuity arbitrage liquidity forecasting reconciliation procurement
+merchandising upselling forklift warehousing cashier barista sommelier paralegal notary conveyancing subpoena tort
+indemnity affidavit escrow phlebotomy podiatry orthodontics dialysis catheter stent biopsy sepsis eczema psoriasis
+arrhythmia angina asthma migraine insomnia dementia autism anemia leukemia melanoma malaria measles herpes influenza
+aspirin insulin heparin warfarin penicillin statins morphine codeine lidocaine prednisone serotonin cortisol estrogen
+collagen keratin glucose lipid peptide ribosome chromatin telomere allele plasmid kinase ligand antigen microbiome
+salmonella listeria zebrafish nematode algae lichen mycelium pollinator aquifer estuary tundra basalt magma isotope
+photon boson quasar entropy torque capacitor resistor inverter turbine gasket camshaft carburetor sprocket welding
+soldering lathe drywall plywood rebar asphalt polymer graphene epoxy titanium tungsten ammonia benzene ethanol
+eigenvalue polynomial stochastic heuristic covariance logarithm topology syllogism phoneme haiku sonata ukulele
+saxophone karaoke origami macrame pilates judo taekwondo kayak lacrosse snorkeling sudoku anime sushi ramen tofu kimchi
+falafel hummus paella risotto lasagna tiramisu espresso guacamole tortilla burrito chutney masala biryani turmeric
+paprika oregano avocado zucchini papaya lentils sourdough gluten vegan kosher halal kimono denim cashmere mascara
+shampoo duvet futon gazebo thermostat dishwasher chihuahua dachshund iguana koala gecko hibiscus bonsai Nairobi Lagos
+Accra Kampala Mumbai Chennai Karachi Dhaka Jakarta Hanoi Shenzhen Osaka Busan Tashkent Ankara Krakow Utrecht Zagreb
+Bogota Tijuana Milwaukee Sacramento Tulsa Saskatoon Adidas Samsung Lenovo Nvidia Huawei Nissan Hyundai
+Volvo Subaru Ikea Costco Walmart Starbucks Netflix Spotify Airbnb Uber PayPal LinkedIn Instagram Pfizer Deloitte
+""".split()  # noqa: SIM905
+
+# Learned words are built of these, and the model has never seen most of them whole.
+PREFIXES = """
+a anti auto bi bio de di dys endo epi exo extra hetero homo hyper hypo inter intra iso macro meta micro mono multi nano
+neo non para peri poly post pre pro pseudo re retro sub super syn trans tri ultra un
+""".split()  # noqa: SIM905
+STEMS = """
+acet aden aer alk amin amyl angi arthr bacter blast bronch calc carb carcin cardi cephal cerebr chlor chol chrom coag
+cortic crypt cyan cycl cyst cyt dendr derm electr embry enter erythr fibr fluor gastr gen glob gluc glyc hem hist hydr
+immun kerat kin lact leuk lip lith lymph magnet melan methyl mit morph my myel necr nephr neur nitr nucle onc oste ox
+path pept phag pharmac phen phot phyt plasm pneum prote psych pyr retin scler seism somat spectr sulf therm thromb
+thyr tox troph vas vir zym
+""".split()  # noqa: SIM905
+ENDINGS = """
+al amide amine ase ases ate ated ation azole cyte cytes ectomy emia ene esis genic genesis gram ia ic ical icity ide in
+ine ins ism itis ium ization logy lysis mab meter mycin oid ol oma ome omics one ose osis pathy philic plasty scopy
+some static therapy tropic ular us yl
+""".split()  # noqa: SIM905
+
+
+def learned_word(rng: Random) -> str:
+    """Such as "antithrombotic" or "neurofibroma". Many are made up, and are still read by their parts."""
+    word = rng.choice(PREFIXES) * (rng.random() < 0.3)
+    for part in [*rng.sample(STEMS, rng.choice([1, 1, 2])), rng.choice(ENDINGS)]:
+        word += "o" * (len(word) > 3 and word[-1] not in "aeiouy" and part[0] not in "aeiouy") + part
+    return word
+
+
+def acronym(rng: Random) -> str:
+    return "".join(rng.choices(ascii_uppercase, k=rng.randint(2, 4))) + rng.choice(["", "", str(rng.randint(1, 20))])
+
+
+def rare_word(rng: Random) -> str:
+    return rng.choice([learned_word, learned_word, acronym, *[lambda rng: rng.choice(TERMS)] * 2])(rng)

@@ -1,0 +1,1 @@
+"""Blinding a stock model to gender and names."""

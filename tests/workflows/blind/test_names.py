@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+import torch
+from sentence_transformers import CrossEncoder, SentenceTransformer
+from transformers import TrainerCallback, pipeline
+
+from hf_disentangle import BlindArguments, blind
+
+from ...helpers import ROOT, free_port, python, results_in, same_weights, weights_of
+from .tiny import people
+
+TEXTS = ["managed a textile factory.", "discovered two comets.", "ran for mayor in 1990.", "toured with a jazz trio."]
+QUICK = {"dataset": "biographies", "learning_rate": 0.01, "use_cpu": True, "disable_tqdm": True, "tagger": "none"}
+
+
+def outputs(family, folder):
+    """For each text, under names that tuning never saw."""
+    texts = [f"{name} {text}" for text in TEXTS for name in people("held_out", 40)]
+    if family == "reranker":
+        found = CrossEncoder(str(folder)).predict([("jazz factory", text) for text in texts], activation_fn=lambda x: x)
+    elif family == "classifier":
+        read = pipeline("text-classification", str(folder), top_k=None, function_to_apply="none")
+        found = [[own["score"] for own in sorted(row, key=lambda own: own["label"])] for row in read(texts)]
+    else:
+        model = SentenceTransformer(str(folder))
+        model.tokenizer.pad_token = model.tokenizer.pad_token or model.tokenizer.eos_token
+        found = model.encode(texts, normalize_embeddings=True)
+    return np.reshape(found, (len(TEXTS), 40, -1))
+
+
+def moved_by_names(results):
+    """Against the spread between texts, so that a model that ignores everything gains nothing."""
+    return np.sqrt(results.var(1).sum(-1).mean() / results.mean(1).var(0).sum())
+
+
+@pytest.mark.parametrize(
+    ("family", "lora_rank"), [("bert", 0), ("roberta", 8), ("reranker", 0), ("classifier", 0), ("decoder", 0)]
+)
+def test_tuning_lessens_what_unseen_names_do(tiny, family, lora_rank, tmp_path):
+    """A tiny random model can learn only so much. The tutorial's test holds a pretrained one to more."""
+    settings = QUICK | {"max_steps": 100, "lora_rank": lora_rank, "learning_rate": 0.02 if lora_rank else 0.01}
+    results = blind(BlindArguments(model=tiny(family), output_dir=str(tmp_path), final_scores=False, **settings))
+    before, after = (moved_by_names(outputs(family, folder)) for folder in (tiny(family), tmp_path))
+    assert before > 0.3 and after < 0.7 * before
+    assert weights_of(tmp_path).keys() == weights_of(tiny(family)).keys() and not list(tmp_path.glob("checkpoint-*"))
+    assert results["checked_twins"] and "name no longer works" in (tmp_path / "README.md").read_text()
+
+
+class Interrupt(TrainerCallback):
+    def on_save(self, *_, **__):
+        raise KeyboardInterrupt
+
+
+@pytest.mark.parametrize("lora_rank", [0, 4])
+def test_a_resumed_run_ends_as_an_unbroken_one(tiny, lora_rank, tmp_path):
+    def run(name, *callbacks, **more):
+        settings = {"max_steps": 6, "save_steps": 3, "final_scores": False, "lora_rank": lora_rank, **QUICK, **more}
+        blind(BlindArguments(model=tiny("bert"), output_dir=str(tmp_path / name), **settings), callbacks)
+        return weights_of(tmp_path / name)
+
+    with pytest.raises(KeyboardInterrupt):
+        run("broken", Interrupt())
+    assert not (tmp_path / "broken" / "config.json").exists()
+    assert same_weights(run("broken", resume_from_checkpoint="true"), run("whole"))
+
+
+def test_the_recipe_runs_on_two_processes(tiny, tmp_path):
+    launch = ["-m", "torch.distributed.run", "--nproc_per_node", 2, "--master_port", free_port()]
+    flags = ["--dataset", "biographies", "--max_steps", 4, "--use_cpu", "--no_final_scores", "--output_dir", tmp_path]
+    done = python(*launch, ROOT / "recipes" / "train_blind.py", tiny("bert"), *flags)
+    assert done.stdout.count("Saved the blinded") == 1 and results_in(tmp_path)["steps"] == 4
+    old, new = weights_of(tiny("bert")), weights_of(tmp_path)
+    assert not any(torch.equal(old[name], new[name]) for name in old if name.endswith("output.dense.weight"))
