@@ -42,14 +42,16 @@ def main() -> None:
     def with_checks(texts: list[str]) -> None:
         list(check_rewrites(model, tokenizer, (Request(text, model.config.target_id(options.to)) for text in texts)))
 
+    # On one thread, the processor's time is the same measure, and other programs do not disturb it.
+    clock = time.process_time if options.device == "cpu" and torch.get_num_threads() == 1 else time.perf_counter
     seconds = []
     for rewrite in (plainly, with_checks):
         rewrite(texts[:2])
-        start = time.perf_counter()
+        start = clock()
         rewrite(texts)
         if options.device != "cpu":
             torch.accelerator.synchronize()
-        seconds.append(time.perf_counter() - start)
+        seconds.append(clock() - start)
         print(f"{rewrite.__name__}: {len(texts) / seconds[-1]:.1f} texts a second")
     print(f"{seconds[1] / seconds[0]:.2f} times as long")
 

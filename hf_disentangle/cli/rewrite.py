@@ -1,7 +1,7 @@
 import json
 import logging
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import tee
@@ -16,10 +16,10 @@ from ..inference.loading import load_rewriter
 from ..inference.rewriting import check_rewrites, one_line
 from ..inference.writing import write_lines
 from ..models.configuration_base import StyleConfig
-from ..models.rewrite_status import STATUSES
 from ..models.style_model import CheckedRewrite, Request, StyleModel
 from ..options import Count, allow_one, option, require_at_least
 from ..reports.diff import word_diff
+from ..reports.style import rewrite_summary
 from .row_by_row import require_text_output
 from .settings import parse_settings
 from .styles import StyledInput, style_named, texts_with_styles
@@ -49,7 +49,9 @@ class RewriteSettings(StyledInput):
         None, "A column with each row's own style: write the next, or opposite, one.", metavar="COLUMN"
     )
     diff: bool = option(False, "Mark the words that changed, as [-old-] {+new+}.")
-    jsonl: bool = option(False, "Write JSON Lines, with generated_text and status.")
+    jsonl: bool = option(False, "Write JSON Lines, with generated_text, status and a failed row's reason.")
+    accept_failed: bool = option(False, "Exit with 0 though plain text holds failed rows.")
+    rewrite_quotes: bool = option(False, "Also rewrite quotations and quoted replies.")
     keep_failed_input: bool = option(False, "Give back the input where a rewrite failed.")
     strength: float | None = option(None, "Higher changes more words, and 0 none. (default: 1)", group=EDITOR)
     fast: bool = option(False, "Try one mask at a time, with no judge of fluency.", group=EDITOR)
@@ -74,13 +76,15 @@ class RewriteSettings(StyledInput):
         return self.jsonl or bool(self.candidates)
 
 
-def run(arguments: Sequence[str]) -> None:
+def run(arguments: Sequence[str]) -> int:
     args = parse_settings("rewrite", RewriteSettings, arguments)
     model, tokenizer = load_rewriter(args.model, args.device, args.bf16)
     set_seed(args.seed)
-    options = options_for(args, model)
+    options = options_for(args, model) | {name: getattr(args, name) for name in ("keep_failed_input", "rewrite_quotes")}
     rows, echoed = tee(requests(args, model.config))
     coloured, counts = sys.stdout.isatty() and not (args.output or args.as_json), Counter[str]()
+
+    failed: dict[str, list[int]] = defaultdict(list)
 
     def line(source: str, found: list[CheckedRewrite]) -> str:
         def shown(text: str) -> str:
@@ -88,19 +92,24 @@ def run(arguments: Sequence[str]) -> None:
 
         best, record = found[0], dict[str, object]()
         counts[best.status] += 1
+        if best.reason:
+            failed[best.reason].append(counts.total())
         if args.jsonl:
             record["generated_text"] = shown(best.text)
         if args.candidates:
             record["candidates"] = [
-                {"text": shown(text), "score": score and round(score, 2)} for text, score, _ in found
+                {"text": shown(text), "score": score and round(score, 2)} for text, score, *_ in found
             ]
-        return json.dumps(record | {"status": best.status}) if args.as_json else shown(one_line(best.text))
+        record |= {"status": best.status} | ({"reason": best.reason} if best.reason else {})
+        return json.dumps(record) if args.as_json else shown(one_line(best.text))
 
-    checked = check_rewrites(model, tokenizer, rows, args.batch_size, args.keep_failed_input, **options)
+    checked = check_rewrites(model, tokenizer, rows, args.batch_size, **options)
     lines = (line(request.text, found) for found, request in zip(checked, echoed, strict=True))
     write_lines(tqdm(lines, "Rewriting", unit=" rows", leave=False, delay=1), args.output)
-    hint = " To see which, add --jsonl." if counts["failed"] and not args.as_json else ""
-    logger.info(f"{', '.join(f'{counts[status]:,} {status}' for status in STATUSES)}.{hint}")
+    # In plain text, nothing else tells a failed row from a good one.
+    is_refused = bool(failed) and not (args.as_json or args.accept_failed)
+    logger.info(rewrite_summary(counts, failed if is_refused else {}))
+    return int(is_refused)
 
 
 def options_for(args: RewriteSettings, model: StyleModel) -> dict[str, Any]:

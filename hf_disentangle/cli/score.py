@@ -2,6 +2,7 @@ from collections.abc import Sequence
 
 from ..reports.json_file import write_json
 from ..reports.style import score_table
+from ..results.provenance import Provenance
 from ..workflows.style.score_files import ScoreSettings, score_files
 from .row_by_row import check_input_and_output
 from .settings import parse_settings
@@ -13,6 +14,7 @@ def run(arguments: Sequence[str]) -> None:
         check_input_and_output(path, args.output)
 
     scores = score_files(args)
+    provenance = Provenance.of(args.rewrites, args.dataset)
     print(score_table(scores))
     if args.output:
-        write_json(args.output, {name: own.to_json() for name, own in scores.items()})
+        write_json(args.output, {name: own.to_json() | provenance.to_json() for name, own in scores.items()})

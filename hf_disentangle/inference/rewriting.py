@@ -4,6 +4,7 @@ from typing import Any, TypeVar
 
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
+from ..models.checked_rewriter import CheckedRewriter
 from ..models.style_model import CheckedRewrite, Request, Rewrite
 from ..stock.tokenizing import CountingTokenizer
 from .batching import map_by_length
@@ -27,11 +28,10 @@ def check_rewrites(
     tokenizer: PreTrainedTokenizerBase,
     requests: Iterable[Request],
     batch_size: int = 128,
-    keep_failed_input: bool = False,
     **options: Any,
 ) -> Iterator[list[CheckedRewrite]]:
-    """`find_rewrites`, with each rewrite's status."""
-    rewriter = model.eval().checked_rewriter(tokenizer, keep_failed_input=keep_failed_input, **options)
+    """`find_rewrites`, of the prose alone, and with each rewrite's status."""
+    rewriter = CheckedRewriter(model.eval(), tokenizer, **options)
     return in_batches(model, tokenizer, rewriter, requests, batch_size)
 
 
@@ -50,8 +50,8 @@ def in_batches(
     counting = CountingTokenizer(tokenizer, model)
 
     def count_and_rewrite(batch: list[Request]) -> list[Found]:
-        texts = counting.count([row.text for row in batch])
-        return rewriter([row._replace(text=text) for row, text in zip(batch, texts, strict=True)])
+        counting.count([row.text for row in batch])
+        return rewriter(batch)
 
     yield from map_by_length(count_and_rewrite, requests, lambda request: len(request.text), batch_size)
     counting.report()

@@ -1,4 +1,4 @@
-"""The files here travel with every saved model, so they import only torch, transformers, peft and each other."""
+"""The files here travel with saved models. They import each other, torch, transformers and what a card lists."""
 
 from transformers import AutoConfig, AutoModel, AutoModelForSeq2SeqLM, AutoModelForSequenceClassification
 from transformers.pipelines import PIPELINE_REGISTRY

@@ -1,19 +1,22 @@
 """What the editor and the direct rewriter share: a pretrained encoder-decoder, whose decoder is told a style."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
 
 import torch
 from torch import Tensor, nn
-from transformers import AutoModelForSeq2SeqLM
+from transformers import AutoModelForSeq2SeqLM, PreTrainedTokenizerBase
 from transformers import initialization as init
 from transformers.modeling_outputs import BaseModelOutput
 from transformers.utils import ModelOutput
 
 from .adapted_backbone import AdaptedModel
 from .configuration_backbone import BackboneStyleConfig
+from .edit_fluency import EditFluency
 from .pipeline_style import StyleTransferPipeline  # noqa: F401 (a save copies the files imported here)
+from .rewrite_status import FluencyJudge
 from .style_model import StyleModel
 
 
@@ -40,6 +43,12 @@ class BackboneStyleModel(AdaptedModel, StyleModel):
     def _init_weights(self, module: nn.Module) -> None:
         for tensor in (*module.parameters(recurse=False), *module.buffers(recurse=False)):
             init.zeros_(tensor)
+
+    def fluency_judge(self, tokenizer: PreTrainedTokenizerBase) -> FluencyJudge | None:
+        """None for a backbone that was tuned whole, and so no longer fills in masks, or that never did."""
+        with suppress(ValueError):
+            return EditFluency(self, tokenizer) if self.config.backbone else None
+        return None
 
     def states_seen(self, input_ids: Tensor, attention_mask: Tensor, source_style_ids: Tensor) -> Sequence[Tensor]:
         states = self.encode(input_ids, attention_mask)

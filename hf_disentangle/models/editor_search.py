@@ -10,12 +10,13 @@ import numpy as np
 import torch
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
+from .edit_fluency import marks_of
 from .editor_fills import Leanings, search_fills
 from .editor_ranking import STRONG_EVIDENCE, Candidate, TokenLosses, Weights, candidate_of
-from .editor_spans import MASKS, Mask, Peaks, SpanFinder, labels_of, marks_of
-from .editor_text import EditedSentence, plain
+from .editor_spans import MASKS, Mask, Peaks, SpanFinder, labels_of
+from .editor_text import EditedSentence
 from .rewrite_status import Judgement, log_odds
-from .sentences import Span, clauses_of, sentences_of, words_of
+from .sentences import Span, clauses_of, plain, sentences_of, words_of
 from .style_model import Rewrite, by_length
 
 

@@ -1,15 +1,16 @@
 """What we say of a rewriter and its scores, in the terminal and in its card."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from ..models.rewrite_status import StatusLimits
+from ..models.rewrite_status import STATUSES, StatusLimits
 from ..results.style import RewriteScores, StyleResults, StyleScores
 from .card import TrainedRun, command_line, render, usage
 from .terminal import joined, table
 from .wording import information, leakage_verdict
 
+MOST_NAMED_LINES = 100  # for each reason
 SCORES = {
     "style_accuracy": ("Style accuracy", ".1f"),
     "content_bleu": ("BLEU with input", ".1f"),
@@ -32,6 +33,17 @@ def score_cells(scores: RewriteScores) -> dict[str, str]:
 
 def status_counts(scores: StyleScores) -> str:
     return f"By the model's own check: {', '.join(f'{count:,} {name}' for name, count in scores.statuses.items())}."
+
+
+def rewrite_summary(counts: Mapping[str, int], failed: Mapping[str, Sequence[int]]) -> str:
+    """`failed` has the output's line numbers, by reason."""
+    lines = [f"{', '.join(f'{counts[status]:,} {status}' for status in STATUSES)}."]
+    for reason, numbers in failed.items():
+        more = f" and {len(numbers) - MOST_NAMED_LINES:,} more" if numbers[MOST_NAMED_LINES:] else ""
+        named = ", ".join(map(str, numbers[:MOST_NAMED_LINES]))
+        lines.append(f"Failed on line{'s' * (len(numbers) > 1)} {named}{more}: {reason}.")
+    advice = "Every row was written. Add --jsonl to mark each with its status, or --accept_failed to exit with 0."
+    return "\n".join([*lines, advice] if failed else lines)
 
 
 def style_verdict(scores: StyleScores) -> str:
@@ -100,6 +112,7 @@ def style_card(run: TrainedRun, results: StyleResults, summary: str, limits: str
         {key: (title, stored.get(key)) for key, title in titles.items()},
         training=results.training,
         scores=scores,
+        provenance=str(results.provenance),
         summary=summary,
         limits=limits,
         score_cells=score_cells,

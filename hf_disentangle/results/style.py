@@ -3,6 +3,7 @@ from typing import Any, NamedTuple
 
 from ..audit.leakage import Leakage
 from ..audit.mutual_information import HealthCheck
+from .provenance import Provenance
 from .training import TrainingResults
 
 
@@ -101,7 +102,9 @@ class StyleResults:
     training: TrainingResults
     selected: SelectedCheckpoint | None
     scores: StyleScores | None
+    provenance: Provenance = field(default_factory=Provenance)
 
     def to_json(self) -> dict[str, Any]:
         selected = asdict(self.selected) if self.selected else {}
-        return self.training.to_json() | selected | (self.scores.to_json() if self.scores else {})
+        scores = self.scores.to_json() if self.scores else {}
+        return self.training.to_json() | selected | scores | self.provenance.to_json()

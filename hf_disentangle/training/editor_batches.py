@@ -12,9 +12,10 @@ from torch import Tensor
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from ..errors import UsageError
-from ..models.editor_spans import SpanFinder, labels_of, marks_of, phrases_of
-from ..models.editor_text import EditedSentence, plain
-from ..models.sentences import Span, sentences_of, words_of
+from ..models.edit_fluency import marks_of
+from ..models.editor_spans import SpanFinder, labels_of, phrases_of
+from ..models.editor_text import EditedSentence
+from ..models.sentences import Span, plain, sentences_of, words_of
 
 MOST_WEIGHTS = 160_000
 FEWEST_TEXTS = 10  # anyone can look a phrase up in a saved table, so it holds none that few texts have

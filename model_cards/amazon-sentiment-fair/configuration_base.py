@@ -31,10 +31,19 @@ class VersionedConfig(PreTrainedConfig):
 
 
 class StyleConfig(VersionedConfig):
-    """`style_names` are the attribute's values, in the order of their ids. `status_limits` are calibrated."""
+    """All but the styles' names are calibrated, and a model without them skips those checks.
+
+    Args:
+        style_names: The attribute's values, in the order of their ids.
+        status_limits: Those of `StatusLimits`.
+        languages: The codes of those that it was trained on.
+        rude_styles: The styles in which swearing is common.
+    """
 
     style_names: list[str] | tuple[str, ...] = ("0", "1")
-    status_limits: dict[str, float] | None = None
+    status_limits: dict[str, float | None] | None = None
+    languages: list[str] | None = None
+    rude_styles: list[str] | None = None
 
     def __post_init__(self, **kwargs: Any) -> None:
         self.style_names = list(self.style_names)
@@ -54,6 +63,14 @@ class StyleConfig(VersionedConfig):
         if wanted not in folded:
             raise ValueError(f"The model has no style {name!r}. Choose one of: {', '.join(self.style_names)}.")
         return folded.index(wanted)
+
+    def may_swear(self, style: int) -> bool:
+        """Also true where our English list of swear words does not apply."""
+        return self.style_names[style] in (self.rude_styles or ()) or "en" not in (self.languages or ["en"])
+
+    def is_civil(self, style: int) -> bool:
+        """Whether having no rude words is what sets it apart from another style."""
+        return bool(self.rude_styles) and not self.may_swear(style)
 
     @property
     def written_styles(self) -> list[str]:

@@ -12,6 +12,7 @@ from .direct_text import ReadSentence, SentenceReader
 from .rewrite_status import Judgement, judge_with_clauses, log_odds
 from .sentences import sentences_of, words_of_tokens
 from .style_model import Request, Rewrite, by_length
+from .swearing import rude_words
 
 ROWS_PER_CALL = 64
 Job = tuple[str, int]  # a sentence and its target
@@ -29,7 +30,7 @@ class DirectRewriter:
         self.remembered.clear()
         texts = [[(part, row.target) for part in sentences_of(row.text)] for row in requests]
         judged = judge_with_clauses(self.judge, (job for own in texts for job in own))
-        chosen = [self.to_rewrite(own, judged) for own in texts]
+        chosen = [dict.fromkeys(self.to_rewrite(own, judged)) for own in texts]
         distinct = list(dict.fromkeys(job for own in chosen for job in own))
         rewrites = by_length(self.write, distinct, lambda job: len(job[0]), ROWS_PER_CALL)
         written = dict(zip(distinct, rewrites, strict=True))
@@ -41,8 +42,9 @@ class DirectRewriter:
     def to_rewrite(self, jobs: list[Job], judged: dict[Job, Judgement]) -> list[Job]:
         """A text's neutral sentences stay, unless it has no others."""
         worded = [job for job in jobs if any(word[:1].isalpha() for word in judged[job].words)]
-        unfinished = [job for job in worded if not self.model.status_limits.in_style(judged[job])]
-        telling = [job for job in unfinished if not judged[job].is_neutral]
+        rude = {job for job in worded if self.model.config.is_civil(job[1]) and rude_words(job[0])}
+        unfinished = [job for job in worded if job in rude or not self.model.status_limits.in_style(judged[job])]
+        telling = [job for job in unfinished if job in rude or not judged[job].is_neutral]
         return telling if telling or len(unfinished) < len(worded) else unfinished
 
     def inputs(self, sentences: Sequence[ReadSentence], **settings: Any) -> Any:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from transformers import PreTrainedTokenizerBase
 
 from .sentence_facts import ADDRESS
-from .sentences import BLOB, CLITIC, NEEDLESS_SPACE
+from .sentences import BLOB, CLITIC, LONGEST_SPELLED, NEEDLESS_SPACE
 
 HANDLE, NUMBER = r"(?<!\w)[@#]\w+", r"\d+(?:[.,:/-]\d+)+\w*"
 WORD_WITH_CLITIC = rf"[\w\u0300-\u036f]+(?: {CLITIC}|[-'’]\w+|\*+\w+)*"
@@ -19,7 +19,6 @@ UNIT = re.compile(
 )
 #: A backbone garbles long strings, so it reads a plain word in their place, which it copies.
 STAND_INS = {"address": "link", "handle": "someone", "unspelled": "something"}
-LONGEST_SPELLED = 40  # characters
 SYMBOL_CATEGORIES = ("So", "Sk", "Mn", "Me", "Cc", "Cf", "Cs", "Co", "Cn")  # emoji, their joiners, and the like
 STRAIGHT_QUOTES = str.maketrans("’\u2018“”", "''\"\"")
 

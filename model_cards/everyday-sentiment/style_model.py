@@ -7,7 +7,7 @@ from torch import Tensor
 from transformers import PreTrainedTokenizerBase
 from transformers.generation.utils import ALL_CACHE_NAMES
 
-from .rewrite_status import Judge, Status, StatusCheck, StatusLimits
+from .rewrite_status import FluencyJudge, Judge, Status, StatusLimits
 
 CACHE = ALL_CACHE_NAMES[0]  # `cache`, which earlier releases of transformers call `past_key_values`
 
@@ -27,11 +27,11 @@ class CheckedRewrite(NamedTuple):
     text: str
     score: float | None
     status: Status
+    reason: str | None = None  # why it failed
 
 
 #: Gives each request's rewrites, the best first.
 Rewriter = Callable[[Sequence[Request]], list[list[Rewrite]]]
-CheckedRewriter = Callable[[Sequence[Request]], list[list[CheckedRewrite]]]
 
 
 def by_length(
@@ -52,7 +52,7 @@ class StyleModel:
     described_as: ClassVar[str]
     #: The flags of the `rewrite` command that apply to it.
     rewrite_flags: ClassVar[tuple[str, ...]]
-    #: It reads a text in one piece, up to the tokenizer's limit. Otherwise it splits and batches texts itself.
+    #: It reads each line in one piece, up to the tokenizer's limit. Otherwise it splits and batches texts itself.
     cuts_texts: ClassVar[bool]
     #: Its decoder sees a state for each token, and not one vector.
     sees_tokens: ClassVar[bool] = False
@@ -71,32 +71,13 @@ class StyleModel:
         """Its own reading of how far a text, and each of its words, is in a style."""
         raise NotImplementedError
 
+    def fluency_judge(self, tokenizer: PreTrainedTokenizerBase) -> FluencyJudge | None:
+        """None for a model without a pretrained backbone."""
+        return None
+
     @property
     def status_limits(self) -> StatusLimits:
         return StatusLimits(**self.config.status_limits or {})
-
-    def checked_rewriter(
-        self, tokenizer: PreTrainedTokenizerBase, *, keep_failed_input: bool = False, **options: Any
-    ) -> CheckedRewriter:
-        """`rewriter`, with each rewrite's status."""
-        rewrite = self.rewriter(tokenizer, **options)
-        judge = getattr(rewrite, "judge", None) or self.style_judge(tokenizer)  # its own may remember its readings
-        check = StatusCheck(judge, self.status_limits, by_sentence=not self.cuts_texts)
-
-        def rewrite_and_check(requests: Sequence[Request]) -> list[list[CheckedRewrite]]:
-            found = rewrite(requests)
-            rows = [(row.text, each.text, row.target) for row, own in zip(requests, found, strict=True) for each in own]
-            statuses = iter(check(*zip(*rows, strict=True)) if rows else ())
-
-            def checked(request: Request, rewrite: Rewrite, status: Status) -> CheckedRewrite:
-                given_back = keep_failed_input and status == "failed"
-                return CheckedRewrite(request.text if given_back else rewrite.text, rewrite.score, status)
-
-            return [
-                [checked(row, each, next(statuses)) for each in own] for row, own in zip(requests, found, strict=True)
-            ]
-
-        return rewrite_and_check
 
     def splitter(self, tokenizer: PreTrainedTokenizerBase) -> Callable[[str], list[str]]:
         """Gives the pieces in which the encoder reads a text."""

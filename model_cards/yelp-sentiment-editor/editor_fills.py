@@ -17,7 +17,8 @@ from torch import Tensor
 from torch.nn.functional import normalize
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
-from .editor_spans import SpanFinder, marks_of
+from .edit_fluency import marks_of
+from .editor_spans import SpanFinder
 from .style_model import CACHE
 
 WORDS_ONLY = re.compile(r"(?:[^\W\d_]+(?:['-][^\W\d_]+)*(?: |$))*")

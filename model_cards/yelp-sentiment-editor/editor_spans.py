@@ -12,10 +12,11 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import PreTrainedTokenizerBase
 
 from .configuration_base import IGNORED_LABEL
+from .edit_fluency import MOST_SPANS, marks_of
 from .sentence_facts import subject_places
-from .sentences import Sentence, Span, clauses_of, runs_of
+from .sentences import LONGEST_SPELLED, Sentence, Span, clauses_of, runs_of
 
-LONGEST_PHRASE, MOST_SPANS, LONGEST_WORD = 3, 6, 40
+LONGEST_PHRASE = 3
 MOST_KNOWN_WORDS = 100_000
 # Words with this share of the strongest word's evidence, and so many neighbours left and right.
 Mask = tuple[float, int, int]
@@ -95,7 +96,12 @@ class SpanFinder:
         for index in lettered:
             word, (start, end) = sentence.words[index], sentence.places[index]
             joined = re.search(r"(\w[./:]|[@#/])$", sentence.text[:start]) or re.match(r"[./:@]\w", sentence.text[end:])
-            if joined or len(word) > LONGEST_WORD or re.search(r"[\d_]", word) or self.unknown_id in self.tokens(word):
+            if (
+                joined
+                or len(word) > LONGEST_SPELLED
+                or re.search(r"[\d_]", word)
+                or self.unknown_id in self.tokens(word)
+            ):
                 continue
             capitalised = typed[index][0].isupper() and not re.match(r"i\b", word)
             if capitalised and index > lettered[0] and not typed[index].isupper() and not headline:
@@ -153,16 +159,6 @@ def spans_of(evidence: np.ndarray, editable: np.ndarray, share: float, left: int
     for _ in range(right):
         masked[1:] |= masked[:-1] & editable[1:]
     return tuple(sorted(sorted(runs_of(masked.tolist()), key=lambda run: -evidence[slice(*run)].max())[:MOST_SPANS]))
-
-
-def marks_of(tokenizer: PreTrainedTokenizerBase) -> list[str]:
-    """The tokens that stand for masked spans: T5's sentinels, or else the one mask token."""
-    sentinels = [f"<extra_id_{index}>" for index in range(MOST_SPANS + 1)]
-    if tokenizer.convert_tokens_to_ids(sentinels[-1]) not in (None, tokenizer.unk_token_id):
-        return sentinels
-    if tokenizer.mask_token is None:
-        raise ValueError("Its tokenizer has no sentinel or mask token, as those of T5 and BART have.")
-    return [tokenizer.mask_token] * len(sentinels)
 
 
 def labels_of(tokenizer: PreTrainedTokenizerBase, fills: Sequence[Sequence[str]]) -> Tensor:

@@ -3,16 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from .sentences import BLOB, CLITIC, NEEDLESS_SPACE, Sentence, Span, words_of
+from .sentences import CLITIC, Sentence, Span, plain, words_of
 
 HOLE = "\0"
-
-
-def plain(text: str, lowercase: bool) -> str:
-    """Text as the backbone was pretrained on it. Without `<`, none of it can pass for a special token."""
-    text = re.sub(BLOB, "something", text).replace("<", " ").replace("’", "'")
-    text = NEEDLESS_SPACE.sub("", " ".join(text.split()))
-    return text.lower() if lowercase else text
 
 
 class EditedSentence(Sentence):

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from enum import StrEnum
 from typing import Literal, NamedTuple
 
 import torch
@@ -11,11 +12,39 @@ from torch import Tensor
 
 from .sentence_facts import changes_facts, is_content, subject_places
 from .sentences import Sentence, clauses_of, sentences_of, words_of
+from .swearing import halves_a_curse
 
 Status = Literal["rewritten", "already", "failed"]
 STATUSES: tuple[Status, ...] = ("rewritten", "already", "failed")
 TELLING = 0.5  # a word that speaks for a style this surely may go, even if it is the subject
 NEUTRAL_WORDS, NEUTRAL_LOG_ODDS = 0.4, -2.0
+
+
+class Reason(StrEnum):
+    """Why a rewrite failed. None quotes the text."""
+
+    TOO_LONG = "the text has over {:,} characters"
+    NO_PROSE = "the text has only code, markup or quotations"
+    LANGUAGE = "the text seems to be in another language than the model's ({})"
+    CUT = "a part of the text is longer than the model reads"
+    STYLE = "the style was not reached"
+    HIDDEN = "a hashtag, a handle or a very long word is not in the style"
+    RUDE = "a rude word is left"
+    QUOTED = "a rude word is in quotation marks, with no sign that somebody else said it"
+    SWEARS = "swearing was added"
+    FACTS = "a number, an address, a name or the subject changed"
+    DRIFT = "too many words were lost or invented"
+    BROKEN = "the new wording does not read well"
+    MARKUP = "a change did not fit the markup or a quotation"
+
+
+class RewriteOutcome(NamedTuple):
+    status: Status
+    reason: str | None = None
+
+
+def failure(reason: Reason) -> RewriteOutcome:
+    return RewriteOutcome("failed", reason.value)
 
 
 class Judgement(NamedTuple):
@@ -41,6 +70,8 @@ class Judgement(NamedTuple):
 
 #: Judges texts, each for its target's id.
 Judge = Callable[[Sequence[str], Sequence[int]], list[Judgement]]
+#: How surprising each sentence's rewrite is where it was changed, in nats.
+FluencyJudge = Callable[[Sequence[tuple[str, str]]], list[float]]
 
 
 @dataclass(frozen=True)
@@ -51,6 +82,7 @@ class StatusLimits:
     leftover: float = 1.0  # the most that any one word of it may speak for another
     clause: float = NEUTRAL_LOG_ODDS  # the least log-odds of any one clause
     drift: float = 1.0  # the most content words that a rewrite may lose or invent
+    surprise: float | None = None  # the most, by the judge of fluency
 
     def in_style(self, judgement: Judgement) -> bool:
         is_whole = judgement.leftover <= self.leftover and judgement.weakest_clause >= self.clause
@@ -105,10 +137,12 @@ def loses_subject(old: Judgement, new: Judgement) -> bool:
     return any(old.against[place] < TELLING for place in subject_places(old.words) & set(content_only_in(old, new)))
 
 
-def paired_sentences(old: str, new: str) -> Iterator[tuple[str, str]]:
+def paired_pieces(before: list[str], after: list[str]) -> Iterator[tuple[str, str]]:
     """Where a rewrite joined or split sentences, they are compared together."""
-    before, after = ([part.strip() for part in sentences_of(text)] for text in (old, new))
-    for _, a, b, c, d in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
+    if len(before) == len(after):
+        yield from zip(before, after, strict=True)
+        return
+    for _, a, b, c, d in SequenceMatcher(None, before, after).get_opcodes():
         yield from (
             zip(before[a:b], after[c:d], strict=True)
             if b - a == d - c
@@ -116,36 +150,50 @@ def paired_sentences(old: str, new: str) -> Iterator[tuple[str, str]]:
         )
 
 
+#: A text or a piece of one, its rewrite, and the target's id.
+Attempt = tuple[str, str, int]
+
+
 @dataclass
 class StatusCheck:
     judge: Judge
     limits: StatusLimits
-    by_sentence: bool
+    pieces_of: Callable[[str], Iterable[str]] = sentences_of
+    fluency: FluencyJudge | None = None
 
-    def __call__(self, texts: Sequence[str], rewrites: Sequence[str], targets: Sequence[int]) -> list[Status]:
-        pairs = [
-            list(paired_sentences(old, new)) if self.by_sentence else [(old, new)]
-            for old, new in zip(texts, rewrites, strict=True)
-        ]
-        wanted = ((text, target) for own, target in zip(pairs, targets, strict=True) for pair in own for text in pair)
-        judged = judge_with_clauses(self.judge, wanted)
-        return [
-            overall([self.of_sentence(old, new, judged[old, target], judged[new, target]) for old, new in own])
-            if any(map(str.isalpha, text))
-            else ("already" if words_of(text) == words_of(rewritten) else "failed")
-            for text, rewritten, own, target in zip(texts, rewrites, pairs, targets, strict=True)
-        ]
+    def __call__(self, attempts: Sequence[Attempt]) -> list[RewriteOutcome]:
+        pieces = [self.pieces(*attempt) for attempt in attempts]
+        distinct = list(dict.fromkeys(piece for own in pieces for piece in own))
+        judged = judge_with_clauses(self.judge, ((text, target) for *pair, target in distinct for text in pair))
+        found = {(a, b, target): self.of_piece(a, b, judged[a, target], judged[b, target]) for a, b, target in distinct}
+        if self.fluency and (most := self.limits.surprise) is not None:
+            changed = [piece for piece, own in found.items() if own and own.status == "rewritten"]
+            surprises = zip(changed, self.fluency([piece[:2] for piece in changed]), strict=True)
+            found |= {piece: failure(Reason.BROKEN) for piece, surprise in surprises if surprise > most}
+        return [overall([found[piece] for piece in own]) if own else RewriteOutcome("already") for own in pieces]
 
-    def of_sentence(self, old: str, new: str, before: Judgement, after: Judgement) -> Status | None:
+    def pieces(self, old: str, new: str, target: int) -> list[Attempt]:
+        """But for those without a letter that stayed."""
+        pairs = paired_pieces(*([part.strip() for part in self.pieces_of(text)] for text in (old, new)))
+        return [(a, b, target) for a, b in pairs if any(map(str.isalpha, a)) or words_of(a) != words_of(b)]
+
+    def of_piece(self, old: str, new: str, before: Judgement, after: Judgement) -> RewriteOutcome | None:
         """None for a neutral sentence that stayed."""
+        if not any(map(str.isalpha, old)):
+            return failure(Reason.DRIFT)
         if before.words == after.words:
-            return "already" if self.limits.in_style(before) else None if before.is_neutral else "failed"
-        faithful = not (changes_facts(old, new) or loses_subject(before, after))
-        fine = self.limits.in_style(after) and faithful and drift(before, after) <= self.limits.drift
-        return "rewritten" if fine else "failed"
+            stayed = None if before.is_neutral else failure(Reason.STYLE)
+            return RewriteOutcome("already") if self.limits.in_style(before) else stayed
+        faults = {
+            Reason.STYLE: not self.limits.in_style(after),
+            Reason.FACTS: changes_facts(old, new) or loses_subject(before, after),
+            Reason.DRIFT: drift(before, after) > self.limits.drift,
+            Reason.BROKEN: halves_a_curse(old, new),
+        }
+        return next((failure(reason) for reason, found in faults.items() if found), RewriteOutcome("rewritten"))
 
 
-def overall(statuses: Sequence[Status | None]) -> Status:
-    """A text of neutral sentences alone has not reached the style."""
-    worst_first: tuple[Status, ...] = ("failed", "rewritten", "already")
-    return next((status for status in worst_first if status in statuses), "failed")
+def overall(outcomes: Sequence[RewriteOutcome | None]) -> RewriteOutcome:
+    """The worst. A text of neutral sentences alone has not reached the style."""
+    worst_first = ("failed", "rewritten", "already")
+    return min(filter(None, outcomes), key=lambda own: worst_first.index(own.status), default=failure(Reason.STYLE))

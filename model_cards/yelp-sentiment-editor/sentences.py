@@ -15,9 +15,16 @@ BLOB = r"[!-~]{100,}|\w{100,}"  # such as a key or an encoded image
 WORD = re.compile(rf"{BLOB}|[\w\u0300-\u036f]+(?: {CLITIC}|[-'’]\w+)*|[^\w\s]+", re.IGNORECASE)
 NEEDLESS_SPACE = re.compile(rf" (?={CLITIC}|[.,!?;:%)])|(?<=[($]) ", re.IGNORECASE)
 # A short capitalised word before a stop, as in "Dr. Lee", ends no sentence.
-SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\b[A-Z][a-z])(?<!\b[A-Z][a-z]s)[.!?…。]+[\"'”’)]*\s+|[\n\r]\s*")
-MOST_WORDS = 48
+SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\b[A-Z][a-z])(?<!\b[A-Z][a-z]s)[.!?…。][\"'”’)]*\s+|[\n\r]\s*")
+MOST_WORDS, LONGEST_SPELLED = 48, 40  # of a sentence, and in characters of a word that a backbone can copy
 CONJUNCTIONS = ("and", "but")
+
+
+def plain(text: str, lowercase: bool) -> str:
+    """Text as the backbone was pretrained on it. Without `<`, none of it can pass for a special token."""
+    text = re.sub(BLOB, "something", text).replace("<", " ").replace("’", "'")
+    text = NEEDLESS_SPACE.sub("", " ".join(text.split()))
+    return text.lower() if lowercase else text
 
 
 def words_of(text: str) -> list[str]:

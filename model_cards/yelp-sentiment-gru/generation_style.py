@@ -11,8 +11,9 @@ from transformers import GenerationMixin, PreTrainedConfig, PreTrainedTokenizerB
 from .configuration_base import IGNORED_LABEL
 from .likelihood_judge import judge_by_likelihood
 from .rewrite_status import Judge
-from .style_model import CACHE, Request, Rewrite, Rewriter, StyleModel
+from .style_model import CACHE, Request, Rewrite, Rewriter, StyleModel, by_length
 
+LINES_PER_CALL = 64
 CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -24,10 +25,10 @@ class StyleGenerationMixin(StyleModel, GenerationMixin):
     device: torch.device
 
     def rewriter(self, tokenizer: PreTrainedTokenizerBase, **generation: Any) -> Rewriter:
-        """The other options go to `generate`."""
+        """Each line of a text is written anew. The options go to `generate`."""
 
         @torch.inference_mode()
-        def rewrite(requests: Sequence[Request]) -> list[list[Rewrite]]:
+        def rewrite_lines(requests: Sequence[Request]) -> list[list[Rewrite]]:
             texts, targets, sources = zip(*requests, strict=True)
             inputs = tokenizer(list(texts), padding=True, truncation=True, return_tensors="pt").to(self.device)
             inputs["style_ids"] = torch.tensor(targets, device=self.device)
@@ -43,6 +44,19 @@ class StyleGenerationMixin(StyleModel, GenerationMixin):
 
             rows = zip(sequences.view(len(texts), -1, sequences.shape[1]), texts, limits, strict=True)
             return [[Rewrite(written(ids, text, limit)) for ids in own] for own, text, limit in rows]
+
+        def rewrite(requests: Sequence[Request]) -> list[list[Rewrite]]:
+            texts = [[row._replace(text=line) for line in row.text.split("\n")] for row in requests]
+            lines = list(dict.fromkeys(line for own in texts for line in own))
+            found = by_length(rewrite_lines, lines, lambda line: len(line.text), max(len(requests), LINES_PER_CALL))
+            written = dict(zip(lines, found, strict=True))
+            return [
+                [
+                    Rewrite("\n".join(line.text for line in row))
+                    for row in zip(*map(written.__getitem__, own), strict=True)
+                ]
+                for own in texts
+            ]
 
         return rewrite
 

@@ -1,6 +1,6 @@
 import pytest
 
-from hf_disentangle.models.rewrite_status import Judgement, StatusCheck, StatusLimits, drift
+from hf_disentangle.models.rewrite_status import Judgement, Reason, StatusCheck, StatusLimits, drift
 from hf_disentangle.models.sentence_facts import subject_places
 from hf_disentangle.models.sentences import words_of
 
@@ -38,14 +38,25 @@ def judge(texts, targets):
     ],
 )
 def test_a_rewrite_must_reach_the_style_and_keep_the_rest(text, rewritten, status):
-    check = StatusCheck(judge, StatusLimits(leftover=0.5), by_sentence=True)
-    assert check([text], [rewritten], [1]) == [status]
+    check = StatusCheck(judge, StatusLimits(leftover=0.5))
+    ((found, reason),) = check([(text, rewritten, 1)])
+    assert found == status and bool(reason) == (status == "failed")
 
 
 def test_a_clause_in_the_old_style_fails_though_the_whole_passes():
-    lenient = StatusCheck(judge, StatusLimits(leftover=1.0), by_sentence=True)
+    lenient = StatusCheck(judge, StatusLimits(leftover=1.0))
     rewrites = [f"It was great and spotless, and the bed was {word}." for word in ("clean", "dirty")]
-    assert lenient(["It was awful and dirty, and the bed was dirty."] * 2, rewrites, [1, 1]) == ["rewritten", "failed"]
+    found = lenient([("It was awful and dirty, and the bed was dirty.", own, 1) for own in rewrites])
+    assert found == [("rewritten", None), ("failed", Reason.STYLE)]
+
+
+def test_a_rewrite_that_surprises_the_judge_of_fluency_fails():
+    def fluency(pairs):
+        return [9.0 if "spotless" in new else 1.0 for _, new in pairs]
+
+    check = StatusCheck(judge, StatusLimits(surprise=5.0), fluency=fluency)
+    found = check([("It was dirty.", f"It was {word}.", 1) for word in ("clean", "spotless")])
+    assert found == [("rewritten", None), ("failed", Reason.BROKEN)]
 
 
 def test_drift_counts_plain_content_words_alone():

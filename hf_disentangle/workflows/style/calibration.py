@@ -1,7 +1,7 @@
 """Fits the limits of a rewriter's status to validation text, by the model's own judge."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -10,7 +10,9 @@ from transformers import PreTrainedModel, PreTrainedTokenizerBase
 from transformers.utils import CONFIG_NAME
 
 from ...data.corpus import RewriteTasks
-from ...models.rewrite_status import StatusLimits, drift, judge_with_clauses
+from ...models.languages import corpus_languages
+from ...models.rewrite_status import FluencyJudge, Judgement, StatusLimits, drift, judge_with_clauses
+from ...models.swearing import swear_count
 from ...whole_files import write_whole
 
 CALIBRATION_ROWS = 400
@@ -19,6 +21,9 @@ OWN_STYLE_FAILING = 0.3  # at most, however many of the others then pass
 WHOLE_PASSING = 0.9  # of the texts in the style, by their words and by their clauses
 LEAST_LEFTOVER, STRICTEST_CLAUSE = 0.5, -1.0
 DRIFT_PASSING = 0.75  # of the given rewrites
+FLUENT_PASSING, MOST_FLUENCY_ROWS = 0.75, 128  # of the corpus's own wordings, which are often broken themselves
+LEAST_SURPRISE = 6.0  # nats, or 1 in 400; a corpus of flawless rewrites must not fail a quarter of them
+RUDE_SHARE = 0.1  # of a style's texts that swear, for swearing to be part of it
 
 
 def fitted_limits(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, trials: RewriteTasks) -> StatusLimits:
@@ -39,7 +44,27 @@ def fitted_limits(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, tr
         leftover=max(LEAST_LEFTOVER, quantile((each.leftover for each in right), WHOLE_PASSING)),
         clause=min(STRICTEST_CLAUSE, quantile((min(each.weakest_clause, 0) for each in right), 1 - WHOLE_PASSING)),
         drift=most_drift,
+        surprise=surprise_limit(model.fluency_judge(tokenizer), trials, right),
     )
+
+
+def surprise_limit(fluency: FluencyJudge | None, trials: RewriteTasks, right: Sequence[Judgement]) -> float | None:
+    """From the given rewrites. Without them, each text's most telling word is taken for an edit."""
+    if trials.references:
+        pairs = [(text, own[0]) for text, own in zip(trials.texts, trials.references, strict=True)]
+    else:
+        places = ((own.words, int(np.argmax(own.towards))) for own in right if own.words)
+        pairs = [(" ".join([*words[:at], "x", *words[at + 1 :]]), " ".join(words)) for words, at in places]
+    if not (fluency and pairs):
+        return None
+    return max(LEAST_SURPRISE, quantile(fluency(pairs[:MOST_FLUENCY_ROWS]), FLUENT_PASSING))
+
+
+def rude_styles_in(trials: RewriteTasks, names: Sequence[str]) -> list[str]:
+    texts = list(zip(trials.texts, trials.sources, strict=True))
+    texts += [(own[0], target) for own, target in zip(trials.references or (), trials.targets, strict=False)]
+    swears = {name: [swear_count(text) > 0 for text, own in texts if names[own] == name] for name in names}
+    return [name for name, own in swears.items() if own and np.mean(own) >= RUDE_SHARE]
 
 
 def quantile(values: Iterable[float], share: float) -> float:
@@ -49,7 +74,12 @@ def quantile(values: Iterable[float], share: float) -> float:
 def calibrate_status(
     folder: str, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, trials: RewriteTasks
 ) -> None:
-    update_config(folder, model, {"status_limits": asdict(fitted_limits(model, tokenizer, trials))})
+    settings = {
+        "status_limits": asdict(fitted_limits(model, tokenizer, trials)),
+        "languages": corpus_languages(trials.texts),
+        "rude_styles": rude_styles_in(trials, model.config.style_names),
+    }
+    update_config(folder, model, settings)
 
 
 def update_config(folder: str, model: PreTrainedModel, settings: Mapping[str, object]) -> None:

@@ -10,6 +10,7 @@ from ...data.corpus import Corpus
 from ...errors import UsageError, listed
 from ...inference.loading import load_rewriter, load_style_model
 from ...reports.style import style_card, style_summary
+from ...results.provenance import Provenance
 from ...results.style import StyleResults
 from ...training.checkpoints import last_checkpoint
 from ...training.trainer import DisentangleTrainer
@@ -43,7 +44,7 @@ def train_and_score(args: StyleArguments, callbacks: list[TrainerCallback] | Non
     calibrate_status(args.output_dir, model, tokenizer, corpus.trials("validation", CALIBRATION_ROWS, args.seed))
     if args.final_scores:
         scores = score_model(model, tokenizer, corpus, args, kind.attacker_rows)
-    results = StyleResults(training, selected, scores)
+    results = StyleResults(training, selected, scores, Provenance.of([args.output_dir], args.dataset))
     card = style_card(run, results, kind.summary(run.config, run.settings), kind.limits)
     finish_run(trainer, results.to_json(), card, style_summary(Path(args.output_dir), results))
     return results.to_json()

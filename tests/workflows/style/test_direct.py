@@ -34,7 +34,7 @@ def pairs_file(tmp_path_factory, pairs):
 @pytest.fixture(scope="session")
 def direct_model(trained_once, pairs_file, t5_folder):
     flags = ["--dataset", pairs_file, "--target_column", "references", "--styles", "harsh", "kind", *QUICK]
-    flags += ["--backbone", t5_folder, "--tuning", "full", "--max_steps", 350, "--held_out_share", 0.1]
+    flags += ["--backbone", t5_folder, "--tuning", "full", "--max_steps", 500, "--held_out_share", 0.1]
     return trained_once("direct", "train-style", *flags)
 
 
@@ -68,7 +68,18 @@ def test_a_failed_row_can_keep_its_input(direct_model):
     text = "the zebra was awful today ."  # the tiny model cannot spell it again
     (attempt,), (kept,) = rewrite(text), rewrite(text, keep_failed_input=True)
     assert attempt["status"] == "failed" and attempt["generated_text"] != text
-    assert kept == {"generated_text": text, "status": "failed"}
+    assert kept == {"generated_text": text, "status": "failed", "reason": attempt["reason"]}
+
+
+def test_plain_output_names_its_failed_lines_and_exits_with_1(direct_model, cli, tmp_path):
+    (tmp_path / "in.txt").write_text("The soup was awful today.\nЖидкий чай.\nThe tea was nice today.\n", "utf-8")
+    plain, accepted, marked = (
+        cli("rewrite", direct_model, tmp_path / "in.txt", *flags) for flags in ([], ["--accept_failed"], ["--jsonl"])
+    )
+    assert (plain.status, accepted.status, marked.status) == (1, 0, 0)
+    assert plain.out == accepted.out == "The soup was great today.\nЖидкий чай.\nThe tea was nice today.\n"
+    assert "Failed on line 2: the text seems to be in another language" in plain.err and "чай" not in plain.err
+    assert ["reason" in json.loads(line) for line in marked.out.splitlines()] == [False, True, False]
 
 
 def test_the_run_is_scored_against_its_references_and_calibrated(direct_model):
@@ -77,6 +88,13 @@ def test_the_run_is_scored_against_its_references_and_calibrated(direct_model):
     assert results["rows_rewritten"] >= 0.9 * results["scored_rows"]
     assert config["status_limits"]["leftover"] < 1 and config["target_styles"] == ["kind"]
     assert "--target_column references" in (direct_model / "README.md").read_text()
+
+
+def test_the_folder_names_its_origin_and_quotes_no_text(direct_model, pairs):
+    card, origin = (direct_model / "README.md").read_text(), results_in(direct_model)["provenance"]
+    assert origin["data"] == "pairs.jsonl" and origin["models"]["direct"] in card and origin["date"] in card
+    written = " ".join(path.read_text() for path in direct_model.iterdir() if path.suffix in (".md", ".json"))
+    assert [row for row in pairs if row["text"] in written or row["references"][0] in written] == []
 
 
 def test_a_fully_tuned_model_does_not_name_its_backbone(direct_model, t5_folder):

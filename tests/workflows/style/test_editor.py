@@ -25,7 +25,7 @@ def editor_model(trained_once, reviews_csv, t5_folder):
 def rewrite(cli, editor_model, tmp_path):
     def run(texts, *flags, model=editor_model):
         (tmp_path / "in.txt").write_text("\n".join(texts) + "\n")
-        result = cli("rewrite", model, tmp_path / "in.txt", *flags)
+        result = cli("rewrite", model, tmp_path / "in.txt", "--accept_failed", *flags)
         assert result.status == 0, result.err
         return result.out.splitlines()
 

@@ -26,6 +26,7 @@ def test_anyones_rewrites_are_scored_beside_copying(score, tmp_path):
     assert [copied[key] for key in ("style_accuracy", "content_bleu", "unchanged")] == pytest.approx([0, 100, 100])
     assert [system[key] for key in ("style_accuracy", "content_cosine", "unchanged")] == pytest.approx([50, 1, 50])
     assert system["reference_bleu"] > copied["reference_bleu"]
+    assert list(system["provenance"]["models"]) == ["system.txt"] and system["provenance"]["data"] == tmp_path.name
     assert "(input copied)" in result.out and "tok:13a" in result.out
 
 

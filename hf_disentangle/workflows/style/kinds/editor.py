@@ -11,7 +11,7 @@ from ....data.corpus import Corpus, sample_of
 from ....errors import UsageError
 from ....inference.loading import loading
 from ....models.configuration_editor import EditorConfig
-from ....models.editor_spans import marks_of
+from ....models.edit_fluency import marks_of
 from ....models.modeling_editor import EditorModel
 from ....options import option
 from ....reports.card import code
