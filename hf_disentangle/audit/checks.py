@@ -42,9 +42,14 @@ def require_finite(z: np.ndarray, start: int | None = None) -> None:
 
 
 def may_be_packed(z: np.ndarray) -> bool:
-    """sentence-transformers gives packed bits and quantised numbers the same types, so both readings are attacked."""
-    return z.dtype in (np.uint8, np.int8) and z.shape[1] <= WIDEST_PACKED and (z.max() > 1 or z.min() < 0)
+    """Packed bits look like quantised numbers, so both readings are attacked. A table or tensor loses their type."""
+    low, high = float(z.min()), float(z.max())
+    if z.shape[1] > WIDEST_PACKED or not (0 <= low <= high <= 255 or -128 <= low <= high <= 127):
+        return False
+    if z.dtype in (np.uint8, np.int8):
+        return high > 1 or low < 0
+    return high - low > 127 and bool((z == z.round()).all())
 
 
 def unpacked_bits(z: np.ndarray) -> np.ndarray:
-    return np.unpackbits(z.astype(np.uint8), axis=1)
+    return np.unpackbits(z.astype(np.int16).astype(np.uint8), axis=1)

@@ -137,10 +137,10 @@ def test_a_quantity_is_ranked_and_more_rows_read_more():
     assert quarter["leakage"] + 3 < whole["leakage"] == result["leakage"]
 
 
-@pytest.mark.parametrize("dtype", [np.uint8, np.int8])
-def test_packed_bits_are_attacked_as_bits(dtype):
+@pytest.mark.parametrize(("dtype", "offset"), [(np.uint8, 0), (np.int8, 128), (np.float32, 128), (np.int64, 0)])
+def test_packed_bits_are_attacked_as_bits(dtype, offset):
     bits = np.random.default_rng(0).integers(2, size=(300, 32))
-    packed = (np.packbits(bits, axis=1).astype(int) - (128 if dtype is np.int8 else 0)).astype(dtype)
+    packed = (np.packbits(bits, axis=1).astype(int) - offset).astype(dtype)
     report = audit_vectors(packed, bits[:, 15])
     assert report["leakage"] > 99 and "packed bits" in report["model"]
 
