@@ -1,25 +1,27 @@
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-
-from transformers.hf_argparser import string_to_bool
 
 from ..erasure.estimator import Eraser
 from ..erasure.stored import ERASER_CONFIG
 from ..inference.embedding import load_embedder
 from ..inference.loading import load_saved_run
+from ..options import option, positional
 from ..stock.adapter_folder import backbone_named_in
 from ..training.hub import create_repo, push_folder, require_shared_backbone
-from .parsing import Parser
+from .settings import parse_settings
+
+
+@dataclass(frozen=True, kw_only=True)
+class PushSettings:
+    folder: str = positional("FOLDER", "A run's output folder. Only its model, tokenizer, card and results are sent.")
+    hub_model_id: str | None = option(None, "The repository. (default: the folder's name)")
+    hub_revision: str | None = option(None, "The branch. (default: main)")
+    hub_private_repo: bool | None = option(None, "Give it false for a public one. (default: a new one is private)")
 
 
 def run(arguments: Sequence[str]) -> None:
-    parser = Parser("push")
-    parser.add_argument("folder", help="a run's output folder; only its model, tokenizer, card and results are sent")
-    parser.add_argument("--hub_model_id", help="the repository (default: the folder's name)")
-    parser.add_argument("--hub_revision", help="the branch (default: main)")
-    parser.add_argument("--hub_private_repo", type=string_to_bool, nargs="?", const=True, help="false for a public one")
-    args = parser.parse(arguments)
-
+    args = parse_settings("push", PushSettings, arguments)
     require_shared_backbone(backbone_named_in(args.folder))
     require_loadable(args.folder)
     repo_id = create_repo(args.hub_model_id or Path(args.folder).resolve().name, None, args.hub_private_repo)

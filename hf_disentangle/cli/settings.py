@@ -163,12 +163,3 @@ def read_config(config: Path) -> Given:
         for key, node in nodes
         if entries.get(key, "") is not None
     }
-
-
-class SettingsParser(FlagParser):
-    def __init__(self, command: str, settings: type[Any]) -> None:
-        super().__init__(command, flags_of(settings))
-        self.settings = settings
-
-    def parse_settings(self, arguments: Sequence[str]) -> Any:
-        return settings_in(self.settings, self.given(arguments))

@@ -188,7 +188,7 @@ class DisentangleTrainer(Trainer):
         With `output_dir`, it also writes that file and `report.html` there. `max_leakage` adds the gate's `decision`,
         and `strict`, `max_exposure`, `beyond_label` and `quotes` are as for `audit_vectors`.
         """
-        from ..workflows.audit.trained import audit_trained
+        from .auditing import audit_trained  # here, since training alone needs no attackers
 
         rows = showing(self.eval_dataset if eval_dataset is None else eval_dataset, self.term_columns)
         return audit_trained(self, rows, output_dir, max_rows, seed, **gate_settings)

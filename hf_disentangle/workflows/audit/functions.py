@@ -8,15 +8,17 @@ from typing import Any
 import numpy as np
 
 from ...audit.checks import Vectors, as_vectors
+from ...auditor.folder import clear_earlier_audit
+from ...auditor.rows import AuditRows
+from ...auditor.run import TEXTS, VectorSource, audit_as_set
+from ...auditor.settings import AuditSettings
 from ...columns.vectors import require_same_index
 from ...data.sources import Source
 from ...erasure.fingerprints import erased_fitted_mask
 from ...results.audit import AuditReport, Origin
 from ...results.provenance import revision_of
-from .arguments import AuditArguments, AuditSettings
-from .folder import clear_earlier_audit
-from .rows import UNNAMED_ATTRIBUTE, AuditRows, read_audit_rows
-from .run import TEXTS, VectorSource, audit_as_set
+from .arguments import AuditArguments
+from .rows import UNNAMED_ATTRIBUTE, read_audit_rows
 
 
 def audit_vectors(

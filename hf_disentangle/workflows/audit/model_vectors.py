@@ -7,6 +7,8 @@ import numpy as np
 
 from ...audit.attackers.ngrams import topic_vectors
 from ...audit.checks import as_vectors
+from ...auditor.rows import AuditRows
+from ...auditor.run import TEXTS, VectorSource
 from ...columns.labels import LabelSet, text_of
 from ...erasure.fingerprints import fitted_mask
 from ...erasure.stored import ERASER_CONFIG
@@ -19,8 +21,6 @@ from ...results.provenance import revision_of
 from ...stock.adapter_folder import file_in
 from ...stock.bottleneck import bottleneck_in, what_was_cleaned
 from .arguments import DEFAULT_TEXT_ENCODER, AuditArguments
-from .rows import AuditRows
-from .run import TEXTS, VectorSource
 
 MOST_UNKNOWN = 0.5  # of the tokens
 PROBED_TEXTS, PROBED_CHARACTERS = 200, 500

@@ -7,13 +7,13 @@ import numpy as np
 from ...audit.intervals import Estimate
 from ...audit.leakage import Leakage
 from ...audit.sample import DEFAULT_MAX_ROWS
+from ...auditor.rows import AuditRows
+from ...auditor.run import VectorSource, run_audit
 from ...columns.attribute import Attribute
 from ...data.labelled import LabelledRows
 from ...errors import UsageError, listed
 from ...reports.wording import GAPS
 from ...results.fair import Advice, ClassifierScores, FairScores
-from ..audit.rows import AuditRows
-from ..audit.run import VectorSource, run_audit
 from ..runs.steps import penalty_of
 from .arguments import FairArguments
 from .fitting import Fitted

@@ -141,7 +141,7 @@ def test_a_rising_curve_is_said_beside_the_verdict(cli, tmp_path):
     assert page.index("still rises") < page.index("What to do next")
 
 
-@pytest.mark.parametrize("stop", ["vectors", "flag", "json"])
+@pytest.mark.parametrize("stop", ["vectors", "value", "flag", "json"])
 def test_a_stopped_audit_leaves_no_earlier_pass(cli, tmp_path, monkeypatch, stop):
     z, y = noise(500, 2)
     save(z, y)
@@ -149,8 +149,9 @@ def test_a_stopped_audit_leaves_no_earlier_pass(cli, tmp_path, monkeypatch, stop
     if stop == "vectors":
         save(z * np.nan, y)
     if stop == "json":
-        monkeypatch.setattr("hf_disentangle.workflows.audit.folder.write_json", lambda *_: Path("no/such").read_text())
-    assert cli(*VECTORS, "--max_leakage", "five" if stop == "flag" else 20).status == 2
+        monkeypatch.setattr("hf_disentangle.auditor.folder.write_json", lambda *_: Path("no/such").read_text())
+    limit = {"value": ["--max_leakage", "five"], "flag": ["--max_leak", 20]}.get(stop, ["--max_leakage", 20])
+    assert cli(*VECTORS, *limit).status == 2
     assert not list((tmp_path / "out").iterdir())
 
 

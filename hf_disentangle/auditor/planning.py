@@ -7,10 +7,10 @@ from itertools import combinations
 import numpy as np
 import psutil
 
-from ...audit.sample import FEWEST_AUDITED_ROWS
-from ...columns.attribute import Attribute
-from ...columns.labels import MISSING, label_name
-from ...errors import UsageError, listed
+from ..audit.sample import FEWEST_AUDITED_ROWS
+from ..columns.attribute import Attribute
+from ..columns.labels import MISSING, label_name
+from ..errors import UsageError, listed
 from .rows import AuditRows
 
 MOST_WAIVED_ROWS = 50

@@ -3,11 +3,11 @@
 import json
 from pathlib import Path
 
-from ...errors import UsageError
-from ...reports.json_file import write_json
-from ...reports.page import audit_page
-from ...results.audit import AUDIT_JOB, AuditReport
-from ...whole_files import write_whole
+from ..errors import UsageError
+from ..reports.json_file import write_json
+from ..reports.page import audit_page
+from ..results.audit import AUDIT_JOB, AuditReport
+from ..whole_files import write_whole
 
 AUDIT_FILE, PAGE_FILE = "audit.json", "report.html"
 PAGE_HEADING = b"<h1>Leakage audit:"

@@ -1,4 +1,4 @@
-"""`audit`: how much of an attribute some models, or saved vectors, give away."""
+"""Attacks every attribute in every source of vectors."""
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
@@ -8,20 +8,20 @@ from pathlib import Path
 
 import numpy as np
 
-from ...audit.checks import may_be_packed, unpacked_bits
-from ...audit.finding import Finding, attackers_for, audit_attribute
-from ...audit.leakage import measure_leakage
-from ...audit.sample import FEWEST_AUDITED_ROWS, MOST_AUDITED_ROWS, Evidence, TooFewRows, draw_sample, rows_within_limit
-from ...audit.task import within_labels
-from ...columns.attribute import Attribute, check_bins
-from ...columns.labels import label_name, text_of
-from ...errors import UsageError, check_seed
-from ...results.audit import AUDIT_JOB, AuditReport, Intersection
-from ...results.gate import Gate
-from .arguments import AuditSettings
+from ..audit.checks import may_be_packed, unpacked_bits
+from ..audit.finding import Finding, attackers_for, audit_attribute
+from ..audit.leakage import measure_leakage
+from ..audit.sample import FEWEST_AUDITED_ROWS, MOST_AUDITED_ROWS, Evidence, TooFewRows, draw_sample, rows_within_limit
+from ..audit.task import within_labels
+from ..columns.attribute import Attribute, check_bins
+from ..columns.labels import label_name, text_of
+from ..errors import UsageError, check_seed
+from ..results.audit import AUDIT_JOB, AuditReport, Intersection
+from ..results.gate import Gate
 from .folder import write_audit
 from .planning import fresh_rows, intersections_of, require_memory, without_waived
 from .rows import AuditRows
+from .settings import AuditSettings
 
 logger = logging.getLogger(__name__)
 

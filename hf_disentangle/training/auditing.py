@@ -3,30 +3,32 @@
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
 from datasets import Dataset
 from torch.utils.data import DataLoader
 
-from ...audit.checks import as_vectors
-from ...audit.sample import MOST_AUDITED_ROWS
-from ...columns.attribute import DEFAULT_BINS, Attribute
-from ...errors import UsageError, listed
-from ...reports.audit import audit_summary, gate_summary
-from ...stock.bottleneck import bottleneck_in, what_was_cleaned
-from ...stock.latents import latent_of, watching_head
-from ...training.trainer import DisentangleTrainer
-from ...training.training_rows import cells_in, label_column_of
-from .arguments import AuditSettings
-from .folder import clear_earlier_audit
-from .rows import AuditRows
-from .run import audit_as_set
+from ..audit.checks import as_vectors
+from ..audit.sample import MOST_AUDITED_ROWS
+from ..auditor.folder import clear_earlier_audit
+from ..auditor.rows import AuditRows
+from ..auditor.run import audit_as_set
+from ..auditor.settings import AuditSettings
+from ..columns.attribute import DEFAULT_BINS, Attribute
+from ..errors import UsageError, listed
+from ..reports.audit import audit_summary, gate_summary
+from ..stock.bottleneck import bottleneck_in, what_was_cleaned
+from ..stock.latents import latent_of, watching_head
+from .training_rows import cells_in, label_column_of
+
+if TYPE_CHECKING:
+    from .trainer import DisentangleTrainer
 
 
 def audit_trained(
-    trainer: DisentangleTrainer,
+    trainer: "DisentangleTrainer",
     dataset: Dataset | None,
     output_dir: str | Path | None,
     max_rows: int,
@@ -61,7 +63,7 @@ def audit_trained(
     return report.to_json()
 
 
-def trained_on(trainer: DisentangleTrainer, dataset: Dataset) -> np.ndarray:
+def trained_on(trainer: "DisentangleTrainer", dataset: Dataset) -> np.ndarray:
     """Which rows equal one of the training set's in every column that both have. A stream is not read again."""
     train = trainer.train_dataset
     if not trainer.state.global_step or not hasattr(train, "__len__") or not hasattr(train, "__getitem__"):
@@ -75,11 +77,11 @@ def trained_on(trainer: DisentangleTrainer, dataset: Dataset) -> np.ndarray:
     return np.isin(np.fromiter(hashes(dataset), int), np.fromiter(hashes(train), int))
 
 
-def class_names(trainer: DisentangleTrainer) -> dict[int, str]:
+def class_names(trainer: "DisentangleTrainer") -> dict[int, str]:
     return getattr(getattr(trainer.model, "config", None), "id2label", None) or {}
 
 
-def rows_to_audit(trainer: DisentangleTrainer, dataset: Dataset) -> AuditRows:
+def rows_to_audit(trainer: "DisentangleTrainer", dataset: Dataset) -> AuditRows:
     columns = list(dataset[0])
     attributes = [audited_attribute(trainer, dataset, name, columns) for name in trainer.args.attribute_columns]
     label_column, names, task = label_column_of(dataset), class_names(trainer), None
@@ -92,7 +94,7 @@ def rows_to_audit(trainer: DisentangleTrainer, dataset: Dataset) -> AuditRows:
     return AuditRows({own.name: own.names() for own in attributes}, texts, task=task, numbers=numbers)
 
 
-def audited_attribute(trainer: DisentangleTrainer, dataset: Dataset, name: str, columns: list[str]) -> Attribute:
+def audited_attribute(trainer: "DisentangleTrainer", dataset: Dataset, name: str, columns: list[str]) -> Attribute:
     """Read from these rows alone, so that a value which training never saw is attacked too."""
     if name not in columns:
         raise UsageError(f"The set to audit has no column {name!r}, only {listed(columns)}. Keep it when you tokenise.")
@@ -110,7 +112,7 @@ def audited_attribute(trainer: DisentangleTrainer, dataset: Dataset, name: str, 
 
 @torch.no_grad()
 def latents_and_guesses(
-    trainer: DisentangleTrainer, dataset: Dataset, kept: np.ndarray
+    trainer: "DisentangleTrainer", dataset: Dataset, kept: np.ndarray
 ) -> tuple[np.ndarray, list[int]]:
     """Every process reads all the rows, so each returns the whole report."""
     model, was_training, latents, guesses = trainer.model, trainer.model.training, [], list[int]()
