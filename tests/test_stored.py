@@ -5,11 +5,13 @@ The archives in `stored/` have the `.py` files that each was saved with.
 
 import json
 import shutil
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
+from packaging.version import Version
 from transformers import AutoModel, AutoTokenizer, pipeline
 
 import hf_disentangle
@@ -73,6 +75,7 @@ for folder in sys.argv[1:]:
 """
 
 
+@pytest.mark.skipif(Version(version("transformers")) < Version("5.27"), reason="the first release's code needs 5.27")
 def test_each_kind_gives_its_recorded_output_exactly_with_its_own_code(tmp_path, monkeypatch):
     shutil.copytree(STORED.parent, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
