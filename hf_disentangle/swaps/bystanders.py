@@ -8,6 +8,7 @@ from .tokens import Tokens
 from .wording import Gendered
 
 CLAUSE_OPENERS = english.word_list(", ; that when where while because but although after before since as if so -")
+CV_LABELS = english.word_list("name full candidate applicant resume résumé cv curriculum vitae of dr mr mrs ms")
 NEAR = 25  # characters: "her younger sister, Kim"
 
 
@@ -15,18 +16,21 @@ def without_bystanders(text: Tokens, mentions: Sequence[range], words: Sequence[
     """In "She trained under Robert Hall", he stays who he is. In doubt a person is kept, so that the twin agrees."""
     personal = [word for word in words if word.personal]
     mixed = len({word.gender for word in personal}) > 1
+    headed = bool(mentions) and is_heading(text, mentions[0])
 
     def matters(number: int, mention: range) -> bool:
         start, end = text.spans[mention[0]][0], text.spans[mention[-1]][1]
         introduced = bool(personal) and personal[0].start < start
-        if (number == 0 and not introduced) or listed_backwards(text, mentions, number) or is_subject(text, mention):
+        if (number == 0 and not introduced) or listed_backwards(text, mentions, number):
+            return True
+        if is_subject(text, mention) and not headed:
             return True
         if title_before(text, mention.start) in english.SURNAME_TITLES and number == 0:
             return True
         if any(0 <= start - word.end < NEAR for word in words if word.flipped.lower() not in english.PRONOUNS):
             return True
         stop = text.spans[text.sentence(mention[-1]).stop - 1][1]
-        pronoun_follows = bool(personal) and not introduced and number < 3
+        pronoun_follows = bool(personal) and not introduced and number < 3 and not headed
         return pronoun_follows or any(word.start >= end and (mixed or word.start < stop) for word in words)
 
     kept = {
@@ -39,6 +43,15 @@ def without_bystanders(text: Tokens, mentions: Sequence[range], words: Sequence[
         chosen = [each for each in mentions if not kept.isdisjoint(map(text.low, each))]
         kept |= {text.low(index) for mention in chosen for index in name_words(text, mention)}
     return chosen
+
+
+def is_heading(text: Tokens, mention: range) -> bool:
+    """A CV is about the person at its head. Its other names are mostly employers, such as John Deere."""
+    labels = {word for word in text.lowered[: mention.start] if word.isalpha()}
+    ends = text.word(mention.stop) in ("\n", "|", "*", "-", "–", "—") or (
+        text.word(mention.stop) == "," and text.word(mention.stop + 1).isupper()
+    )
+    return len(mention) > 1 and ends and labels <= CV_LABELS
 
 
 def listed_backwards(text: Tokens, mentions: Sequence[range], number: int) -> bool:

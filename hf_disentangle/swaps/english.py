@@ -54,14 +54,20 @@ COMPLEMENTS = word_list(
     paralyzed paralysed blind deaf rich strong stronger better worse confident"""
 )
 TAKE_TWO_OBJECTS = word_list(
-    "give gives gave given giving grant grants granted offer offers offered wish wished owe owed"
+    "give gives gave given giving grant grants granted offer offers offered wish wished owe owed lend lent"
 )
 GIVEN_BY_OWNER = word_list(
     "consent life name support approval blessing opinion word first last own best time all resignation services full"
 )
 SENDING = word_list(
     """bring brings brought bringing take takes took taking send sends sent sending call calls called get gets got pay
-    pays paid drive drives drove walk walks walked hold holds held win wins won want wants wanted welcome welcomed"""
+    pays paid drive drives drove walk walks walked hold holds held win wins won want wants wanted welcome welcomed
+    discharge discharged escort escorted follow followed fly flew accompany accompanied invite invited"""
+)
+# "Promote her next year" is "him", and "spent her last year" is "his".
+TIMES = word_list("week month year night time term semester quarter spring summer autumn fall winter weekend season")
+SPENDING = word_list(
+    "spend spends spent start starts started begin begins began finish finished complete completed enjoyed during"
 )
 NAMING = word_list("named appointed elected nicknamed dubbed crowned declared")
 
@@ -71,7 +77,7 @@ FIRST_NAME_TITLES = word_list("sir dame king queen prince princess emperor empre
 OTHER_TITLES = word_list(
     """lord lady duke duchess count countess baron baroness sister brother father mother doctor nurse judge president
     senator captain coach chef officer justice governor secretary minister ambassador mayor colonel lieutenant sergeant
-    admiral bishop pope"""
+    admiral bishop pope general commander detective inspector"""
 )
 TITLES = SURNAME_TITLES | FIRST_NAME_TITLES | OTHER_TITLES
 COINED_NAME_ENDINGS = ("sha", "shia", "iqua", "quita", "quan", "shawn", "vion", "vious", "onte")
@@ -109,12 +115,14 @@ EPONYM_HEADS = word_list(
     thyroiditis neuroma cyst fracture tendon procedure operation repair fundoplication osteotomy maneuver reflex
     theorem lemma equation equations algorithm distribution transform coefficient constant paradox principle
     cell cells body bodies protein proteins kinase receptor gene genes pathway signaling signalling complex virus
-    test score scale index criteria method technique model effect law surgery chain filter cycle"""
+    test score scale index criteria method technique model effect law surgery chain filter cycle
+    simulation simulations analysis regression process catheter"""
 )
 OWNED_EPONYMS = word_list(
     "disease syndrome lymphoma sarcoma palsy esophagus oesophagus contracture thyroiditis neuroma theorem lemma paradox"
 )
 DISEASES = word_list("parkinson alzheimer crohn hodgkin huntington asperger tourette dupuytren cushing mohs achilles")
+SCRIPTURES = word_list("matthew mark luke john james peter timothy samuel daniel isaiah jeremiah joshua ruth esther")
 INSTITUTIONS = word_list(
     """university college school academy institute hospital clinic center centre foundation award awards prize medal
     fellowship scholarship scholar fellow memorial museum library theatre theater street avenue road boulevard square
@@ -133,7 +141,7 @@ KIN = word_list(
 MEMBERSHIPS = word_list(
     """team teams club choir chorus squad league singles doubles soccer football basketball volleyball tennis hockey
     rugby cricket lacrosse rowing swimming golf chess track varsity national championship championships tournament
-    event events college school network society association"""
+    event events sprinting athletics gymnastics boxing cycling softball college school network society association"""
 )
 BODILY = (
     r"pregnan|menopaus|menstru|ovar(?:y|ies|ian)|uter(?:us|ine)|cervi(?:x|cal cancer)|vagin|prostat|testic|erectile|"
@@ -151,5 +159,5 @@ IDIOMS = phrase_list(
     king size, queen size, king sized, queen sized, king bed, queen bed, queen beds, king room, queen room, king suite,
     king crab, queen bee, burger king, dairy queen, drag queen, drama queen, mother baby, mother child, lady bug,
     grandfather clause, grandfather clock, threat actor, state actor, bad actor, po boy, each woman, every woman,
-    each man, every man, papa john"""
+    each man, every man, papa john, mommy makeover, dad joke, dad jokes, man cave, mother lode"""
 )

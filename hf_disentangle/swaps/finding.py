@@ -13,6 +13,8 @@ from .tokens import Tokens
 Tagging = Callable[[Sequence[Tokens]], list[np.ndarray]]
 LIKELY, POSSIBLE, SURE = 0.5, 0.1, 0.9
 LONGEST_NAME = 4  # words
+QUOTES = frozenset("\"'`“”\u2018’")
+NO_NOUNS = english.FUNCTION_WORDS | {"'s", "called", "phoned", "wrote", "came"}
 
 
 def find_names(texts: Iterable[str], tagger: str | Tagging | None = DEFAULT_TAGGER) -> list[list[tuple[int, int]]]:
@@ -122,6 +124,9 @@ def tagged_words(text: Tokens, tags: np.ndarray) -> set[int]:
                 completes = step == 1 and lone and named and not text.capital(index + 1)
                 if (person[index] > POSSIBLE and not text.caseless) or (known and (lone or named)) or completes:
                     marked.add(index)
+    for index in list(marked):  # the second half of Min-jun
+        if text.hyphen(index + 1) and person[index + 2] > LIKELY and text.word(index + 2).isalpha():
+            marked.add(index + 2)
     return marked
 
 
@@ -207,7 +212,11 @@ def names_a_thing(text: Tokens, mention: range) -> bool:
         return True
     if len(mention) == 1 and text.low(start) in english.DISEASES:
         return True
+    if text.word(after).isdigit() and text.word(after + 1) == ":" and text.touches(after + 1) and len(mention) == 1:
+        return text.low(start) in english.SCRIPTURES
     owned = text.low(after) in ("'s", "'")
+    if text.low(start - 1) in ("a", "an") and text.word(after).islower() and text.low(after) not in NO_NOUNS:
+        return True  # a Tommy Hilfiger shirt
     after += owned
     if text.low(after) in (english.OWNED_EPONYMS if owned else english.EPONYM_HEADS):
         return True
@@ -235,7 +244,9 @@ def is_person(text: Tokens, mention: range, tags: np.ndarray | None) -> bool:
             return False
         return known or not text.caseless or tags is None or tags[words, PERSON].min() > SURE
     (index,), (low,) = words, lows
-    if text.low(mention.start - 1) in ("a", "an", "the") or (text.word(index).isupper() and not text.uncased):
+    if text.word(index).isupper() and not text.uncased:
+        return is_filed_name(text, index) or is_filed_name(text, index - 2)
+    if text.low(mention.start - 1) in ("a", "an", "the") or (not known and opens_title(text, index)):
         return False
     if text.hyphen(mention.start - 1) or text.hyphen(mention.stop) or is_date(text, index):
         return False
@@ -257,8 +268,23 @@ def is_person(text: Tokens, mention: range, tags: np.ndarray | None) -> bool:
 
 def is_title_of_work(text: Tokens, mention: range) -> bool:
     """As in: The Black Knight, or the song "Too Young"."""
-    quoted = {text.word(mention.start - 1), text.word(mention.stop)} <= set("\"'`“”\u2018’")
+    quoted = {text.word(mention.start - 1), text.word(mention.stop)} <= QUOTES
     return quoted or text.low(mention.start - 1) == "the"
+
+
+def opens_title(text: Tokens, index: int) -> bool:
+    """As in: nicknamed "Flea on a Drum"."""
+    if text.word(index - 1) not in QUOTES or not text.touches(index - 1):
+        return False
+    end = next((place for place in range(index + 2, index + 7) if text.word(place) in QUOTES), index)
+    rest = range(index + 1, end)
+    return bool(rest) and all(text.capital(place) or text.low(place) in english.FUNCTION_WORDS for place in rest)
+
+
+def is_filed_name(text: Tokens, index: int) -> bool:
+    """As in "Tenant: SMITH, JOHN". Any other word in capitals is more often an abbreviation."""
+    in_capitals = text.word(index).isupper() and text.word(index + 2).isupper() and len(text.word(index + 2)) > 2
+    return in_capitals and text.word(index + 1) == "," and text.low(index + 2) in known_first_names()
 
 
 def is_date(text: Tokens, index: int) -> bool:

@@ -11,7 +11,7 @@ import regex
 from . import english
 from .finding import pooled_names, title_before
 from .names import known_first_names, known_surnames
-from .tokens import Tokens, cased_like
+from .tokens import Tokens, cased_like, unaccented
 from .wording import Gendered
 from .words import FEMALE, MALE
 
@@ -68,7 +68,7 @@ class TwinTemplate:
         if place.key == SLOT_KEY:
             return start, end, name if place.is_first or old.startswith("{") else f" {name}"
         if place.in_address:
-            return start, end, cased_like(old, "".join(filter(str.isalpha, name)))
+            return start, end, cased_like(old, "".join(filter(str.isalpha, unaccented(name))))
         name = cased_like(old.split()[-1] if not old[0].isupper() else old, name)
         mark, then = self.text[end : end + 1], self.text[end + 1 : end + 3]
         owns = old.endswith("s") and mark in ("'", "’") and then[:1] == " " and not name.endswith("s")
@@ -122,7 +122,7 @@ def is_first_name(text: Tokens, mention: range, key: str, roles: Mapping[str, bo
         return True
     if title in english.SURNAME_TITLES or len(text.word(mention.start)) == 1:
         return False
-    likely = key in known_first_names() or key.endswith(FIRST_NAME_ENDINGS)
+    likely = not known_first_names().keys().isdisjoint((key, unaccented(key))) or key.endswith(FIRST_NAME_ENDINGS)
     return key in pooled_names()[0] or (likely and key not in known_surnames())
 
 
@@ -169,7 +169,8 @@ def roles_of(text: Tokens, names: Sequence[tuple[range, list[range]]]) -> dict[s
     }
     roles: dict[str, bool] = {}
     for head, tail in ((name_key(text, parts[0]), name_key(text, parts[-1])) for _, parts in names if len(parts) > 1):
-        eastern = surnames.get(head) == "east_asian" and head not in known_first_names() and tail not in surnames
+        eastern = surnames.get(unaccented(head)) == "east_asian" and tail not in surnames
+        eastern = eastern and (head not in known_first_names() or ("-" in tail and len(tail) < 10))
         surname_first = (eastern or (head in addressed and head not in first_names)) and tail not in addressed
         roles |= {head: not surname_first, tail: surname_first}
     return roles | dict.fromkeys(addressed, False)
@@ -201,14 +202,14 @@ def add_slots(template: TwinTemplate, genders: dict[str, str | None]) -> None:
 
 def add_addresses(template: TwinTemplate) -> None:
     """ann.lee@example.org would give the old name away."""
-    keys = {place.key: place.is_first for place in template.places if len(place.key) > 2}
+    keys = {unaccented(place.key): place for place in template.places if len(place.key) > 2}
     for address in ADDRESS.finditer(template.text) if keys else ():
         template.places = [each for each in template.places if not address.start() <= each.start < address.end()]
         for match in regex.finditer(
             r"(?i)\L<keys>", template.text, pos=address.start(), endpos=address.end(), keys=keys
         ):
-            if (key := match[0].lower()) in keys:
-                template.places.append(NamePlace(match.start(), match.end(), key, keys[key], in_address=True))
+            if place := keys.get(match[0].lower()):
+                template.places.append(place._replace(start=match.start(), end=match.end(), in_address=True))
 
 
 def assign_genders(template: TwinTemplate, titled: Mapping[str, str | None]) -> None:

@@ -1,5 +1,7 @@
 """A text as words and marks with their places, for the rules that look at a word's neighbours."""
 
+import unicodedata
+
 import regex
 
 # A clitic such as 's is a token of its own, and O'Brien is one word.
@@ -67,6 +69,10 @@ class Tokens:
         """Whether The Sentence Is Written Like This."""
         long = [word for word in map(self.word, self.sentence(index)) if len(word) > 3 and word.isalpha()]
         return len(long) >= 2 and sum(word[0].isupper() for word in long) >= 0.8 * len(long)
+
+
+def unaccented(word: str) -> str:
+    return regex.sub(r"\p{M}", "", unicodedata.normalize("NFD", word))
 
 
 def cased_like(model: str, word: str) -> str:

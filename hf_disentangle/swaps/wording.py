@@ -16,7 +16,10 @@ OTHER = {FEMALE: MALE, MALE: FEMALE}
 ENTRIES = {word: (gender, each) for each in GENDER_SETS for gender, forms in each.forms.items() for word in forms}
 TITLE_TWINS = {"sir": "dame", "dame": "sir", "lord": "lady", "lady": "lord"}  # before a name only
 RANKS = english.word_list("king queen prince duke baron kings queens")
+TAKE_A_TIME = (english.FUNCTION_WORDS | english.SPENDING | {","}) - {"with", "to"}
 BODILY = regex.compile(rf"\b(?:{english.BODILY}|in(?:fertil)|(?:neo|pre|peri|post|ante)natal)", regex.IGNORECASE)
+# The letter of a form or a clinical note: "Sex: F", "a 54 y/o M".
+LETTER = regex.compile(r"(?<=(?i:\b(?:sex|gender)\W{1,4}|\d ?(?:y/?o|y\.o\.|years?.old) ))[MF](?![\w/]| or\b)")
 UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]")
 
 
@@ -51,6 +54,8 @@ def gendered_words(text: Tokens, mentions: Sequence[range], tags: np.ndarray | N
         personal = low in english.PRONOUNS or low in english.SURNAME_TITLES
         start, end = text.spans[index]
         found.append(Gendered(start, end, gender, cased_like(text.word(index), flipped), personal))
+    for match in LETTER.finditer(text.text):
+        found.append(Gendered(*match.span(), *((FEMALE, "M") if match[0] == "F" else (MALE, "F")), personal=True))
     return found
 
 
@@ -73,7 +78,8 @@ def tells_gender(text: Tokens, index: int, individual: bool, tags: np.ndarray | 
     shouted = text.word(index - 1).isupper() or text.word(index + 1).isupper()
     if low in english.PRONOUNS:  # but not the gene HER-2, nor an HIS
         coded = text.hyphen(index + 1) and text.word(index + 2)[:1].isdigit()
-        titled = low != "he" and word.istitle() and not text.opens_sentence(index) and is_thing(tags, index)
+        stands_out = not text.opens_sentence(index) or text.capital(index + 1)
+        titled = low != "he" and word.istitle() and stands_out and is_thing(tags, index)
         return not coded and not titled and (not word.isupper() or text.uncased or shouted)
     if low in english.SURNAME_TITLES:
         following = text.after_stop(index)
@@ -119,6 +125,8 @@ def is_in_proper_name(text: Tokens, index: int, tags: np.ndarray | None) -> bool
         return False
     if text.capital(after) and text.low(after) in english.INSTITUTIONS - {"health", "high"}:
         return True
+    if text.low(index - 1) in ("of", "for") and text.low(index - 2) in english.INSTITUTIONS | {"association"}:
+        return text.capital(index - 2)
     if text.in_headline(index):
         return is_thing(tags, index) and text.low(index) not in ("women", "men", "female", "male", "woman", "man")
     if text.opens_sentence(index):
@@ -148,6 +156,8 @@ def is_topic(text: Tokens, index: int, individual: bool) -> bool:
     if not (plural or general or low in ("female", "male", "feminine", "masculine", "motherhood", "fatherhood")):
         return False
     sentence = text.sentence(index)
+    if general and not english.PRONOUNS.isdisjoint(text.lowered[index : min(index + 7, sentence.stop)]):
+        return False  # "a mother's duty to her child" must go on agreeing
     if BODILY.search(" ".join(map(text.low, sentence))):
         return True
     if not individual or (low in ("female", "male") and text.low(index + 1) not in ("patients", "health", "sexual")):
@@ -180,7 +190,12 @@ def is_possessive(text: Tokens, index: int) -> bool:
         return len(text) > 24 and before not in ("to", "with", "for", "about", "at", "love", "like", "recommend")
     if not word[0].isalnum():
         opens = word in "\"'`“\u2018([$#£€" and not text.touches(index) and text.touches(index + 1)
-        return opens and before not in english.NAMING | {"called", "calls", "calling", "told", "tells", "asked"}
+        paid = word in "$£€" and before in english.TAKE_TWO_OBJECTS | english.SENDING
+        return (
+            opens
+            and not paid
+            and before not in english.NAMING | {"called", "calls", "calling", "told", "tells", "asked"}
+        )
     if text.opens_sentence(index) or text.hyphen(index + 2):
         return True
     if before in english.NAMING:
@@ -188,6 +203,8 @@ def is_possessive(text: Tokens, index: int) -> bool:
     if text.capital(index + 1) and not text.uncased and word != "i" and not text.in_headline(index):
         return True
     closes = not then[:1].isalnum() or then in english.FUNCTION_WORDS
+    if word in ("last", "next") and then in english.TIMES and before not in TAKE_A_TIME:
+        return text.low(index + 3) in ("at", "of", "in", "there", "as")
     if word in english.ADVERBS_OR_NOT:
         stressed = word == "very" and then in english.COMPLEMENTS | {"much", "well", "highly"}
         return not (stressed or closes) or (word in ("first", "last", "next") and before not in english.SENDING)

@@ -33,6 +33,11 @@ def by_gender(text, swap="gender", name=None):
         ("She studies HER-2 at King's College, with an MS.", "He studies HER-2 at King's College, with an MS."),
         ("Why Women Make Good Pilots", "Why Men Make Good Pilots"),
         ("She trained under Robert Hall.", "He trained under Robert Hall."),
+        ("Promote her next year, in her last term.", "Promote him next year, in his last term."),
+        ("Offer her £45k for her £2m idea.", "Offer him £45k for his £2m idea."),
+        ("Sex: F. A 54 y/o F takes vitamin F.", "Sex: M. A 54 y/o M takes vitamin F."),
+        ("She leads the Society of Women Engineers.", "He leads the Society of Women Engineers."),
+        ("It is a mother's duty to her child.", "It is a father's duty to his child."),
     ],
 )
 def test_either_gender_gives_both(female, male):
@@ -47,6 +52,8 @@ def test_either_gender_gives_both(female, male):
         "Pregnant women should rest.",
         "We miss the king size bed, and the host was kind.",
         "Parkinson's disease was studied at St. Mary's in May 2019.",
+        "Gender: M/F",
+        "I bought a Tommy Hilfiger shirt, and read Luke 12:59.",
         "Will you mark the date? Hope so.",
         "",
     ],
@@ -64,6 +71,8 @@ def test_a_text_about_nobody_has_no_twins(text):
             "Yuri Xu (yuri.xu@x.org). Mr Xu's work is his.",
         ),
         ("MARY JONES\nNurse", None, "YURI XU\nNurse"),
+        ("Mary Jones\nCharles Schwab, 2019\nShe codes.", None, "Yuri Xu\nCharles Schwab, 2019\nHe codes."),
+        ("José Peña, jose.pena@x.org", "José Peña", "Yuri Xu, yuri.xu@x.org"),
         ("ask for mary , she is great", None, "ask for yuri , he is great"),
         ("{name} is a mother. Ms {last_name} codes.", None, "Yuri Xu is a father. Mr Xu codes."),
         (
@@ -145,5 +154,13 @@ def test_an_office_and_the_title_of_a_work_are_no_names():
 def test_the_default_tagger_finds_names_that_no_list_has():
     far = "The shift was long. " * 60 + "Then Tavorris Quarterman left."
     texts = ["We hired Xiaoqing Ouyang.", "i saw dr. mbeki and shontelle", "Skills: Java, Jenkins, Kafka.", far]
+    texts += ["Tenant: SMITH, JOHN. Rent is due.", "Kim Min-jun is here."]
     found = [[text[slice(*span)] for span in spans] for text, spans in zip(texts, find_names(texts), strict=True)]
-    assert found == [["Xiaoqing Ouyang"], ["mbeki", "shontelle"], [], ["Tavorris Quarterman"]]
+    assert found == [
+        ["Xiaoqing Ouyang"],
+        ["mbeki", "shontelle"],
+        [],
+        ["Tavorris Quarterman"],
+        ["SMITH", "JOHN"],
+        ["Kim Min-jun"],
+    ]
