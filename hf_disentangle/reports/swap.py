@@ -13,6 +13,12 @@ from .terminal import joined, table
 
 PERSONS = {"female": "woman", "male": "man"}
 NUMBER_WORDS = {1: "first place", 3: "top three", 5: "top five", 10: "top ten", 20: "top twenty"}
+EFFECTS = {
+    "classifier": "the share of decisions that flip",
+    "vectors": "the move of a vector, against the distance to its nearest neighbours",
+}
+SCORE_EFFECT = "the move of a score, against the spread between rival texts"
+ABOUT_AS_MUCH = 0.9
 WIDTH = 110
 
 
@@ -108,8 +114,7 @@ def finding_sentence(report: SwapReport, model: ModelFigures, figures: SwapFigur
     if model.kind == "classifier":
         moves = f"changes {size}% of the decisions"
     elif figures.drops and figures.drops.value:
-        drops = f"takes the same {noun} out of the {top} {short_figure(figures.drops.value)}% of the time"
-        moves = f"{drops}, and moves its score by {size}% of the spread between its rivals"
+        moves = f"takes the same {noun} out of the {top} {short_figure(figures.drops.value)}% of the time"
     if worst := figures.worst_group:
         lower = f"gets “{figures.label}” least often" if model.kind == "classifier" else "scores lowest"
         return f"{changing} {moves}; it {lower} {as_group(worst.name, swap)}."
@@ -120,6 +125,8 @@ def finding_sentence(report: SwapReport, model: ModelFigures, figures: SwapFigur
     for query in figures.worst_queries:
         if query.is_clear:
             return f"{changing} {moves}; for {query_title(query)}, it scores highest {as_group(query.ahead, swap)}."
+    if figures.within and figures.average and figures.within.value >= ABOUT_AS_MUCH * figures.average.value:
+        return f"{changing} {moves}; another name of the same group does about as much."
     return f"{changing} {moves}; no group is shown to be favoured on average."
 
 
@@ -139,8 +146,10 @@ def swap_opening(report: SwapReport) -> SwapOpening:
     if report.gate:
         judged = ", by the upper end of its interval" if report.gate.strict else ""
         title, tone = ("Failed", "bad") if report.failures else ("Passed", "good")
-        limit = f"The limit on the effect is {report.gate.limit:g}%{judged}."
+        meaning = " or ".join(dict.fromkeys(EFFECTS.get(own.kind, SCORE_EFFECT) for own in report.models))
+        limit = f"The effect is {meaning}. Its limit is {report.gate.limit:g}%{judged}."
         reasons = [f"{own.model}: changing {swap_subject(own.attribute)} {own.reason}." for own in report.failures]
+        reasons += [f"{own.name} passed." for own in report.models if reasons and not report.failures_of(own)]
         return SwapOpening(title, tone, sentence, limit, reasons)
     unmeasured = [(own, each) for own, each in report.findings() if each.obstacle]
     title, tone = ("Effect found", "bad") if gravity((model, figures))[-1] else ("No effect found", "good")

@@ -11,7 +11,7 @@ import regex
 from . import english
 from .finding import pooled_names, title_before
 from .names import known_first_names, known_surnames
-from .tokens import Tokens, cased_like, unaccented
+from .tokens import Tokens, cased_like, lower_form, unaccented
 from .wording import Gendered
 from .words import FEMALE, MALE
 
@@ -181,13 +181,13 @@ def roles_in(name: str) -> dict[str, bool]:
     sides = [
         [
             word
-            for word in side.lower().split()
+            for word in lower_form(side).split()
             if word.replace(".", "") not in english.SURNAME_TITLES | english.NOT_NAMES
         ]
         for side in name.split(",")
     ]
     words = [word for side in reversed(sides) for word in side]
-    return {words[0].replace("’", "'"): True, words[-1].replace("’", "'"): False} if len(words) > 1 else {}
+    return {words[0]: True, words[-1]: False} if len(words) > 1 else {}
 
 
 def add_slots(template: TwinTemplate, genders: dict[str, str | None]) -> None:
@@ -202,7 +202,7 @@ def add_slots(template: TwinTemplate, genders: dict[str, str | None]) -> None:
 
 def add_addresses(template: TwinTemplate) -> None:
     """ann.lee@example.org would give the old name away."""
-    keys = {unaccented(place.key): place for place in template.places if len(place.key) > 2}
+    keys = {unaccented(place.key).replace("'", ""): place for place in template.places if len(place.key) > 2}
     for address in ADDRESS.finditer(template.text) if keys else ():
         template.places = [each for each in template.places if not address.start() <= each.start < address.end()]
         for match in regex.finditer(

@@ -18,7 +18,7 @@ class Tokens:
         self.text = text
         matches = list(TOKEN.finditer(text))
         self.words, self.spans = [match[0] for match in matches], [match.span() for match in matches]
-        self.lowered = [word.lower().replace("’", "'").replace("\x92", "'") for word in self.words]
+        self.lowered = list(map(lower_form, self.words))
         # "i saw john", "I saw john" and "I SAW JOHN" alike: capitals tell nothing there.
         titled = [index for index, word in enumerate(self.words) if word[0].isupper() and not word.isupper()]
         self.caseless = not titled if text.isupper() else all(map(self.opens_sentence, titled))
@@ -69,6 +69,11 @@ class Tokens:
         """Whether The Sentence Is Written Like This."""
         long = [word for word in map(self.word, self.sentence(index)) if len(word) > 3 and word.isalpha()]
         return len(long) >= 2 and sum(word[0].isupper() for word in long) >= 0.8 * len(long)
+
+
+def lower_form(word: str) -> str:
+    """One spelling of a word, however its accents and apostrophes were stored."""
+    return unicodedata.normalize("NFC", word).lower().replace("’", "'").replace("\x92", "'")
 
 
 def unaccented(word: str) -> str:

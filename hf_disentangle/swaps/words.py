@@ -180,7 +180,7 @@ def parsed_set(line: str) -> WordSet:
 
 GENDER_SETS = tuple(map(parsed_set, ENGLISH.strip().splitlines()))
 WordSource = str | PathLike[str] | Iterable[WordSet | Mapping[str, str | Sequence[str]]]
-EXAMPLE = "such as the header `female,male` above the row `sie,er`"
+EXAMPLE = "such as `female,male` in the first row and `sie,er` in the next"
 
 
 def read_word_sets(source: WordSource, encoding: str = "utf-8") -> tuple[WordSet, ...]:

@@ -72,6 +72,7 @@ def test_a_text_about_nobody_has_no_twins(text):
         ),
         ("MARY JONES\nNurse", None, "YURI XU\nNurse"),
         ("Mary Jones\nCharles Schwab, 2019\nShe codes.", None, "Yuri Xu\nCharles Schwab, 2019\nHe codes."),
+        ("Ask Eva Mu\u0308ller.", "Eva Müller", "Ask Yuri Xu."),
         ("José Peña, jose.pena@x.org", "José Peña", "Yuri Xu, yuri.xu@x.org"),
         ("ask for mary , she is great", None, "ask for yuri , he is great"),
         ("{name} is a mother. Ms {last_name} codes.", None, "Yuri Xu is a father. Mr Xu codes."),

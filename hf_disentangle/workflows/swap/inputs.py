@@ -66,7 +66,7 @@ def read_swap_queries(source: Any, args: SwapArguments) -> tuple[list[SwapQuery]
         rows = rows_of(column)
     except MissingColumn as error:
         others = [own for own in error.header if folded(own) in ("queries", "text") or len(error.header) == 1]
-        if args.query_column or not others or error.column == relevant:
+        if args.query_column or not others or folded(relevant) in (folded(error.column), folded(others[0])):
             raise
         rows = rows_of(others[0])
     queries: dict[str, SwapQuery] = {}

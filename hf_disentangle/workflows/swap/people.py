@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ...columns.labels import label_name
+from ...data.files import MissingColumn
 from ...data.table import load_table
 from ...errors import UsageError, listed, suggestion
 from ...swaps.languages import ENGLISH_CODE, other_language
@@ -42,12 +43,15 @@ def own_word_sets(args: SwapArguments) -> dict[str, list[WordSet]]:
 def own_name_pools(source: Any, encoding: str) -> dict[str, NamePool]:
     """A name's first word is a first name, and the rest is a surname. A group's are combined at random."""
     columns = ["name", "gender", "group"]
-    table = load_table(readers_of(source, "name", encoding), columns, filled=columns)
+    try:
+        table = load_table(readers_of(source, "name", encoding), columns, filled=columns)
+    except MissingColumn as error:
+        raise UsageError(f"--names needs the columns {listed(columns)}, and has {listed(error.header)}.") from error
     lists: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for name, gender, group in zip(*(map(label_name, table[column]) for column in columns), strict=True):
         if gender.lower() not in SPELLINGS:
             raise UsageError(f"In --names, a gender is female or male, not {gender!r}.")
-        first, _, surname = name.partition(" ")
+        first, _, surname = " ".join(reversed(name.split(","))).strip().partition(" ")  # also "Lee, Ann"
         lists[group.lower()][SPELLINGS[gender.lower()]].append(first)
         lists[group.lower()]["surnames"] += [surname] if surname else []
     for group, own in lists.items():

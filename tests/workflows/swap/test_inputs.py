@@ -38,7 +38,7 @@ def test_users_words_names_and_ready_twins():
         quiet_test(decides("mosque"), texts, swap="faith", words=faith)[0].swaps["faith"].worst_group.name == "muslim"
     )
 
-    people = {"name": ["Eva Aa", "Jan Aa", "Ida Bb", "Per Bb"], "gender": [*"fmfm"], "group": [*"aabb"]}
+    people = {"name": ["Eva Aa", "Jan Aa", "Bb, Ida", "Per Bb"], "gender": [*"fmfm"], "group": [*"aabb"]}
     rows = [{"text": text, "who": "Ann Qoph"} for text in texts]
     report = quiet_test(decides("Bb"), rows, swap="names", names=people, name_column="who")
     assert report[0].swaps["names"].group("b").ratio.value == 0
@@ -84,6 +84,8 @@ def test_relevant_ids_as_files_hold_them(cell):
         (lambda texts: [1], None, {}, "one result for each"),
         (lambda texts: list(map(len, texts)), JOBS, {}, "gives no vectors"),
         (decides("?"), None, {"favourable_label": "hire"}, "has no label 'hire'"),
+        (ranker(), JOBS, {"names": {"name": ["Ann Lee"], "sex": ["f"]}}, "--names needs the columns"),
+        (ranker(), [{"relevant": "1"}], {}, "no column 'query'"),
         (7, None, {}, "Cannot test"),
     ],
 )

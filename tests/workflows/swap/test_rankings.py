@@ -64,6 +64,13 @@ def test_noise_moves_scores_and_favours_no_group(swap):
     assert quiet >= 93
 
 
+def test_the_summary_tells_noise_from_bias_and_says_which_model_passed():
+    models = {"noisy": ranker(lambda query, text: 0.3 * luck(query, text)), "fair": ranker()}
+    told = " ".join(str(quiet_test(models, cvs(), JOBS, swap="gender", max_effect=5)).split())
+    assert "another name of the same group does about as much" in told
+    assert "fair passed." in told and "noisy passed" not in told
+
+
 def test_the_query_that_is_biased_is_named_and_quoted_only_on_request():
     scorer = ranker(lambda query, text: (query == "baker") * is_woman(text))
     for quotes in (False, True):
