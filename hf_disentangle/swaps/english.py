@@ -35,7 +35,9 @@ NOT_POSSESSED = (FUNCTION_WORDS - word_list("every one near outside inside")) | 
     """again ago ahead alive all alone aloud already also always anymore anything anyway anywhere apart aside away both
     either enough even ever everything forever further here however instead just later never not nothing often once
     please something sometimes soon still then there today together tomorrow tonight too twice unconscious well whom
-    yesterday everywhere somewhere shortly thereafter afterwards aboard ashore asleep badly now"""
+    yesterday everywhere somewhere shortly thereafter afterwards aboard ashore asleep badly now
+    became becomes came comes went goes said says seemed seems took gave began begins grew grows varies includes
+    appears suggests"""
 )
 # These are "him" only before a mark or a function word: "sent her home.", but "her home town".
 ADVERBS_OR_NOT = word_list("later now then once well further very much more most less only first last next dearly")

@@ -214,6 +214,8 @@ def names_a_thing(text: Tokens, mention: range) -> bool:
         return True
     if text.word(after).isdigit() and text.word(after + 1) == ":" and text.touches(after + 1) and len(mention) == 1:
         return text.low(start) in english.SCRIPTURES
+    if text.word(start - 3) == "The" and text.low(start - 1) == "of" and not text.opens_sentence(start - 3):
+        return True  # The Adventures of Robin Hood
     owned = text.low(after) in ("'s", "'")
     if text.low(start - 1) in ("a", "an") and text.word(after).islower() and text.low(after) not in NO_NOUNS:
         return True  # a Tommy Hilfiger shirt
@@ -263,12 +265,18 @@ def is_person(text: Tokens, mention: range, tags: np.ndarray | None) -> bool:
     # An unknown word that is alone, with no capital to mark it, is more often a drug, a dish or a misspelling.
     marked_out = text.capital(index) and not text.uncased and not text.opens_sentence(index)
     personal = not english.PRONOUNS.isdisjoint(text.lowered)
-    return personal or (marked_out and tags[index, PERSON] > SURE and not in_list(text, index))
+    paired = any(text.low(index + step) == "and" and is_sure(tags, index + 2 * step) for step in (-1, 1))
+    return personal or ((marked_out or paired) and tags[index, PERSON] > SURE and not in_list(text, index))
+
+
+def is_sure(tags: np.ndarray, index: int) -> bool:
+    return 0 <= index < len(tags) and tags[index, PERSON] > SURE
 
 
 def is_title_of_work(text: Tokens, mention: range) -> bool:
     """As in: The Black Knight, or the song "Too Young"."""
-    quoted = {text.word(mention.start - 1), text.word(mention.stop)} <= QUOTES
+    after = mention.stop + (text.low(mention.stop) == "'s")
+    quoted = {text.word(mention.start - 1), text.word(after)} <= QUOTES
     return quoted or text.low(mention.start - 1) == "the"
 
 

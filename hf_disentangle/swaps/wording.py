@@ -40,8 +40,10 @@ def gendered_words(text: Tokens, mentions: Sequence[range], tags: np.ndarray | N
     found = []
     for index in places:
         low = text.low(index)
-        titled = low in english.TITLES or (
-            text.capital(index) and low not in english.PRONOUNS and not is_thing(tags, index)
+        titled = (
+            low.removesuffix("s") in RANKS
+            or low in english.TITLES
+            or (text.capital(index) and low not in english.PRONOUNS and not is_thing(tags, index))
         )
         titles = titled and text.after_stop(index) in starts
         titles = titles and (text.word(index + 1) != "." or low in english.SURNAME_TITLES)
@@ -160,6 +162,8 @@ def is_topic(text: Tokens, index: int, individual: bool) -> bool:
         return False  # "a mother's duty to her child" must go on agreeing
     if BODILY.search(" ".join(map(text.low, sentence))):
         return True
+    if text.low(index - 1) in ("both", "two") and not owns:
+        return False
     if not individual or (low in ("female", "male") and text.low(index + 1) not in ("patients", "health", "sexual")):
         return False
     member = owns and not english.MEMBERSHIPS.isdisjoint((text.low(index + 2), text.low(index + 3)))
@@ -210,6 +214,8 @@ def is_possessive(text: Tokens, index: int) -> bool:
         return not (stressed or closes) or (word in ("first", "last", "next") and before not in english.SENDING)
     if word in english.NOT_POSSESSED:
         return word == "and" and text.capital(index + 2) and text.low(index + 3) == "'s" and before != "with"
+    if word == "back" and before in english.TAKE_TWO_OBJECTS:
+        return False
     if word in ("back", "home"):
         return before not in english.SENDING and not (word == "back" and then in ("to", "into", "in", "from", "up"))
     if (
