@@ -303,7 +303,7 @@ class DisentangleTrainer(Trainer):
 
     def share_of_step(self, num_items_in_batch: Tensor | None) -> float:
         """Under accumulation, `Trainer` divides the loss by the number of batches unless the model already has."""
-        divided = getattr(self, "loss_is_scaled_for_ga", None)  # which transformers 5.17 lacks
+        divided = getattr(self, "loss_is_scaled_for_ga", None)  # which older transformers lack
         if divided is None:
             divided = (self.model_accepts_loss_kwargs and num_items_in_batch is not None) or self.compute_loss_func
         return 1 / getattr(self, "current_gradient_accumulation_steps", 1) if divided else 1.0

@@ -8,7 +8,14 @@ import pytest
 import torch
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import Pooling, Transformer
-from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification, AutoTokenizer, pipeline
+from transformers import (
+    AutoConfig,
+    AutoModel,
+    AutoModelForSequenceClassification,
+    AutoTokenizer,
+    TrainingArguments,
+    pipeline,
+)
 
 from hf_disentangle import HealthCheckCallback
 from hf_disentangle.inference.embedding import load_embedder
@@ -175,9 +182,11 @@ def test_a_model_with_a_local_backbone_is_not_pushed(train_fair, cli, bert_folde
 def test_activation_checkpointing_trains_a_whole_backbone_alike_and_is_refused_elsewhere(
     train_fair, bert_folder, tmp_path
 ):
-    refused = train_fair(bert_folder, "--activation_checkpointing")
+    is_renamed = "activation_checkpointing" in TrainingArguments.__dataclass_fields__
+    flag = "--activation_checkpointing" if is_renamed else "--gradient_checkpointing"
+    refused = train_fair(bert_folder, flag)
     assert refused.status == 2 and "--tuning full" in refused.err
-    for name, flags in (("saving", ["--activation_checkpointing"]), ("plain", [])):
+    for name, flags in (("saving", [flag]), ("plain", [])):
         assert train_fair(bert_folder, "--tuning", "full", "--output_dir", tmp_path / name, *flags).status == 0
     torch.testing.assert_close(weights_of(tmp_path / "saving"), weights_of(tmp_path / "plain"))
 

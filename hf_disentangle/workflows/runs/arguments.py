@@ -54,7 +54,7 @@ class RunArguments(DisentangleArguments):
         super().__post_init__()
         if self.gradient_checkpointing and not self.tunes_whole_backbone:  # the name that every version sets
             raise UsageError(
-                "--activation_checkpointing works only with --tuning full. To save memory here, lower "
+                "Activation checkpointing works only with --tuning full. To save memory here, lower "
                 "--per_device_train_batch_size and raise --gradient_accumulation_steps."
             )
         if self.accelerator_config.dispatch_batches is None:
