@@ -17,6 +17,7 @@ from filelock import FileLock
 from huggingface_hub import get_hf_file_metadata, hf_hub_url
 from transformers import AutoTokenizer
 
+from hf_disentangle.audit.attackers import ATTACKERS
 from hf_disentangle.cli import main
 from hf_disentangle.data.synthetic import synthetic_rows
 from hf_disentangle.errors import first_line
@@ -84,6 +85,13 @@ def cli(capfd):
         return SimpleNamespace(status=status, **capfd.readouterr()._asdict())
 
     return run
+
+
+@pytest.fixture
+def quick_attackers(monkeypatch):
+    """Without the two that take most of an audit's time, for tests that claim no leak to be gone."""
+    for name in ("mlp", "trees"):
+        monkeypatch.delitem(ATTACKERS, name)
 
 
 @pytest.fixture(scope="session")

@@ -116,7 +116,8 @@ def method_lines(results: EraserResults, quoted: Quoting) -> Iterator[str]:
     if results.sides:
         yield f"The encoder reads a text in several ways ({', '.join(results.sides)}). The one eraser fits them all."
     if results.passed_over:
-        yield "On these rows LEACE leaked less than the network and kept more neighbours, so LEACE was saved."
+        within = f" within each {quoted(results.label)}" if results.label and results.passed_over.beyond_label else ""
+        yield f"On these rows LEACE leaked less than the network{within} and kept more neighbours, so LEACE was saved."
     elif results.is_chosen and results.settings.method == "leace":
         yield "LEACE served the budget best in the search, so it was saved in place of the network."
     if results.settings.method == "projection":

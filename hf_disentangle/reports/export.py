@@ -6,6 +6,7 @@ from pathlib import Path
 from ..results.provenance import Provenance
 from .card import code
 
+CONVERTED = "\n## This copy\n\n"
 USAGE = """import numpy as np
 from onnxruntime import InferenceSession
 from tokenizers import Tokenizer
@@ -33,6 +34,15 @@ def onnx_card(source: Provenance, file: str, inputs: Mapping[str, str], output: 
 
 def onnx_summary(file: Path, output: str, gap: float) -> str:
     return f"Wrote {file}. Its {output} differs from the model's by at most {gap:.1e}."
+
+
+def converted_card(card: str, oldest_release: str, is_linked: bool) -> str:
+    """The card's figures still hold, but what it says of loading may not."""
+    held = "links to a commit of its encoder, and needs `peft`" if is_linked else "holds its encoder's weights"
+    return (
+        f"{card.partition(CONVERTED)[0].rstrip()}\n{CONVERTED}`hf-disentangle export` wrote it, with the same eraser. "
+        f"It {held}. It loads in sentence-transformers {oldest_release} or later, and only there.\n"
+    )
 
 
 def conversion_summary(folder: Path, oldest_release: str) -> str:

@@ -24,6 +24,7 @@ from hf_disentangle.erasure import rows as erasure_rows
 from hf_disentangle.erasure.linear import LinearErasure, Spread
 from hf_disentangle.erasure.linear import leace as leace_map
 from hf_disentangle.erasure.neighbours import neighbours_kept
+from hf_disentangle.erasure.packed_bits import packing_of
 from hf_disentangle.erasure.targets import held_out_scores
 
 from .planted import planted, reading, skewed
@@ -86,14 +87,14 @@ def test_an_encoder_that_crowds_its_vectors_into_a_cone_is_erased_as_well():
 
 def test_blank_rows_are_used():
     cells = [value if row < 150 else None for row, value in enumerate(Y)]
-    alone, with_blanks = Eraser().fit(X[:150], Y[:150]), Eraser().fit(X, cells)
+    alone, with_blanks = Eraser().fit(X[:150], Y[:150]), Eraser(steps=120).fit(X, cells)
     assert reading(with_blanks.transform(NEW), NEW_Y) < reading(alone.transform(NEW), NEW_Y) - 3
 
 
 def test_several_attributes_go_and_a_number_goes_within_its_ranges_too():
     age, new_age = (np.random.default_rng(seed).uniform(20, 80, len(z)) for seed, z in enumerate((X, NEW)))
     fit, new = (np.column_stack([z, (own - 50) / 60]) for z, own in ((X, age), (NEW, new_age)))
-    fitted = Eraser().fit(fit, pd.DataFrame({"age": age, "topic": pd.array(TOPIC, dtype="Int64")}))
+    fitted = Eraser(steps=120).fit(fit, pd.DataFrame({"age": age, "topic": pd.array(TOPIC, dtype="Int64")}))
     young = new_age < 35
 
     def correlation(z):
@@ -104,7 +105,7 @@ def test_several_attributes_go_and_a_number_goes_within_its_ranges_too():
 
 
 def test_an_objective_with_critics_removes_more_than_none():
-    plain, penalised = (Eraser(5, objective=name).fit(X, Y).transform(NEW) for name in ("none", "kl"))
+    plain, penalised = (Eraser(5, steps=100, objective=name).fit(X, Y).transform(NEW) for name in ("none", "kl"))
     assert reading(penalised, NEW_Y) < reading(plain, NEW_Y) - 5
 
 
@@ -187,7 +188,7 @@ def test_a_mistake_in_transforming_is_named(eraser):
         Eraser().transform(NEW)
 
 
-def test_an_audit_of_the_fitted_rows_says_so(eraser):
+def test_an_audit_of_the_fitted_rows_says_so(eraser, quick_attackers):
     def notes(z, y):
         return " ".join(audit_vectors(eraser.transform(z), y)["results"][0]["notes"])
 
@@ -254,6 +255,15 @@ def test_packed_bits_are_unpacked_and_quantised_numbers_are_not(precision, tmp_p
     meant = np.sign(X) if "binary" in precision else given.astype(float)
     expected = Eraser(method="leace").fit(meant, Y).transform(meant)
     assert Eraser.from_pretrained(tmp_path).transform(given) == pytest.approx(expected, abs=1e-4)
+
+
+def test_packed_bits_are_told_by_their_values_in_any_type_and_sparse_counts_are_not_taken_for_them():
+    packed = quantize_embeddings(X, "ubinary")
+    for given in (torch.tensor(packed), packed.astype(np.float32), list(map(str, packed.tolist()))):
+        assert Eraser(method="leace").fit(given, Y).transform(given).shape == X.shape
+    counts = np.random.default_rng(0).poisson(0.1, X.shape)
+    counts[0, 0] = 200
+    assert packing_of(counts) is packing_of(np.sign(X)) is packing_of(X * np.nan) is None
 
 
 def test_zero_rows_stay_zero_and_fit_nothing(eraser):

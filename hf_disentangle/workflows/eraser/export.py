@@ -13,10 +13,10 @@ from ...inference.embedding import SIDE_HELP
 from ...inference.loading import loading
 from ...inference.stock_eraser import encoder_under, save_with_encoder
 from ...options import REQUIRED, option, positional
-from ...reports.export import conversion_summary, onnx_card, onnx_summary
+from ...reports.export import conversion_summary, converted_card, onnx_card, onnx_summary
 from ...results.provenance import Provenance
-from ...saving.folders import is_empty, whole_folder
-from ...saving.model_files import ERASER, SHARED_REPORTS, WEIGHTS, files_in
+from ...saving.folders import COMMANDS, SEAL, is_empty, text_of_card, whole_folder
+from ...saving.model_files import CARD_FILE, ERASER, SHARED_REPORTS, WEIGHTS, files_in
 from ...stock.adapter_folder import file_in
 
 
@@ -53,7 +53,7 @@ def exported_as_onnx(args: ExportArguments) -> str:
     with whole_folder(args.output_dir) as draft:
         gap = write_checked(graph, draft)
         card = onnx_card(Provenance.of([args.model]), GRAPH_FILE, graph.inputs, graph.output, gap)
-        (draft / "README.md").write_text(card, "utf-8")
+        (draft / CARD_FILE).write_text(card, "utf-8")
     return onnx_summary(args.output_dir / GRAPH_FILE, graph.output, gap)
 
 
@@ -69,6 +69,8 @@ def rewritten_eraser(args: ExportArguments) -> str:
         oldest = save_with_encoder(embed, eraser, draft, args.trust_remote_code)
         for path in reports:
             shutil.copyfile(path, draft / Path(path).name)
+        card = text_of_card(draft / CARD_FILE).partition(SEAL.format(COMMANDS))[0]
+        (draft / CARD_FILE).write_text(converted_card(card, oldest, args.link_encoder), "utf-8")
     if (record := fitted_record(args.model)) is not None:
         record_fitted(args.output_dir, record)
     return conversion_summary(args.output_dir, oldest)

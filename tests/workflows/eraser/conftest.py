@@ -63,7 +63,7 @@ def eraser_run(trained_once, prompted, people_file):
 
 
 @pytest.fixture
-def erase(cli, people_file, tmp_path):
+def erase(cli, people_file, tmp_path, quick_attackers):
     def run(*flags):
         data = ["--dataset", people_file, "--attribute_column", "gender", "--output_dir", tmp_path / "run"]
         return cli("train-eraser", tmp_path / "encoder", *data, *flags)

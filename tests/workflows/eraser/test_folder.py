@@ -137,6 +137,8 @@ def test_a_folder_of_the_first_release_loads_and_export_converts_it(cli, tmp_pat
     with pytest.raises(OSError):
         AutoModel.from_pretrained(tmp_path)
     assert not (tmp_path / "fitted_rows.npy").exists() and fitted_mask(expected["fitted"], tmp_path).all()
+    card = (tmp_path / "README.md").read_text()
+    assert card.startswith((old / "README.md").read_text().rstrip()) and "sentence-transformers 3.0 or" in card
     assert cli("export", old, "--output_dir", tmp_path).status == 2
 
 

@@ -29,7 +29,7 @@ def test_a_budget_is_met_on_unseen_rows_and_the_label_survives(cli, tmp_path, mo
     monkeypatch.setattr("hf_disentangle.erasure.frontier.LADDER", [(4.0, 1 / 4)])  # it passes, and loses neighbours
     z, y, topic = planted(4000)
     flags = saved(tmp_path, z, [{"y": int(a), "topic": int(b)} for a, b in zip(y, topic, strict=True)])
-    flags += ["--label_column", "topic", "--leakage_budget", 10, "--held_out_share", 0.2]
+    flags += ["--label_column", "topic", "--leakage_budget", 10, "--held_out_share", 0.2, "--steps", 120]
     done = cli("train-eraser", *flags, "--output_dir", tmp_path / "run")
     results = results_in(tmp_path / "run")
     before, leace, after = (results[key]["attributes"]["y"]["leakage"] for key in ("before", "leace", "after"))
@@ -40,7 +40,7 @@ def test_a_budget_is_met_on_unseen_rows_and_the_label_survives(cli, tmp_path, mo
     assert (tmp_path / "run/frontier.png").is_file()
 
 
-def test_a_budget_on_too_few_rows_is_not_called_met(cli, tmp_path):
+def test_a_budget_on_too_few_rows_is_not_called_met(cli, tmp_path, quick_attackers):
     z, y, _ = planted(200)
     flags = saved(tmp_path, z, [{"y": int(value)} for value in y])
     done = cli("train-eraser", *flags, "--leakage_budget", 45, "--steps", 5, "--output_dir", tmp_path / "run")
@@ -48,6 +48,7 @@ def test_a_budget_on_too_few_rows_is_not_called_met(cli, tmp_path):
     assert len(results_in(tmp_path / "run")["frontier"]["erasers"]) > 4
 
 
+@pytest.mark.filterwarnings("ignore:.*clusters of content")
 def test_without_an_audit_all_rows_fit_as_in_python(cli, tmp_path):
     z, y, _ = planted(300)
     np.save(tmp_path / "z.npy", z)
@@ -104,7 +105,9 @@ def test_a_missed_budget_is_explained(rows, leakage, cause):
     assert cause in advice.text and erasure_advice(final, [Attribute.of("y", [0, 1] * rows)], 30) == []
 
 
-def test_leace_is_saved_where_it_does_better_and_content_that_goes_with_the_attribute_is_named(cli, tmp_path):
+def test_leace_is_saved_where_it_does_better_and_content_that_goes_with_the_attribute_is_named(
+    cli, tmp_path, quick_attackers
+):
     z, value, job, _ = skewed(1200)
     flags = saved(tmp_path, z, [{"y": int(a), "job": int(b)} for a, b in zip(value, job, strict=True)])
     unlabelled = cli("train-eraser", *flags, "--steps", 2, "--no_audit", "--output_dir", tmp_path / "whole")
@@ -123,7 +126,7 @@ def test_leace_is_saved_where_it_does_better_and_content_that_goes_with_the_attr
     )
 
 
-def test_a_fit_outlives_its_audit(cli, tmp_path, monkeypatch):
+def test_a_fit_outlives_its_audit(cli, tmp_path, monkeypatch, quick_attackers):
     def fail(*_, **__):
         raise MemoryError("no room")
 
