@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import logging
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -136,6 +137,7 @@ def write_checked(graph: Graph, folder: Path) -> float:
         return {name: np.array([getattr(row, held) for row in rows], np.int64) for name, held in graph.inputs.items()}
 
     path.parent.mkdir()
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)  # it warns that torchvision is missing
     example = tuple(map(torch.from_numpy, encoded(PEOPLE).values()))
     try:
         with warnings.catch_warnings(action="ignore"), contextlib.redirect_stderr(io.StringIO()), torch.no_grad():

@@ -62,7 +62,6 @@ def own_prompt(model: str, given: str | None) -> str:
 
 def own_pooling(model: str) -> tuple[list[str], bool]:
     """The modes, and whether they take in the prompt. A model without sentence-transformers' files gives the mean."""
-    refuse_eraser(model)
     modules = stored_json(model, "modules.json")
     if any(module["type"].endswith(".Dense") for module in modules):
         logger.warning(f"{model} has Dense layers after its pooling. They are left out, and a new head is trained.")

@@ -5,7 +5,7 @@ from pathlib import Path
 from transformers import AutoModel, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
 
 from ...errors import UsageError
-from ...inference.prompts import own_pooling, own_prompt, prompt_length, with_prompt
+from ...inference.prompts import own_pooling, own_prompt, prompt_length, refuse_eraser, with_prompt
 from ...models import FairConfig
 from ...models.pinned_backbone import BackboneError, load_pinned
 from ...stock.tokenizing import token_limit, with_padding
@@ -19,6 +19,8 @@ PIN, READING = ("backbone", "backbone_revision", "backbone_fingerprint"), ("pool
 def backbone_for(args: FairArguments) -> tuple[PreTrainedModel, PreTrainedTokenizerBase, FairConfig]:
     """With a config that holds its `PIN` and `READING`. A resumed run keeps those that it began with."""
     name, resumed = str(args.backbone), resumed_config(args)
+    if not resumed:
+        refuse_eraser(name)
     config = resumed or FairConfig()
     config.backbone = backbone_name(name)
     try:

@@ -13,14 +13,14 @@ from transformers import AutoModel, pipeline
 from hf_disentangle import Eraser, UsageError
 from hf_disentangle.erasure.fingerprints import fitted_mask
 from hf_disentangle.inference.embedding import load_embedder
-from hf_disentangle.inference.prompts import own_pooling
+from hf_disentangle.inference.eraser_files import FIRST_WITH_LINKS
 
 from ...helpers import ROOT, results_in
 from .conftest import MARKUP, WORDS, people, save_bert, save_encoder, tower
 
 NEW = people(400, seed=1)
 TEXTS, GENDER = [row["text"] for row in NEW], np.array([row["gender"] == "she" for row in NEW])
-RELEASED = ROOT / "model_cards/minilm-gender-erased"
+RELEASED, OLD_FOLDER = ROOT / "model_cards/minilm-gender-erased", ROOT / "tests/stored/eraser_v1_encoder"
 
 
 def modules_of(folder):
@@ -43,14 +43,16 @@ def test_stock_modules_give_what_was_fitted_by_every_method_with_the_pooling_and
             assert np.load(tmp_path / "out.npy") == pytest.approx(encode(TEXTS[:3]), abs=1e-4)
 
 
-def test_loaders_that_would_skip_the_eraser_fail(eraser_run, tmp_path):
+def test_loaders_that_would_skip_the_eraser_fail(eraser_run, reviews_csv, cli, tmp_path):
     halved = shutil.copytree(eraser_run, tmp_path / "halved", ignore=shutil.ignore_patterns("modules.json"))
     for load in (AutoModel.from_pretrained, lambda name: pipeline("feature-extraction", name), SentenceTransformer):
         with pytest.raises((OSError, ValueError), match=r"model\.safetensors"):
             load(str(halved if load is SentenceTransformer else eraser_run))
     assert [path.name for path in eraser_run.glob("*.safetensors")] == ["eraser.safetensors"]
-    with pytest.raises(UsageError, match="is an eraser"):
-        own_pooling(str(eraser_run))
+    columns = ["--dataset", reviews_csv, "--label_column", "topic", "--attribute_column", "sentiment"]
+    for folder in (eraser_run, OLD_FOLDER):
+        refused = cli("train-fair", "--backbone", folder, *columns, "--output_dir", tmp_path / folder.name)
+        assert refused.status == 2 and "is an eraser" in refused.err
 
 
 @pytest.mark.parametrize("lost", ["tokenizer.json", "1_Pooling/config.json", "3_Dense/model.safetensors"])
@@ -128,18 +130,22 @@ def test_a_second_eraser_can_follow_the_first(eraser_run, erase, tmp_path):
 
 
 def test_a_folder_of_the_first_release_loads_and_export_converts_it(cli, tmp_path):
-    old = ROOT / "tests/stored/eraser_v1_encoder"
-    expected = json.loads((old / "expected.json").read_text())
-    assert cli("export", old, "--output_dir", tmp_path).status == 0
+    expected = json.loads((OLD_FOLDER / "expected.json").read_text())
+    assert cli("export", OLD_FOLDER, "--output_dir", tmp_path).status == 0
     new = SentenceTransformer(str(tmp_path))
-    for encode in (SentenceTransformer(str(old)).encode, new.encode, new.encode_query):
+    for encode in (SentenceTransformer(str(OLD_FOLDER)).encode, new.encode, new.encode_query):
         assert encode(expected["texts"]) == pytest.approx(np.array(expected["erased"]), abs=1e-5)
     with pytest.raises(OSError):
         AutoModel.from_pretrained(tmp_path)
     assert not (tmp_path / "fitted_rows.npy").exists() and fitted_mask(expected["fitted"], tmp_path).all()
     card = (tmp_path / "README.md").read_text()
-    assert card.startswith((old / "README.md").read_text().rstrip()) and "sentence-transformers 3.0 or" in card
-    assert cli("export", old, "--output_dir", tmp_path).status == 2
+    assert card.startswith((OLD_FOLDER / "README.md").read_text().rstrip()) and "sentence-transformers 3.0 or" in card
+    assert cli("export", OLD_FOLDER, "--output_dir", tmp_path).status == 2
+
+
+def test_the_released_eraser_holds_no_record_of_its_rows_and_names_the_oldest_release():
+    assert not {path.suffix for path in RELEASED.rglob("*")} & {".npy", ".html"}
+    assert f"sentence-transformers {FIRST_WITH_LINKS} or later" in (RELEASED / "README.md").read_text()
 
 
 @pytest.mark.hub
