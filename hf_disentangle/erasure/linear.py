@@ -63,20 +63,28 @@ class LinearErasure:
 
 
 def leace(x: Tensor, targets: Tensor, spread: Spread) -> tuple[Tensor, Tensor]:
-    """The weight and bias of LEACE at its best: without the directions that it takes for empty.
+    """The weight and bias of LEACE at its best: with nothing left in a direction in which its rows do not vary.
 
     Some encoders have coordinates a million times smaller than the rest. LEACE leaves those alone, and from them an
-    attacker that rescales each coordinate recovers all of the attribute.
+    attacker that rescales each coordinate recovers all of the attribute. And it leaves a constant in the direction
+    that it erases. Once a row is scaled to length one, that tells the length it had, and so what was taken off.
     """
     erasure, axes = LinearErasure.fit(x, targets, spread), spread.axes
     weight = (axes - erasure.reads @ (erasure.writes @ axes)) @ axes.T
-    return weight, spread.mean - spread.mean @ weight
+    return weight, spread.mean @ onto_axes_without(erasure.reads, spread) - spread.mean @ weight
 
 
 def projection(x: Tensor, targets: Tensor, spread: Spread) -> tuple[Tensor, Tensor]:
-    """The orthogonal projection that takes off the directions in which the classes' means differ, with no bias.
+    """The orthogonal projection that takes off the directions in which the classes' means differ, with no bias. It
+    takes off the empty ones too, as `leace` does.
 
-    Since `(Pq)·d = (Pq)·(Pd)`, projected queries rank an index as if it had been projected too.
+    Since `(Pq)·d = (Pq)·(Pd)`, projected queries score an index as if it had been projected too, and not rescaled.
     """
-    directions = torch.linalg.qr(LinearErasure.fit(x, targets, spread).writes.T.double()).Q
-    return torch.eye(x.shape[1]) - directions @ directions.T, torch.zeros(x.shape[1])
+    return onto_axes_without(LinearErasure.fit(x, targets, spread).writes.T, spread), torch.zeros(x.shape[1])
+
+
+def onto_axes_without(directions: Tensor, spread: Spread) -> Tensor:
+    """The orthogonal projection onto all that the rows vary in, but for the columns of `directions`."""
+    axes = spread.axes.double()
+    inside = torch.linalg.qr(axes.T @ directions.double()).Q
+    return ((axes - axes @ inside @ inside.T) @ axes.T).float()

@@ -10,6 +10,7 @@ from scipy.stats import spearmanr
 from sentence_transformers.util import quantize_embeddings
 from sklearn import config_context
 from sklearn.base import clone
+from sklearn.decomposition import PCA
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
@@ -52,7 +53,23 @@ def leace_baseline(fit, targets, spread, new):
 def test_the_linear_erasure_is_leace():
     published = LeaceEraser.fit(torch.tensor(X).double(), torch.tensor(Y), shrinkage=False, svd_tol=1e-9)
     assert leace(NEW) == pytest.approx(published(torch.tensor(NEW).double()).numpy(), abs=1e-4)
-    assert Eraser(method="leace").fit(X, Y).transform(NEW) == pytest.approx(normalize(leace(NEW)), abs=1e-4)
+    constant = np.linalg.svd(leace(X) - X.mean(0), full_matrices=False).Vh[-1]
+    expected = normalize(leace(NEW) - X.mean(0) @ constant * constant)
+    assert Eraser(method="leace").fit(X, Y).transform(NEW) == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("method", ["leace", "projection"])
+def test_a_linear_eraser_leaves_no_faint_direction_from_which_the_attribute_can_be_read(method):
+    rng, y = np.random.default_rng(0), np.arange(2000) % 2
+    z = normalize(rng.normal(size=(2000, 32)) + 0.5 + np.outer(y - 0.5, np.linspace(-1, 2, 32)))
+    z = np.column_stack([z, 1e-30 * y])
+    erased = Eraser(method=method).fit(z[:1000], y[:1000]).transform(z[1000:])
+
+    def whitened_reading(rows):
+        standard = rows / rows.std(0, dtype=float).clip(1e-99)
+        return reading(PCA(0.999999999, whiten=True).fit_transform(standard), y[1000:])
+
+    assert whitened_reading(z[1000:]) > 95 and whitened_reading(erased) < 60
 
 
 def test_the_baseline_closes_the_leak_through_a_tiny_coordinate_that_leace_leaves():
