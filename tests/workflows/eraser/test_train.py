@@ -29,7 +29,7 @@ def test_a_budget_is_met_on_unseen_rows_and_the_label_survives(cli, tmp_path, mo
     monkeypatch.setattr("hf_disentangle.erasure.frontier.LADDER", [(4.0, 1 / 4)])  # it passes, and loses neighbours
     z, y, topic = planted(4000)
     flags = saved(tmp_path, z, [{"y": int(a), "topic": int(b)} for a, b in zip(y, topic, strict=True)])
-    flags += ["--label_column", "topic", "--leakage_budget", 10, "--held_out_share", 0.2, "--steps", 120]
+    flags += ["--label_column", "topic", "--leakage_budget", 10, "--held_out_share", 0.2]
     done = cli("train-eraser", *flags, "--output_dir", tmp_path / "run")
     results = results_in(tmp_path / "run")
     before, leace, after = (results[key]["attributes"]["y"]["leakage"] for key in ("before", "leace", "after"))
