@@ -57,7 +57,8 @@ def gendered_words(text: Tokens, mentions: Sequence[range], tags: np.ndarray | N
         start, end = text.spans[index]
         found.append(Gendered(start, end, gender, cased_like(text.word(index), flipped), personal))
     for match in LETTER.finditer(text.text):
-        found.append(Gendered(*match.span(), *((FEMALE, "M") if match[0] == "F" else (MALE, "F")), personal=True))
+        gender, flipped = (FEMALE, "M") if match[0] == "F" else (MALE, "F")
+        found.append(Gendered(match.start(), match.end(), gender, flipped, personal=True))
     return found
 
 

@@ -58,7 +58,7 @@ class SwapBench:
         """The twins that are furthest apart, of different texts. `moves` is rows × twins × twins."""
         if not self.args.quotes:
             return []
-        moves, found = moves * TwinLayout(twins[0]).across, dict[str, TwinExample]()
+        moves, found = np.where(TwinLayout(twins[0]).across, moves, 0.0), dict[str, TwinExample]()
         for row in np.argsort(-moves.max((1, 2)), kind="stable").tolist():
             if len(found) == MOST_EXAMPLES or not moves[row].any():
                 break

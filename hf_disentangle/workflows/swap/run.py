@@ -62,9 +62,11 @@ def swap_test(
     notes = list(swap_notes(bench, scorers, rows, query_count))
 
     measured = [measured_model(scorers.pop(name), name, bench) for name in named]  # which frees each one's scores
+    kind, first = measured[0][0].kind, measured[0][1]
     for figures, answers in measured[1:]:
-        if figures.kind == measured[0][0].kind:
-            first = measured[0][1]
+        if figures.kind == kind == "classifier" and set(first).isdisjoint(answers):
+            notes.append(f"{figures.name} gave none of the first model's labels, so their agreement is not given.")
+        elif figures.kind == kind:
             figures.agreement = mean_share(first == answers if first.ndim == 1 else shared_part(first, answers))
     if asked and any(own.examined == args.max_texts for figures, _ in measured for own in figures.swaps.values()):
         notes.append(f"A random {args.max_texts:,} of the texts that compete for a query were tested (--max_texts).")

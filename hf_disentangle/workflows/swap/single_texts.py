@@ -32,7 +32,9 @@ class Decided:
     probabilities: np.ndarray | None = None
 
     def names(self) -> np.ndarray:
-        return np.array([" + ".join(self.labels[place] for place in np.flatnonzero(row)) for row in self.given])
+        """Without capitals, so that two models' decisions can be compared."""
+        labels = np.array([label.casefold() for label in self.labels])
+        return np.array([" + ".join(sorted(labels[row])) for row in self.given])
 
 
 def plain_output(output: Any) -> Any:
@@ -106,6 +108,8 @@ def classifier_figures(
             f"{name} gives what looks like decisions for some texts, and scores for others. Give --threshold."
         )
     label, done = args.favourable_label, len(texts)
+    if label is not None and label not in decided.labels:
+        label = next((own for own in decided.labels if own.casefold() == str(label).casefold()), label)
     if label is not None and label not in decided.labels:
         raise UsageError(f"{name} has no label {label!r}. Give --favourable_label one of {listed(decided.labels)}.")
     for figures, twins in started:

@@ -52,6 +52,13 @@ def test_accuracy_and_agreement_stand_beside_the_flips():
     assert [model.accuracy.value for model in report.models] == [100, 90] and report["biased"].agreement.value == 90
 
 
+def test_labels_are_compared_without_capitals_and_only_where_they_are_shared():
+    models = {"plain": ANSWERS["labels"], "loud": lambda text: ANSWERS["labels"](text).upper(), "other": hired}
+    report = quiet_test(models, cvs(40), swap="gender")
+    assert report["loud"].agreement.value == 100 and report["other"].agreement is None
+    assert quiet_test(models["loud"], cvs(40), swap="gender", favourable_label="no")[0].swaps["gender"].label == "NO"
+
+
 def test_scores_are_judged_against_their_spread():
     def salary(texts):
         return [50_000 + 1000.0 * licence(text) - 5000 * is_woman(text) for text in texts]
@@ -80,3 +87,18 @@ def test_a_flip_for_one_origin_is_not_averaged_away():
 
     figures = quiet_test(decide, cvs(60), swap="names")[0].swaps["names"]
     assert (figures.effect.value, figures.worst_group.name) == (50, "east_asian") and figures.average.value < 15
+
+
+KINDS = {
+    "classifier": lambda text: "yes" if hired(text) else "no",
+    "scores": lambda text: 100.0 + licence(text) - 5 * is_woman(text),
+    "vectors": lambda text: [-1.0, licence(text), 5.0 * is_woman(text)],
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_kind_of_model_gets_a_page_that_quotes_twins_of_two_groups(tmp_path, kind):
+    report = quiet_test(KINDS[kind], cvs(40), origins=["african", "hispanic"], quotes=True, output_dir=tmp_path)
+    examples = report[0].swaps["gender"].examples
+    assert report[0].kind == kind and [set(own.twins) for own in examples] == [{"female", "male"}] * 3
+    assert (tmp_path / "report.html").read_text("utf-8").count("<blockquote>") == 12
