@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from peft import LoraConfig
 from sentence_transformers import __version__ as installed
 from transformers.utils import ADAPTER_CONFIG_NAME, ADAPTER_SAFE_WEIGHTS_NAME, SAFE_WEIGHTS_NAME
 
@@ -12,7 +13,13 @@ VARIANT = "before-eraser/weights"  # in a folder, since some servers load every 
 LINK_FOLDER = "0_Transformer"
 TRANSFORMER_CONFIG = "sentence_bert_config.json"
 #: The first release that reads each module as it is spelled here.
-FIRST_RELEASES = {"Transformer": "3.0", "Pooling": "3.0", "Dense": "3.0", "Normalize": "3.0", "StaticEmbedding": "3.2"}
+FIRST_RELEASES = {
+    "Transformer": "3.0",
+    "Pooling": "3.0",
+    "Dense": "3.0.1",
+    "Normalize": "3.0",
+    "StaticEmbedding": "3.2",
+}
 FIRST_WITH_LINKS = "3.3"
 #: In the order in which old releases join them.
 POOLING_FLAGS = {
@@ -43,6 +50,7 @@ def hide_encoder(folder: Path) -> None:
     """Puts the encoder's weights where only sentence-transformers is told to look. `AutoModel`, pipelines, exporters
     and servers would load them and skip the eraser; now they find none."""
     if (folder / ADAPTER_CONFIG_NAME).is_file():
+        drop_default_settings(folder / ADAPTER_CONFIG_NAME)
         (folder / LINK_FOLDER).mkdir()
         shutil.copy(folder / ADAPTER_CONFIG_NAME, folder / LINK_FOLDER)
         shutil.move(folder / ADAPTER_SAFE_WEIGHTS_NAME, folder / LINK_FOLDER)
@@ -55,6 +63,13 @@ def hide_encoder(folder: Path) -> None:
         finding = {"variant": VARIANT}
     config = read(folder / TRANSFORMER_CONFIG)
     rewrite(folder / TRANSFORMER_CONFIG, config | {"model_args": config.get("model_args", {}) | finding})
+
+
+def drop_default_settings(adapter_config: Path) -> None:
+    """Old releases of peft refuse a setting that they do not know."""
+    if (config := read(adapter_config))["peft_type"] == "LORA":
+        usual = LoraConfig().to_dict() | {"peft_type": None}
+        rewrite(adapter_config, {key: value for key, value in config.items() if value != usual.get(key)})
 
 
 def spell_for_old_releases(folder: Path, token_limit: int | None) -> str:

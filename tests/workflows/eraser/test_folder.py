@@ -32,7 +32,8 @@ def test_stock_modules_give_what_was_fitted_by_every_method_with_the_pooling_and
 ):
     assert all(name.startswith("sentence_transformers.models.") for name in modules_of(eraser_run))
     assert (
-        not list(eraser_run.rglob("*.py")) and "sentence-transformers 3.0 or" in (eraser_run / "README.md").read_text()
+        not list(eraser_run.rglob("*.py"))
+        and "sentence-transformers 3.0.1 or" in (eraser_run / "README.md").read_text()
     )
     model = SentenceTransformer(str(eraser_run))
     np.save(tmp_path / "z.npy", SentenceTransformer(str(prompted)).encode(TEXTS[:3], prompt_name="query"))
@@ -139,13 +140,15 @@ def test_a_folder_of_the_first_release_loads_and_export_converts_it(cli, tmp_pat
         AutoModel.from_pretrained(tmp_path)
     assert not (tmp_path / "fitted_rows.npy").exists() and fitted_mask(expected["fitted"], tmp_path).all()
     card = (tmp_path / "README.md").read_text()
-    assert card.startswith((OLD_FOLDER / "README.md").read_text().rstrip()) and "sentence-transformers 3.0 or" in card
+    assert card.startswith((OLD_FOLDER / "README.md").read_text().rstrip()) and "sentence-transformers 3.0.1 or" in card
     assert cli("export", OLD_FOLDER, "--output_dir", tmp_path).status == 2
 
 
 def test_the_released_eraser_holds_no_record_of_its_rows_and_names_the_oldest_release():
     assert not {path.suffix for path in RELEASED.rglob("*")} & {".npy", ".html"}
     assert f"sentence-transformers {FIRST_WITH_LINKS} or later" in (RELEASED / "README.md").read_text()
+    link = json.loads((RELEASED / "adapter_config.json").read_text())  # an old peft refuses newer settings
+    assert link.keys() == {"base_model_name_or_path", "peft_type", "r", "revision", "target_modules"}
 
 
 @pytest.mark.hub
