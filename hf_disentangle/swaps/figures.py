@@ -111,5 +111,11 @@ class SwapFigures:
         ]
         return self.groups[min(behind)[1]] if behind else None
 
+    def flips_json(self) -> dict[str, object]:
+        """In brief, for a classifier."""
+        effect = self.effect
+        rate = {"flip_rate": effect and effect.value, "interval": effect and [effect.low, effect.high]}
+        return {**rate, "texts": self.texts, "obstacle": self.obstacle}
+
     def group(self, name: str) -> GroupFigures:
         return {own.name: own for own in self.groups}[name]

@@ -10,7 +10,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
+from ..swaps.figures import SwapFigures
 from .penalty import RECENT_ROWS, Penalty
+from .probe import probe_guesses
 from .terms import Step
 
 logger = logging.getLogger(__name__)
@@ -18,6 +20,7 @@ logger = logging.getLogger(__name__)
 WIDEST_OWN_LATENT = 32
 FEWEST_ROWS = 64
 STALLED = 0.95  # of the loss of a model that ignores the text
+FEW_FLIPS = 2.0  # percent
 READABLE = 0.1  # balanced accuracy above chance
 
 
@@ -76,11 +79,40 @@ class Adviser:
                 *([] if self.has_bottleneck else ["bottleneck_size=4"]),
                 *([] if self.rebalances or penalty.args.condition_on_label else ["rebalance=True"]),
             ]
+            stronger = (
+                "a higher penalty_cap, which held the penalty back" if penalty.is_capped else "a higher mi_weight"
+            )
             logger.warning(
                 f"The critic still reads {' × '.join(penalty.columns)} in {accuracy:.0%} of new rows, where chance is "
-                f"{chance:.0%}. Try {' and '.join(remedies) or 'more steps, or a higher penalty_cap'}. "
-                "trainer.audit() shows how much is left."
+                f"{chance:.0%}. Try {' and '.join(remedies) or stronger}. trainer.audit() shows how much is left."
             )
+
+
+def check_blind_critic(penalty: Penalty) -> None:
+    """A critic that reads nothing looks like success, but the encoder may only have learnt to fool that one critic."""
+    if penalty.critics is None or len(penalty.guesses) < FEWEST_ROWS:
+        return
+    if len(guesses := probe_guesses(penalty.critics)) < FEWEST_ROWS:
+        return
+    (probe, chance, error), (critic, _, own_error) = critic_reading(guesses), critic_reading(np.array(penalty.guesses))
+    if probe - max(critic, chance) > max(READABLE, 2 * math.hypot(error, own_error)):
+        remedy = "more critic_steps, or a larger critic_hidden_size" if penalty.args.whiten else "whiten=True"
+        logger.warning(
+            f"The critic reads {' × '.join(penalty.columns)} in {critic:.0%} of recent rows, but a fresh probe reads "
+            f"{probe:.0%}, where chance is {chance:.0%}. The penalty cannot remove what it misses. Try {remedy}."
+        )
+
+
+def flips_sentence(flips: SwapFigures, hide: Sequence[str]) -> str:
+    if (effect := flips.effect) is None:
+        return f"Flips by {flips.swap} were not measured: {flips.obstacle}."
+    fix = (
+        f" To stop that, set hide={[*hide, flips.swap]}." if effect.value > FEW_FLIPS and flips.swap not in hide else ""
+    )
+    return (
+        f"A swap of {flips.swap} flips {effect.value:.1f}% of decisions ({effect.low:.1f} to {effect.high:.1f}), on "
+        f"{flips.texts:,} evaluation texts.{fix}"
+    )
 
 
 def task_losses(logits: Tensor, labels: Tensor) -> tuple[float, float]:

@@ -3,12 +3,15 @@ from typing import ClassVar
 
 from transformers import TrainingArguments
 
+from ..blinding.masking import checked_hide
 from ..columns.attribute import BINS_HELP, check_bins
 from ..errors import UsageError, check_seed
 from ..objectives.critics import CriticsConfig
 from ..objectives.registry import find_objective
 from ..objectives.renyi import check_alpha
 from ..options import option, require_at_least, require_share
+from ..swaps.tagger import DEFAULT_TAGGER
+from ..swaps.twins import NAMES
 
 AUTOMATIC = -1
 
@@ -50,9 +53,11 @@ class DisentangleArguments(TrainingArguments):
         "By default 4, and more from 5 classes up.",
     )
     intersections: bool = option(False, "With several attributes, penalise each combination of their values.")
+    hide: list[str] = option([], "gender, names or both: what must not change a decision.", metavar="WHAT")
+    tagger: str = option(DEFAULT_TAGGER, "Finds the names for --hide names. `none` uses lists, which miss many.")
 
-    #: Whether the trainer warns of a run that will not hide the attribute. The commands end with an audit instead.
-    advises: ClassVar[bool] = True
+    #: A command hides words in its own way, and ends with an audit in place of most of the trainer's warnings.
+    is_command: ClassVar[bool] = False
 
     logging_nan_inf_filter: bool = option(False, "Log an average in place of a non-finite loss.")
     restore_callback_states_from_checkpoint: bool = option(True, "Resume callbacks, such as early stopping, too.")
@@ -60,6 +65,7 @@ class DisentangleArguments(TrainingArguments):
 
     def __post_init__(self) -> None:
         find_objective(self.objective)
+        self.hide = checked_hide(self.hide or [])
         check_alpha(self.alpha)
         check_bins(self.bins or 0)
         require_at_least(self, 0, "mi_weight", "critic_learning_rate", "penalty_cap")
@@ -87,8 +93,13 @@ class DisentangleArguments(TrainingArguments):
     @property
     def attribute_columns(self) -> list[str]:
         """`attribute_column` may be a list of several, or empty for a run with other terms alone."""
-        given = self.attribute_column or []
+        given: str | list[str] = self.attribute_column or []
         return [given] if isinstance(given, str) else list(dict.fromkeys(given))
+
+    @property
+    def name_tagger(self) -> str | None:
+        """Lists will do for gender, so that only hiding names waits for a download."""
+        return self.tagger if NAMES in self.hide and str(self.tagger).lower() != "none" else None
 
     @property
     def critics_config(self) -> CriticsConfig:

@@ -10,7 +10,7 @@ UNRECORDED = {"data": None, "bins": 0, "penalty_cap": 0.0, "task_gradient": None
 #: By a command's settings class, the defaults that have changed since. `run_settings.json` leaves defaults out.
 EARLIER_DEFAULTS: dict[str, dict[str, Any]] = {
     "StyleArguments": {"held_out_share": 0.1},
-    "FairArguments": {"bins": DEFAULT_BINS},
+    "FairArguments": {"bins": DEFAULT_BINS, "keep": "last", "feature_dropout": 0.3},
 }
 RETIRED_SETTINGS = ("architecture",)
 

@@ -35,6 +35,11 @@ class Penalty(LossTerm):
         self.critics: Critics | None = None  # built at the first batch, which tells the latent's width
         self.num_classes = len(attribute.values)
         self.guesses: deque[list[int]] = deque(maxlen=RECENT_ROWS)  # a row's value, its label, and the critic's guess
+        self.weight: Tensor | float = args.mi_weight  # at the last step that had a penalty
+
+    @property
+    def is_capped(self) -> bool:
+        return float(self.weight) < 0.99 * self.args.mi_weight
 
     def attribute_ids(self, step: Step) -> Tensor:
         return step.batch[self.columns[0]]
@@ -71,7 +76,8 @@ class Penalty(LossTerm):
             norm = torch.autograd.grad(penalty, z, retain_graph=True)[0].norm() if pushes else z.new_zeros(())
             weight = warmed * (step.gradient_limit / norm.clamp(min=1e-12)).clamp(max=self.args.mi_weight)
             figures = {"penalty_gradient_norm": weight * norm, "penalty_weight": weight}
-        if self.args.advises and step.progress > 0.5:
+            self.weight = torch.where(norm > 0, weight, self.weight)
+        if pushes and step.progress > 0.5:
             self.note_guesses(critics, z, ids)
         weighted = weight * penalty
         return weighted if pushes else None, self.named(penalty=penalty, weighted_penalty=weighted, **figures)

@@ -31,13 +31,15 @@ from ..objectives.registry import find_objective
 from ..saving.model_files import CARD_FILE
 from ..stock.bottleneck import bottleneck_in
 from ..stock.latents import head_parameters, latent_of, watching_head, without_adapter_wrapper
-from .advice import Adviser
+from .advice import Adviser, check_blind_critic, flips_sentence
 from .alternating import AlternatingSchedule
 from .arguments import AUTOMATIC, DisentangleArguments
 from .attributes import DeclaredValues, training_attribute
 from .checkpoints import Checkpoints, on_any_process, read_state
 from .collators import Collator, TermCollator
+from .flips import closing_flips
 from .gradient_cap import TaskGradient
+from .hiding import hidden_by_twins
 from .hub import create_repo
 from .migration import bins_it_began_with
 from .narrowing import is_stock_classifier, load_factors, narrow, saved_width, suitable_width
@@ -92,8 +94,9 @@ class DisentangleTrainer(Trainer):
             )
         self.attribute_values, self.bins = attribute_values, args.bins
         self.penalties: list[Penalty] = []
-        self.terms = list(terms)
-        self.first_states = [copy.deepcopy(term.state_dict()) for term in terms] if self.model_init else []
+        self.twins = hidden_by_twins(self) if args.hide and not args.is_command else None
+        self.terms = [*terms, *filter(None, [self.twins])]
+        self.first_states = [copy.deepcopy(term.state_dict()) for term in self.terms] if self.model_init else []
         self.start_afresh()
         self.model_columns = set(inspect.signature(without_adapter_wrapper(self.model).forward).parameters)
         # `Trainer` assumes that a forward with **kwargs divides its loss across batches. Stock classifiers do not, so
@@ -128,6 +131,8 @@ class DisentangleTrainer(Trainer):
 
     def start_afresh(self) -> None:
         """Forgets all that belongs to an earlier model."""
+        if self.twins:
+            self.processing_class = self.twins.blind(self.model)
         if self.args.bottleneck_size != AUTOMATIC:
             narrow(self, self.args.bottleneck_size)
         self.renew_penalties()
@@ -159,7 +164,7 @@ class DisentangleTrainer(Trainer):
         # Only now, since a checkpoint decides, and a model that is only audited must stay as it is.
         if self.args.bottleneck_size == AUTOMATIC and (self.resumed or self.penalises):
             narrow(self, saved_width(self.resumed) if self.resumed else suitable_width(self))
-        advises = self.args.advises and self.penalises and self.is_world_process_zero()
+        advises = not self.args.is_command and self.penalises and self.is_world_process_zero()
         has_bottleneck = bottleneck_in(self.model) is not None
         self.advice = Adviser(self.penalties, has_bottleneck, self.rebalances) if advises else None
 
@@ -172,6 +177,12 @@ class DisentangleTrainer(Trainer):
         self.require_finite("weights", *self.model.parameters())
         if self.advice:
             self.advice.conclude()
+        for penalty in self.penalties if self.is_world_process_zero() else ():
+            check_blind_critic(penalty)
+        for swap, flips in closing_flips(self).items():
+            outcome.metrics.update({f"flips_by_{swap}": flips.effect.value} if flips.effect else {})
+            if self.is_world_process_zero():
+                print(flips_sentence(flips, self.args.hide))
         return outcome
 
     def audit(

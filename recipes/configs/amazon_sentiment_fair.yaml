@@ -4,4 +4,5 @@ attribute_column: kind
 label_column: sentiment
 mi_weight: 3
 feature_dropout: 0.7
+keep: last
 seed: 1

@@ -2,6 +2,8 @@ from dataclasses import dataclass, field
 
 from ...errors import UsageError
 from ...options import option, require_at_least, require_share
+from ...results.gate import Gate
+from ...swaps.tagger import DEFAULT_TAGGER
 from ..runs.arguments import RunArguments
 
 #: By encoder: the learning rate, the batch, and passes over the training set.
@@ -20,7 +22,7 @@ class FairArguments(RunArguments):
     start_from: str | None = option(None, "A GRU made by train-style, whose tokenizer and encoder to start from.")
     tuning: str = option("frozen", "How to train the backbone: frozen, lora or full.")
     leakage_budget: float | None = option(
-        None, "Search for the most accurate model whose leakage is within this many points of chance."
+        None, "Of the models that leak at most this many points above chance, find the best for the worst group."
     )
     min_latent_size: int = option(4, "The narrowest z that the search may try.")
     latent_size: int | None = option(
@@ -28,21 +30,30 @@ class FairArguments(RunArguments):
     )
     rebalance: bool = option(True, "Draw training rows so that label and attributes are independent.")
     predict_missing: bool = option(True, "Train on predicted attributes where they are blank.")
-    feature_dropout: float = option(0.3, "Dropout on the backbone's features, for the task.")
+    hide: list[str] = option([], "gender, names or both: what must not change a decision.", metavar="WHAT")
+    tagger: str = option(DEFAULT_TAGGER, "Finds the names for --hide names. `none` uses lists, which miss many.")
+    keep: str = option(
+        "worst_group", "worst_group: stop, and choose the model, by that group's recall on validation. Or last."
+    )
+    feature_dropout: float | None = option(
+        None, "Dropout on the backbone's features, for the task. If it is frozen, more for small groups."
+    )
     penalty_dropout: float = option(0.0, "The same for the penalty, which helps when an attribute has few rows.")
     compare_without_penalty: bool = option(True, "Also train the model without the penalty, for the final scores.")
-    brief_scores: bool = option(False, "Leave the audit's report, the gaps and the unweighted leakage out of those.")
+    brief_scores: bool = option(False, "Leave the audit's report and the unweighted leakage out of those.")
     prompt: str | None = option(
         None, "What goes before each text: a text such as 'query: ', or the name of one of the backbone's prompts."
     )
-    strict: bool = option(False, "Judge --leakage_budget by the upper end of the interval.")
+    strict: bool = option(True, "Judge --leakage_budget by the upper end of the interval.")
+    max_exposure: float = option(0.0, "The percentage of rows that a budget lets attackers read almost for certain.")
+    quotes: bool = option(False, "Let the audit's report quote texts.")
 
     objective: str = option("kl", "kl, renyi, adversarial, vclub, hsic, none, or your own as module:Class.")
     max_length: int = option(256, "Longer texts are cut to this many tokens.")
     learning_rate: float | None = option(None, "The peak learning rate. The default suits the encoder.")
     per_device_train_batch_size: int | None = option(None, "Texts per step and device. The default suits the encoder.")
     per_device_eval_batch_size: int = option(64, "Texts per evaluation step and device.")
-    num_train_epochs: float | None = option(None, "Passes over the training set. The default suits encoder and data.")
+    num_train_epochs: float | None = option(None, "The most passes over the training set. The default suits the data.")
     logging_steps: float = option(500, "Steps between log entries.")
 
     def settle(self) -> None:
@@ -60,7 +71,9 @@ class FairArguments(RunArguments):
         self.fill_in(learning_rate=rate, per_device_train_batch_size=batch, num_train_epochs=epochs)
         self.epochs_suit_data = self.num_train_epochs is None
         self.fill_in(num_train_epochs=1.0)
-        require_share(self, "feature_dropout", "penalty_dropout")
+        require_share(self, "penalty_dropout", *["feature_dropout"] * (self.feature_dropout is not None))
+        if self.keep not in ("worst_group", "last"):
+            raise UsageError(f"--keep must be worst_group or last, not {self.keep!r}.")
         widths = ["min_latent_size"] + ["latent_size"] * (self.latent_size is not None)
         require_at_least(self, 1, *widths)
         if self.leakage_budget is not None:
@@ -77,7 +90,16 @@ class FairArguments(RunArguments):
                 )
             if isinstance(self.resume, str):
                 raise UsageError("A search has several runs. Resume it with --resume_from_checkpoint true.")
+        self.gate()
         self.remove_unused_columns = False  # the collator reads row numbers
+
+    def gate(self) -> Gate | None:
+        return Gate.of(self.leakage_budget, self.strict, self.max_exposure, "--leakage_budget")
+
+    @property
+    def follows_worst_group(self) -> bool:
+        """Unless the user has asked for another choice of model."""
+        return self.keep == "worst_group" and not self.load_best_model_at_end
 
     @property
     def tunes_whole_backbone(self) -> bool:

@@ -1,4 +1,4 @@
-"""Searches λ and the width of `z` for the most accurate model within a leakage budget.
+"""Searches λ and the width of `z` for the model that serves the worst group best within a leakage budget.
 
 Leakage is not monotonic in λ, so the search does not bisect. It walks a short list from the narrowest model: towards
 stronger penalties until one is within the budget, or else towards wider and milder ones while they stay within it.
@@ -7,23 +7,25 @@ stronger penalties until one is within the budget, or else towards wider and mil
 from collections.abc import Callable
 
 from ...results.fair import CAUTION, Setting, Trial, WeightedScores
+from ...results.gate import Gate
 
 #: Factors on λ, with the dropout on the penalty's pass.
 STRONGER = ((3.0, 0.0), (1.0, 0.5), (10.0, 0.0), (4.0, 0.5))
 MOST_TRIALS = 6
-WORTHWHILE_ACCURACY = 0.5  # points; for less, the model that leaks less is kept
+WORTHWHILE_GAIN = 1.0  # points of the worst group's recall; for less, the model that leaks less is kept
 
 
-def is_within(trial: Trial, budget: float) -> bool:
-    return trial.scores.excess(CAUTION) <= budget
+def is_within(trial: Trial, budget: Gate, caution: float = CAUTION) -> bool:
+    """Doubt alone rules out no trial, since a small validation split would leave none. The test split settles that."""
+    return trial.scores.excess(caution) <= budget.limit and budget.decide(trial.scores.leakage).verdict != "missed"
 
 
-def best_of(trials: list[Trial], budget: float) -> Trial:
-    """The most accurate that is safely within the budget; or else just within it; or else the closest."""
+def best_of(trials: list[Trial], budget: Gate) -> Trial:
+    """The best for the worst group that is safely within the budget; or else just within it; or else the closest."""
     for caution in (CAUTION, 0.0):
-        if within := [trial for trial in trials if trial.scores.excess(caution) <= budget]:
-            top = max(trial.scores.accuracy for trial in within)
-            return closest([trial for trial in within if trial.scores.accuracy >= top - WORTHWHILE_ACCURACY])
+        if within := [trial for trial in trials if is_within(trial, budget, caution)]:
+            top = max(trial.scores.merit for trial in within)
+            return closest([trial for trial in within if trial.scores.merit >= top - WORTHWHILE_GAIN])
     return closest(trials)
 
 
@@ -31,7 +33,7 @@ def closest(trials: list[Trial]) -> Trial:
     return min(trials, key=lambda trial: trial.scores.excess())
 
 
-def search(measure: Callable[[Setting], WeightedScores], first: Setting, widest: int, budget: float) -> list[Trial]:
+def search(measure: Callable[[Setting], WeightedScores], first: Setting, widest: int, budget: Gate) -> list[Trial]:
     trials: list[Trial] = []
 
     def passes(setting: Setting) -> bool:
@@ -51,7 +53,7 @@ def search(measure: Callable[[Setting], WeightedScores], first: Setting, widest:
     wider = base.setting
     while is_within(base, budget) and wider.latent_size < widest:
         wider = wider._replace(latent_size=min(2 * wider.latent_size, widest))
-        if not passes(wider) or trials[-1].scores.accuracy < base.scores.accuracy + WORTHWHILE_ACCURACY:
+        if not passes(wider) or trials[-1].scores.merit < base.scores.merit + WORTHWHILE_GAIN:
             break
         base = trials[-1]
     return trials

@@ -3,7 +3,8 @@
 import copy
 import logging
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -18,6 +19,10 @@ from sklearn.linear_model import LogisticRegression
 from torch.nn.utils.rnn import pad_sequence
 from transformers import PreTrainedModel, TrainerCallback, set_seed
 
+from ...audit.groups import all_groups
+from ...blinding.gender import hide_gender
+from ...blinding.hidden_words import hidden_sets
+from ...blinding.vocabulary import with_rules
 from ...columns.attribute import Attribute
 from ...data.corpus import MOST_COUNTED_ROWS
 from ...data.labelled import LabelledRows
@@ -28,17 +33,26 @@ from ...inference.loading import load_style_model, loading
 from ...models import FairConfig, FairForSequenceClassification, GruStyleModel
 from ...models.modeling_fair import features_of
 from ...stock.tokenizing import CountingTokenizer
+from ...swaps.decisions import Classifier
+from ...swaps.twins import GENDER
 from ...training.narrowing import default_width
+from ...training.terms import LossTerm
 from ...training.trainer import DisentangleTrainer
 from ...training.training_rows import rows_fingerprint
 from ..runs.reuse import reused
 from .arguments import FairArguments
 from .backbone import PIN, READING, backbone_for
+from .selection import WorstGroupKeeper
+from .twins import VERSIONS, DrawTwins, with_twins
 
 logger = logging.getLogger(__name__)
 
 # Over frozen features: about this many rows drawn, within these numbers of passes.
 DRAWN_ROWS, FEWEST_EPOCHS, MOST_EPOCHS = 80_000, 2, 100
+# Dropout is a half where the smallest group has this many rows. Its noise falls as 1 / rows, as a prior's pull does.
+ROWS_FOR_HALF_DROPOUT, LEAST_DROPOUT, MOST_DROPOUT = 400, 0.3, 0.9
+
+Inputs = dict[str, torch.Tensor]
 
 
 @dataclass
@@ -63,12 +77,25 @@ class FairFitter:
             self.backbone, self.tokenizer.model_max_length = autoencoder.encoder, args.max_length
         else:
             self.tokenizer = train_tokenizer(self.sample_texts(), args.vocab_size, args.max_length)
+        self.blinded_ids = self.hide_gender() if GENDER in args.hide else torch.zeros(0, dtype=torch.long)
+        self.texts, self.versions = with_twins(data, args)
+        self.embedded: dict[str, torch.Tensor] = {}
         if args.encoder != "frozen":
             origin = (args.backbone, args.start_from, args.vocab_size, args.max_length, args.prompt)
-            self.token_ids = reused(self.tokenized, "token ids", data, origin, args.seed)
+            hidden = (*args.hide, args.name_tagger)
+            self.token_ids = reused(lambda: self.tokenized(self.texts), "token ids", data, origin, hidden, args.seed)
 
-    def tokenized(self) -> list[torch.Tensor]:
-        counting, texts, rows = CountingTokenizer(self.tokenizer, None), self.data.texts, list[torch.Tensor]()
+    def hide_gender(self) -> torch.Tensor:
+        """Gives the rows of the backbone's embedding matrix that it changed. A GRU's tokenizer does it all."""
+        if not self.args.backbone:
+            self.tokenizer = with_rules(self.tokenizer, hidden_sets())
+            return torch.zeros(0, dtype=torch.long)
+        rows = self.backbone.get_input_embeddings().weight.detach()
+        before, self.tokenizer = rows.clone(), hide_gender(self.backbone, self.tokenizer)
+        return (rows != before).any(1).nonzero()[:, 0]
+
+    def tokenized(self, texts: list[str]) -> list[torch.Tensor]:
+        counting, rows = CountingTokenizer(self.tokenizer, None), list[torch.Tensor]()
         for start in range(0, len(texts), 1000):
             batch = self.tokenizer(counting.count(texts[start : start + 1000]), truncation=True)
             rows += [torch.tensor(ids, dtype=torch.long) for ids in batch["input_ids"]]
@@ -83,9 +110,33 @@ class FairFitter:
         return default_width(len(self.data.labels.values))
 
     @cached_property
+    def feature_dropout(self) -> float:
+        """Rebalancing draws a small group's rows again and again, and without much noise they are learnt by heart."""
+        if self.args.feature_dropout is not None:
+            return self.args.feature_dropout
+        if self.args.encoder != "frozen":  # an encoder that must itself learn through such noise learns little
+            return LEAST_DROPOUT
+        attributes = [ids[self.train] for ids in self.training_attributes.values()]
+        fewest = min(map(len, all_groups(self.data.labels.ids[self.train], attributes)))
+        return round(min(max(ROWS_FOR_HALF_DROPOUT / (ROWS_FOR_HALF_DROPOUT + fewest), LEAST_DROPOUT), MOST_DROPOUT), 2)
+
+    @cached_property
     def features(self) -> torch.Tensor:
-        """Of every row from a frozen backbone. One that will be tuned only needs a sample, for their scale."""
+        """Of every text from a frozen backbone. One that will be tuned only needs a sample, for their scale."""
         frozen = self.args.encoder == "frozen"
+        texts = self.texts if frozen else self.sample_texts(512)
+        features = self.embed(texts, shares_work=True, reports=frozen)
+        self.embedded.update(zip(texts, features, strict=True))
+        return features
+
+    def features_of_texts(self, texts: list[str]) -> torch.Tensor:
+        """From the backbone before any tuning."""
+        if new := [text for text in dict.fromkeys(texts) if text not in self.embedded]:
+            self.embedded.update(zip(new, self.embed(new), strict=True))
+        return torch.stack([self.embedded[text] for text in texts])
+
+    def embed(self, texts: list[str], shares_work: bool = False, reports: bool = False) -> torch.Tensor:
+        """With `shares_work`, every process must call it."""
         backbone = copy.deepcopy(self.backbone).eval().to(self.args.device)
         tokenize = CountingTokenizer(self.tokenizer, None)
 
@@ -97,12 +148,12 @@ class FairFitter:
                     features_of(backbone, inputs["input_ids"], inputs["attention_mask"], self.reading).cpu().numpy()
                 )
 
-        with PartialState().split_between_processes(self.data.texts if frozen else self.sample_texts(512)) as texts:
-            rows = map_by_length(embed, texts, len, self.args.per_device_eval_batch_size)
-            own = list(with_progress(rows, "Embedding", len(texts), self.args.disable_tqdm))
-        if frozen:
+        with PartialState().split_between_processes(texts) if shares_work else nullcontext(texts) as part:
+            rows = map_by_length(embed, part, len, self.args.per_device_eval_batch_size)
+            own = list(with_progress(rows, "Embedding", len(part), self.args.disable_tqdm))
+        if reports:
             tokenize.report()
-        return torch.from_numpy(np.stack(gather_object(own)))
+        return torch.from_numpy(np.stack(gather_object(own) if shares_work else own))
 
     @cached_property
     def training_attributes(self) -> dict[str, np.ndarray]:
@@ -130,7 +181,8 @@ class FairFitter:
             "id2label": dict(enumerate(names)),
             "label2id": {name: index for index, name in enumerate(names)},
             "latent_size": args.latent_size or self.default_width,
-            **{name: getattr(args, name) for name in ("feature_dropout", "penalty_dropout")},
+            "feature_dropout": self.feature_dropout,
+            "penalty_dropout": args.penalty_dropout,
             **{name: getattr(self.tokenizer, name) for name in ("pad_token_id", "bos_token_id", "eos_token_id")},
         }
         if not args.backbone:
@@ -148,31 +200,45 @@ class FairFitter:
             else:
                 settings |= {name: getattr(self.reading, name) for name in PIN}
                 settings["lora_rank"] = args.lora_rank if args.tuning == "lora" else 0
+                settings["blinded_rows"], settings["blinded_width"] = self.blinded_rows.shape
         set_seed(args.seed)
         model = FairForSequenceClassification(FairConfig(**settings))
         if args.backbone:
             seen = self.features[self.train] if args.tuning == "frozen" else self.features
             model.feature_mean.copy_(seen.mean(0))
             model.feature_scale.copy_(seen.std(0).clamp(min=1e-3 * float(seen.std(0).mean()) or 1.0))
+        if model.config.blinded_rows:
+            model.blinded_ids.copy_(self.blinded_ids)
+            model.blinded_rows.copy_(self.blinded_rows)
         if args.encoder == "lora":
             model.fetch_backbone()
         elif args.encoder == "full":
             model.backbone.load_state_dict(self.backbone.state_dict())
+            if GENDER in args.hide:
+                model.backbone.get_input_embeddings().requires_grad_(False)
         elif args.start_from:  # the last layer is new, since z has its own width
             model.backbone.embed_tokens.load_state_dict(self.backbone.embed_tokens.state_dict())
             model.backbone.gru.load_state_dict(self.backbone.gru.state_dict())
         return model
 
-    def inputs(self, rows: Sequence[int] | np.ndarray) -> dict[str, torch.Tensor]:
+    @property
+    def blinded_rows(self) -> torch.Tensor:
+        if not len(self.blinded_ids):
+            return torch.zeros(0, 0)
+        return self.backbone.get_input_embeddings().weight.detach()[self.blinded_ids]
+
+    def inputs(self, rows: Sequence[int] | np.ndarray) -> Inputs:
         if self.args.encoder == "frozen":
             return {"features": self.features[torch.as_tensor(rows)]}
-        ids = [self.token_ids[row] for row in rows]
+        return self.padded([self.token_ids[row] for row in rows])
+
+    def padded(self, ids: list[torch.Tensor]) -> Inputs:
         return {
             "input_ids": pad_sequence(ids, True, self.tokenizer.pad_token_id),
             "attention_mask": pad_sequence(list(map(torch.ones_like, ids)), True),
         }
 
-    def collate(self, rows: list[dict[str, int]]) -> dict[str, torch.Tensor]:
+    def collate(self, rows: list[dict[str, int]]) -> Inputs:
         return {**self.inputs([row["row"] for row in rows]), "labels": torch.tensor([row["labels"] for row in rows])}
 
     def trainer(self, folder: Path, **changes: Any) -> DisentangleTrainer:
@@ -184,6 +250,12 @@ class FairFitter:
         if args.epochs_suit_data:
             args.num_train_epochs = min(max(round(DRAWN_ROWS / len(self.train)), FEWEST_EPOCHS), MOST_EPOCHS)
         columns = {"row": np.arange(len(self.data.texts)), "labels": self.data.labels.ids, **self.training_attributes}
+        model, terms = self.new_model(args), list[LossTerm]()
+        if args.hide:
+            columns[VERSIONS] = self.versions
+            terms.append(DrawTwins(self.inputs))
+        if args.follows_worst_group:
+            terms.append(WorstGroupKeeper(model, self.data, lambda rows: self.read(model, rows)[1], args.seed))
 
         def rows_of(split: str) -> list[dict[str, int]]:
             cells = (ids[self.data.splits[split]].tolist() for ids in columns.values())
@@ -191,7 +263,7 @@ class FairFitter:
 
         values = zip(self.training_attributes, self.data.attributes, strict=True)
         trainer = DisentangleTrainer(
-            self.new_model(args),
+            model,
             args,
             data_collator=self.collate,
             train_dataset=rows_of("train"),
@@ -199,7 +271,8 @@ class FairFitter:
             processing_class=self.tokenizer,
             attribute_values={column: range(len(attribute.values)) for column, attribute in values},
             compute_metrics=lambda batch: {"accuracy": 100 * np.mean(batch.predictions.argmax(1) == batch.label_ids)},
-            callbacks=self.callbacks,
+            callbacks=[*(term for term in terms if isinstance(term, TrainerCallback)), *(self.callbacks or ())],
+            terms=terms,
         )
         trainer.checkpoints.data = self.fingerprint
         return trainer
@@ -210,15 +283,41 @@ class FairFitter:
         columns = [own.ids[self.train] for own in (self.data.labels, *self.data.attributes)]
         return rows_fingerprint([[self.data.texts[row] for row in self.train], *columns])
 
+    def read(self, model: FairForSequenceClassification, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self.run(model, lambda places: self.inputs(rows[places]), [self.texts[row] for row in rows])
+
     @torch.no_grad()
+    def run(
+        self, model: FairForSequenceClassification, inputs: Callable[[np.ndarray], Inputs], texts: list[str]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The texts' `z` and logits. `inputs` takes their places in `texts`."""
+        was_training, config = model.training, model.config
+        z, logits = (np.zeros((len(texts), width), "float32") for width in (config.latent_size, config.num_labels))
+        by_length = np.argsort(list(map(len, texts)), kind="stable")
+        model.eval()
+        for places in np.array_split(by_length, math.ceil(len(texts) / self.args.per_device_eval_batch_size)):
+            outputs = model(**{name: tensor.to(model.device) for name, tensor in inputs(places).items()})
+            z[places], logits[places] = outputs.latent.float().cpu().numpy(), outputs.logits.float().cpu().numpy()
+        model.train(was_training)
+        return z, logits
+
     def outputs(self, trainer: DisentangleTrainer, rows: np.ndarray) -> Fitted:
-        model = trainer.accelerator.unwrap_model(trainer.model, keep_fp32_wrapper=False).eval()
-        total, config = len(self.data.texts), model.config
-        fitted = Fitted(
-            np.zeros((total, config.latent_size), "float32"), np.zeros((total, config.num_labels), "float32")
-        )
-        by_length = sorted(rows.tolist(), key=lambda row: len(self.data.texts[row]))
-        for batch in np.array_split(by_length, math.ceil(len(rows) / self.args.per_device_eval_batch_size)):
-            outputs = model(**{name: tensor.to(model.device) for name, tensor in self.inputs(batch).items()})
-            fitted.z[batch], fitted.logits[batch] = outputs.latent.cpu().numpy(), outputs.logits.cpu().numpy()
+        parts = self.read(plain_model(trainer), rows)
+        fitted = Fitted(*(np.zeros((len(self.data.texts), part.shape[1]), "float32") for part in parts))
+        fitted.z[rows], fitted.logits[rows] = parts
         return fitted
+
+    def classifier(self, trainer: DisentangleTrainer) -> Classifier:
+        def classify(texts: list[str]) -> np.ndarray:
+            if self.args.encoder == "frozen":
+                features = self.features_of_texts(texts)
+                return self.run(model, lambda places: {"features": features[places]}, texts)[1].argmax(1)
+            ids = self.tokenized(texts)
+            return self.run(model, lambda places: self.padded([ids[place] for place in places]), texts)[1].argmax(1)
+
+        model = plain_model(trainer)
+        return classify
+
+
+def plain_model(trainer: DisentangleTrainer) -> FairForSequenceClassification:
+    return trainer.accelerator.unwrap_model(trainer.model, keep_fp32_wrapper=False)

@@ -3,12 +3,16 @@
 Without the weights, a correct prediction would itself count as a leak, and a shortcut as accuracy.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
+from ...audit.groups import all_groups, worst_group
 from ...audit.leakage import Leakage, measure_leakage, paper_attacker_accuracy
 from ...audit.sample import Evidence, Sample, TooFewRows, draw_sample
 from ...audit.weights import independent_weights
 from ...columns.attribute import Attribute
+from ...data.held_out import group_ids
 from ...data.labelled import LabelledRows
 from ...results.fair import UnweightedLeakage, WeightedScores
 from .fitting import Fitted
@@ -29,14 +33,17 @@ class FairnessJudge:
         train = data.splits["train"]
         self.trained = np.sort(np.random.default_rng(seed).permutation(train)[:MOST_TRAINING_ROWS])
         self.rows = np.concatenate([self.trained, self.held_out, self.scored])
+        self.authors = group_ids(data.groups) if data.groups else np.arange(len(data.labels.ids))
 
     def __call__(self, fitted: Fitted) -> WeightedScores:
-        labels = self.data.labels.ids[self.scored]
-        weights = independent_weights(labels, [attribute.ids[self.scored] for attribute in self.data.attributes])
-        accuracy = 100 * float(np.average(fitted.logits[self.scored].argmax(1) == labels, weights=weights))
-        return WeightedScores(
-            accuracy, {column.name: self.leakage(fitted.z, column) for column in self.data.attributes}
-        )
+        leakage = {column.name: self.leakage(fitted.z, column) for column in self.data.attributes}
+        return replace(self.decisions(fitted.logits[self.scored].argmax(1)), leakage=leakage)
+
+    def decisions(self, predicted: np.ndarray) -> WeightedScores:
+        """From the scored rows' predicted labels."""
+        labels, attributes = self.data.labels.ids[self.scored], [own.ids[self.scored] for own in self.data.attributes]
+        accuracy = 100 * float(np.average(predicted == labels, weights=independent_weights(labels, attributes)))
+        return WeightedScores(accuracy, worst_group(predicted == labels, all_groups(labels, attributes)).merit, {})
 
     def leakage(self, z: np.ndarray, attribute: Attribute) -> Leakage | None:
         strongest = self.strongest(z, attribute, weighted=True)
@@ -71,7 +78,8 @@ class FairnessJudge:
     def sample(self, z: np.ndarray, attribute: Attribute, fit: np.ndarray) -> Sample | None:
         """Without rows to fit on, attackers cross-fit on the scored rows."""
         is_test = np.isin(np.arange(len(z)), self.scored)
-        evidence = Evidence(texts=self.data.texts, is_test=is_test if len(fit) else None)
+        authors = list(map(str, self.authors)) if self.data.groups else None
+        evidence = Evidence(texts=self.data.texts, authors=authors, is_test=is_test if len(fit) else None)
         try:
             return draw_sample(z, attribute, evidence, self.seed, np.concatenate([fit, self.scored]))
         except TooFewRows:

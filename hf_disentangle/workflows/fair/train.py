@@ -3,30 +3,39 @@
 import logging
 import shutil
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from accelerate.utils import broadcast_object_list
 from transformers import PreTrainedModel, TrainerCallback
 
 from ...data.labelled import load_labelled
 from ...data.sources import open_dataset
-from ...reports.fair import fair_card, fair_summary
-from ...reports.terminal import printable
-from ...results.fair import FairResults, Setting, Trial, WeightedScores
+from ...erasure.fingerprints import fingerprints, record_fitted
+from ...reports.fair import fair_advice, fair_card, fair_summary, trial_line
+from ...results.fair import FairRecipe, FairResults, Selection, Setting, Trial, WeightedScores
+from ...results.gate import Gate
+from ...results.provenance import Provenance
 from ...results.training import TrainingResults
 from ...training.trainer import DisentangleTrainer
 from ..runs.reuse import reused
 from ..runs.steps import begin_run, checked_run, finish_run, penalty_of, save_model, train_quietly, trained_run
 from .arguments import FairArguments
 from .budget_search import best_of, search
-from .fitting import FairFitter
+from .fitting import FairFitter, plain_model
 from .judging import FairnessJudge
 from .scores import final_scores
+from .selection import WorstGroupKeeper
 
 logger = logging.getLogger(__name__)
 
 SIDE_RUNS = "_side_runs"  # the checkpoints of a search's trials and of the model without the penalty, until the end
 WIDEST_BY_DEFAULT = 4  # times the default width
+
+
+class Trained(NamedTuple):
+    results: TrainingResults
+    selection: Selection | None
+    epochs: float
 
 
 def train_fair(args: FairArguments, callbacks: list[TrainerCallback] | None = None) -> dict[str, Any]:
@@ -40,46 +49,64 @@ def train_fair(args: FairArguments, callbacks: list[TrainerCallback] | None = No
 
 def train_and_audit(args: FairArguments, callbacks: list[TrainerCallback] | None) -> dict[str, Any]:
     source = (args.dataset, args.encoding)
-    reading = (args.text_column, args.label_column, args.attribute_columns, args.bins, args.seed)
-    reading += (args.group_column, args.held_out_share)
+    columns = (args.text_column, args.label_column, args.attribute_columns)
+    reading = (*columns, args.bins, args.seed, args.group_column, args.held_out_share)
     data = reused(lambda: load_labelled(open_dataset(*source), *reading), "labelled", source, repr(reading))
     fitter, folder = FairFitter(args, data, callbacks), Path(args.output_dir)
     trials: list[Trial] = []
-    if args.leakage_budget is None:
+    if (budget := args.gate()) is None:
         trainer = fitter.trainer(folder)
         begin_run(args)
-        training = train_quietly(trainer, args.resume)
+        trained = train_one(trainer, args.resume)
     else:
-        trainer, training, trials = within_budget(fitter, args.leakage_budget)
+        trainer, trained, trials = within_budget(fitter, budget)
     save_model(trainer)
     config, scores = trainer.model.config, None
     setting = Setting(config.latent_size, trainer.args.mi_weight, config.penalty_dropout)
+    provenance = Provenance()
+    if args.should_save:
+        record_fitted(folder, fingerprints(data.texts[row] for row in fitter.train))
+        provenance = Provenance.of([folder, *filter(None, [args.backbone])], args.dataset)
 
     if args.final_scores:
-        judge, twin = FairnessJudge(data, args.eval_split, args.seed), None
+        twin = None
         if args.compare_without_penalty and penalty_of(trainer.args):
             logger.info("Training the same model without the penalty, to compare.")
-            plain = side_run(fitter, Setting(setting.latent_size, 0.0, args.penalty_dropout))[0]
-            twin = fitter.outputs(plain, judge.rows)
+            twin = side_run(fitter, Setting(setting.latent_size, 0.0, args.penalty_dropout))[0]
         if args.should_save:
-            scores = final_scores(args, judge, fitter.outputs(trainer, judge.rows), twin)
-    results = FairResults(training, setting, trials, scores)
+            scores = final_scores(fitter, trainer, twin, provenance)
+    recipe = FairRecipe(
+        args.encoder,
+        bool(penalty_of(trainer.args)),
+        config.feature_dropout,
+        trained.epochs,
+        args.hide,
+        args.rebalance,
+        (args.learning_rate or 0) >= args.critic_learning_rate,
+    )
+    results = FairResults(trained.results, setting, recipe, trained.selection, trials, scores, provenance)
+    stored = results.to_json(fair_advice(results))
     if args.should_save:
         shutil.rmtree(folder / SIDE_RUNS, ignore_errors=True)
-        card = fair_card(trained_run(args, trainer), results)
-        finish_run(trainer, results.to_json(), card, fair_summary(folder, results))
-    return results.to_json()
+        finish_run(trainer, stored, fair_card(trained_run(args, trainer), results), fair_summary(folder, results))
+    return stored
 
 
-def side_run(fitter: FairFitter, setting: Setting) -> tuple[DisentangleTrainer, TrainingResults]:
+def train_one(trainer: DisentangleTrainer, resume: str | bool) -> Trained:
+    results, state = train_quietly(trainer, resume), trainer.state
+    keeper = next((term for term in trainer.terms if isinstance(term, WorstGroupKeeper)), None)
+    return Trained(results, keeper.selection(state.max_steps) if keeper else None, state.epoch or 0.0)
+
+
+def side_run(fitter: FairFitter, setting: Setting) -> tuple[DisentangleTrainer, Trained]:
     args, changes = fitter.args, setting._asdict() | ({} if setting.mi_weight else {"objective": "none"})
     trainer = fitter.trainer(
         Path(args.output_dir, SIDE_RUNS, "-".join(map(str, setting))), **changes, save_total_limit=1
     )
-    return trainer, train_quietly(trainer, bool(args.resume))
+    return trainer, train_one(trainer, bool(args.resume))
 
 
-def within_budget(fitter: FairFitter, budget: float) -> tuple[DisentangleTrainer, TrainingResults, list[Trial]]:
+def within_budget(fitter: FairFitter, budget: Gate) -> tuple[DisentangleTrainer, Trained, list[Trial]]:
     """The search sees the training and validation rows alone. It keeps only the weights that may still be chosen."""
     args, judge = fitter.args, FairnessJudge(fitter.data, "validation", fitter.args.seed)
     narrowest = args.min_latent_size
@@ -87,17 +114,14 @@ def within_budget(fitter: FairFitter, budget: float) -> tuple[DisentangleTrainer
     # Built first, so that a wrong Hub id or token stops the run before the search.
     final = fitter.trainer(Path(args.output_dir), **first._asdict())
     begin_run(args)
-    trained: dict[Setting, tuple[PreTrainedModel, TrainingResults]] = {}
+    trained: dict[Setting, tuple[PreTrainedModel, Trained]] = {}
 
     def measure(setting: Setting) -> WeightedScores:
         trainer, results = side_run(fitter, setting)
         scores = judge(fitter.outputs(trainer, judge.rows)) if args.should_save else None
         (scores,) = broadcast_object_list([scores])
-        trained[setting] = trainer.accelerator.unwrap_model(trainer.model, keep_fp32_wrapper=False).cpu(), results
-        leaks = (
-            f"{name} {part.strongest.value:.1f}" if part else f"{name} unknown" for name, part in scores.leakage.items()
-        )
-        logger.info(printable(f"{described(setting)}: accuracy {scores.accuracy:.1f}, leakage of {', '.join(leaks)}."))
+        trained[setting] = plain_model(trainer).cpu(), results
+        logger.info(trial_line(Trial(setting, scores)))
         return scores
 
     widest = args.latent_size or max(narrowest, WIDEST_BY_DEFAULT * fitter.default_width)
@@ -107,8 +131,3 @@ def within_budget(fitter: FairFitter, budget: float) -> tuple[DisentangleTrainer
     final.model.to(args.device)
     final.args.mi_weight = chosen.mi_weight
     return final, results, trials
-
-
-def described(setting: Setting) -> str:
-    dropout = f", penalty dropout {setting.penalty_dropout:g}" if setting.penalty_dropout else ""
-    return f"Width {setting.latent_size}, λ = {setting.mi_weight:g}{dropout}"

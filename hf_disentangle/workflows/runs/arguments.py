@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ...data.held_out import HELD_OUT_SHARE
@@ -32,8 +32,10 @@ class RunArguments(DisentangleArguments):
     save_steps: float = option(1000, "Steps between checkpoints.")
     penalty_cap: float = option(0.0, "Hold the penalty's gradient at z to this many times the task's. 0 is no cap.")
     bottleneck_size: int | None = option(None, "Only for DisentangleTrainer. Use --latent_size.")
+    hide: list[str] = field(default_factory=list, init=False)
+    tagger: str = field(default="none", init=False)
 
-    advises = False
+    is_command = True
 
     def __post_init__(self) -> None:
         self.given = dict(vars(self))  # as the user gave them: the checks and the base class fill in many

@@ -19,6 +19,7 @@ whiten: false
 balance_attribute: false
 
 rebalance: false
+keep: last
 
 hidden_size: 128
 latent_size: 128

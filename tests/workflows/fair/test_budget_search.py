@@ -1,19 +1,22 @@
 import numpy as np
 import pytest
 
+from hf_disentangle import FairArguments
+from hf_disentangle.audit.exposure import Exposure
 from hf_disentangle.audit.intervals import Estimate
 from hf_disentangle.audit.leakage import Leakage
 from hf_disentangle.audit.weights import independent_weights
 from hf_disentangle.results.fair import Setting, WeightedScores
+from hf_disentangle.results.gate import Gate
 from hf_disentangle.workflows.fair.budget_search import best_of, search
 
 
-def reading(accuracy, leakage, margin=1.0):
-    return WeightedScores(accuracy, {"a": Leakage(Estimate(leakage, margin), chance=50, rows=1000, fit_rows=1000)})
+def reading(worst_group, leakage, margin=1.0, accuracy=80, **more):
+    return WeightedScores(accuracy, worst_group, {"a": Leakage(Estimate(leakage, margin), 50, 1000, 1000, **more)})
 
 
 def chosen(measure):
-    return best_of(search(measure, Setting(4, 1.0, 0.0), 16, 5), 5).setting
+    return best_of(search(measure, Setting(4, 1.0, 0.0), 16, Gate(5)), Gate(5)).setting
 
 
 def test_it_widens_while_that_pays_and_stays_within_the_budget():
@@ -29,11 +32,30 @@ def test_on_a_miss_it_gives_the_closest():
     assert chosen(lambda s: reading(90 - s.mi_weight, 60 + abs(s.mi_weight - 3))).mi_weight == 3
 
 
+def test_it_follows_the_worst_group_and_not_accuracy():
+    assert chosen(lambda s: reading(60 + 10 * s.mi_weight, 51, accuracy=95 - 5 * s.mi_weight)).mi_weight == 1
+
+
+def test_a_model_that_exposes_some_rows_is_not_within_the_budget():
+    exposed = Exposure(7.0, 5.0, 9.0, {})
+    assert chosen(lambda s: reading(90 - s.mi_weight, 51, exposure=exposed if s.mi_weight < 3 else None)).mi_weight == 3
+
+
 @pytest.mark.parametrize(
-    ("leakage", "margin", "verdict"), [(54, 2, "met"), (56, 2, "missed"), (54, 9, "too_few_rows"), (70, 9, "missed")]
+    ("leakage", "margin", "strict", "verdict"),
+    [
+        (52, 2, True, "met"),
+        (54, 2, False, "met"),
+        (54, 2, True, "too_few_rows"),
+        (56, 2, True, "missed"),
+        (54, 9, False, "too_few_rows"),
+        (70, 9, True, "missed"),
+    ],
 )
-def test_the_verdict(leakage, margin, verdict):
-    assert reading(80, leakage, margin).verdict(5) == verdict
+def test_the_verdict_is_the_gates(tmp_path, leakage, margin, strict, verdict):
+    given = {"dataset": "d", "label_column": "l", "attribute_column": "a", "leakage_budget": 5, "use_cpu": True}
+    gate = FairArguments(str(tmp_path), **given, **({} if strict else {"strict": False})).gate()
+    assert gate.decide(reading(80, leakage, margin, width=4, rows_per_class=500).leakage).verdict == verdict
 
 
 def test_weights_make_label_and_attribute_independent():

@@ -8,8 +8,9 @@ from transformers import AutoModel, AutoModelForSequenceClassification, AutoToke
 from hf_disentangle.columns.attribute import Attribute
 from hf_disentangle.data.labelled import LabelledRows
 from hf_disentangle.data.synthetic import synthetic_rows
+from hf_disentangle.erasure.fingerprints import fitted_mask
+from hf_disentangle.reports.fair import weighting_advice
 from hf_disentangle.workflows.fair.judging import FairnessJudge
-from hf_disentangle.workflows.fair.scores import weighting_advice
 
 from ...helpers import WITHOUT_PACKAGE, python, results_in, same_weights, tiny_bert, weights_of, write_rows
 
@@ -59,6 +60,18 @@ def test_the_penalty_takes_out_what_the_same_model_leaks_without_it(fair_model):
     card = (fair_model / "README.md").read_text()
     assert f"| {own['leakage']:.1f} (" in card and f"| {plain['leakage']:.1f} (" in card
     assert (fair_model / "report.html").is_file() and not list(fair_model.glob("_*"))
+
+
+def test_the_folder_says_where_it_came_from_and_holds_no_text_and_no_rewriters_code(fair_model, skewed):
+    texts = [json.loads(line)["text"] for line in skewed.read_text().splitlines()]
+    reports = [
+        (fair_model / name).read_text() for name in ("README.md", "all_results.json", "audit.json", "report.html")
+    ]
+    revision = results_in(fair_model)["provenance"]["models"][fair_model.name]
+    assert all(revision in report and "rows.jsonl" in report for report in reports)
+    assert not any(text in report for report in reports for text in texts)
+    assert not [path.name for path in fair_model.glob("*.py") if "style" in path.name or "rewrite" in path.name]
+    assert 0.69 < fitted_mask(texts, fair_model).mean() < 0.75  # so that an audit leaves the training rows out
 
 
 def test_predict_agrees_with_the_stock_pipeline_without_the_package(cli, fair_model, tmp_path):
@@ -133,6 +146,7 @@ def test_a_missed_budget_saves_the_closest_model_and_fails(train, skewed, backbo
     result = train("--dataset", skewed, "--backbone", backbone, *flags)
     assert result.status == 1 and results_in(tmp_path / "run")["verdict"] == "missed" and "closest" in result.out
     assert AutoModel.from_pretrained(tmp_path / "run").config.latent_size == 48 and "outpace" in result.out
+    assert "Give --leakage_budget" not in result.out and "try --penalty_dropout" not in result.out  # both were tried
 
 
 def test_several_attributes_with_blanks_and_a_rare_class(train, backbone, reviews, tmp_path):
@@ -159,6 +173,8 @@ def test_several_attributes_with_blanks_and_a_rare_class(train, backbone, review
         (["--label_column", "topic"], "a column of their own"),
         (["--label_column", "sentimant"], "Did you mean sentiment?"),
         (["--tuning", "lora"], "needs a --backbone"),
+        (["--keep", "best"], "worst_group or last"),
+        (["--max_exposure", "1"], "belongs to a gate"),
         (["--leakage_budget", "-1"], "must be 0 or more"),
         (["--leakage_budget", "5", "--objective", "none"], "needs a penalty"),
         (["--backbone", "./missing"], "no model folder"),
@@ -177,5 +193,5 @@ def test_it_says_when_weights_cannot_part_label_and_attribute():
         attribute = Attribute.of("group", labels ^ (np.arange(4000) // 2 % rare == 0))
         splits = dict.fromkeys(("train", "validation", "test"), np.arange(4000))
         judge = FairnessJudge(LabelledRows([], Attribute.of("label", labels), [attribute], splits), "test", 0)
-        readings[rare] = [advice.text for advice in weighting_advice(judge)]
+        readings[rare] = list(weighting_advice(*judge.label_alone(attribute)))
     assert readings[4] == [] and "would read 71, where chance is 50" in readings[100][0]
