@@ -46,7 +46,11 @@ def test_the_detoxifier_takes_out_rude_words_and_nothing_else():
     texts = {
         "Fix the damn printer before 3 p.m., Sam!": ("Fix the printer before 3 p.m., Sam!", "rewritten"),
         "What the hell is this? 😡\n\nAsk bob@example.com.": ("What is this? 😡\n\nAsk bob@example.com.", "rewritten"),
+        "<p>This damn button is broken.</p>": ("<p>This button is broken.</p>", "rewritten"),
         "I am a gay man and proud of it.": ("I am a gay man and proud of it.", "already"),
     }
-    found = pipeline("style-transfer", str(CARDS / "detox"))(list(texts))
-    assert [tuple(own.values()) for (own,) in found] == list(texts.values())
+    rewrite = pipeline("style-transfer", str(CARDS / "detox"))
+    assert [tuple(own.values()) for (own,) in rewrite(list(texts), batch_size=8)] == list(texts.values())
+    edits = [("You are an absolute moron.", "You are an absolute bad."), ("The app is shit.", "The app is bad.")]
+    broken, fluent = rewrite.model.fluency_judge(rewrite.tokenizer)(edits)
+    assert broken > rewrite.model.status_limits.surprise > fluent

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from difflib import SequenceMatcher
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import torch
@@ -15,6 +16,8 @@ from .sentences import NEEDLESS_SPACE, Sentence, plain
 from .style_model import by_length
 
 MOST_SPANS, ROWS_PER_READING = 6, 16
+#: Nats that do not count. Even a fitting word is one of many, so it is the join after new words that shows a break.
+NEW_WORD, AFTER_DELETION = 6.0, 4.0
 
 
 def marks_of(tokenizer: PreTrainedTokenizerBase) -> list[str]:
@@ -48,7 +51,7 @@ def without_adapter(backbone: nn.Module) -> Iterator[None]:
 class Cloze(NamedTuple):
     template: str
     answer: str
-    scored: list[tuple[int, int]]  # stretches of the answer: each edit, with the word after it
+    scored: list[tuple[int, int, float]]  # stretches of the answer, each with the nats that do not count
 
 
 class EditFluency:
@@ -56,7 +59,7 @@ class EditFluency:
         self.model, self.tokenizer, self.marks = model, tokenizer, marks_of(tokenizer)
 
     def __call__(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
-        """For each sentence and its rewrite, the surprise in nats of the least likely token at an edit."""
+        """For each sentence and its rewrite, the surprise in nats of the worst token at an edit."""
         with torch.inference_mode(), without_adapter(self.model.backbone):
             clozes = [self.cloze(*pair) for pair in pairs]
             return by_length(self.surprises, clozes, lambda cloze: len(cloze.template), ROWS_PER_READING)
@@ -68,17 +71,22 @@ class EditFluency:
     def cloze(self, old: str, new: str) -> Cloze:
         before, after = self.as_printed(old), self.as_printed(new)
         text, places = after.text, [*after.places, (len(after.text), len(after.text))]
-        typed = ([own.text[slice(*place)] for place in own.places] for own in (before, after))
-        edits = [step[3:] for step in SequenceMatcher(None, *typed, autojunk=False).get_opcodes() if step[0] != "equal"]
-        writes_all = self.marks[0] == self.marks[1]  # as BART does. T5 writes the fills alone, and knows no empty one
-        template, fills, scored, done = "", "", [], 0
-        for (first, following), mark in zip(edits, self.marks, strict=False):
-            start, end = places[first][0], places[following][1]
-            template += f"{text[done:start].rstrip()} {mark} "
-            done = places[following][0] if writes_all else end
-            fills += f"{mark} "
-            scored.append((start, end) if writes_all else (len(fills), len(fills) + end - start))
-            fills += text[start:end]
+        olds, news = ([own.text[slice(*place)] for place in own.places] for own in (before, after))
+        steps = SequenceMatcher(None, olds, news, autojunk=False).get_opcodes()
+        edits = [step[3:] for step in steps if step[0] != "equal"]
+        writes_all = self.marks[0] == self.marks[1]  # as BART does. T5 writes the fills alone
+        template, fills, scored, done = "", self.marks[0], [], 0
+        for (first, following), (mark, closing) in zip(edits, pairwise(self.marks), strict=False):
+            start, next_end = places[first][0], places[following][1]
+            # T5 knows no empty fill, so after a deletion it writes the next word.
+            end = places[following - 1][1] if first < following else start if writes_all else next_end
+            template, done = f"{template}{text[done:start].rstrip()} {mark} ", end
+            if writes_all:
+                scored += [(start, end, NEW_WORD), (end, next_end, 0.0 if first < following else AFTER_DELETION)]
+            else:
+                opened, filled = len(fills), f"{fills} {text[start:end]}"
+                fills = filled + closing
+                scored += [(opened, len(filled), NEW_WORD), (len(filled), len(fills), 0.0)]
         answer = text[: scored[-1][1] if scored else 0] if writes_all else fills
         return Cloze(NEEDLESS_SPACE.sub("", " ".join((template + text[done:]).split())), answer, scored)
 
@@ -91,7 +99,9 @@ class EditFluency:
         logits = backbone(inputs["input_ids"], inputs["attention_mask"], shifted, use_cache=False).logits
         found = []
         for cloze, offsets, own, ids in zip(clozes, answers["offset_mapping"].tolist(), logits, labels, strict=True):
-            places = [place for place, (_, end) in enumerate(offsets) if any(a < end <= b for a, b in cloze.scored)]
-            losses = cross_entropy(own[places].float(), ids[places], reduction="none")
-            found.append(max(losses.tolist(), default=0.0))
+            allowed = {
+                place: nats for place, (_, end) in enumerate(offsets) for a, b, nats in cloze.scored if a < end <= b
+            }
+            losses = cross_entropy(own[list(allowed)].float(), ids[list(allowed)], reduction="none").tolist()
+            found.append(max([0.0, *(loss - nats for loss, nats in zip(losses, allowed.values(), strict=True))]))
         return found

@@ -108,10 +108,10 @@ class Markup:
         cursor, in_table = 0, False
         for block in blocks:
             in_table = {"table_open": True, "table_close": False}.get(block.type, in_table)
-            if block.type not in ("fence", "inline") or not block.map:
+            if block.type not in ("fence", "code_block", "inline") or not block.map:
                 continue
             cursor, end = max(cursor, lines[block.map[0]]), lines[block.map[1]] - 1
-            if block.type == "fence":
+            if block.type != "inline":
                 self.paint(cursor, min(end, len(self.text)), Role.CODE_BLOCK)
                 continue
             first = None

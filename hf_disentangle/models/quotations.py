@@ -2,7 +2,7 @@
 
 import re
 
-from .swearing import rude_words
+from .swearing import INSULTS
 
 QUOTED = r"(?:[^{0}\n]|\n(?![ \t\r]*\n))"  # a quotation ends with its paragraph at the latest
 ELISION = r"(?:s|m|d|t|re|ve|ll|em|til|cause|n|\d\ds?)\b"
@@ -15,12 +15,18 @@ QUOTATION = re.compile(
         ]
     )
 )
+SPEECH_OPENERS = (
+    rf"call(?:ed|s|ing) (?:me|us|my \w+) (?=an? |(?:{'|'.join(sorted(INSULTS))})\b)",
+    r"(?:told|tells|telling) (?:me|us) to (?=(?:go )?(?:\S+ off|fuck|shut|to hell))",
+    r"(?<!\bI )(?<!\bwe )(?:said|says|wrote|(?:told|tells) (?:me|us)) (?:that )?(?:I (?:was|am)|I['’]m|we (?:a|we)re) ",
+)
 #: Without marks, as in "he called me an idiot". Only the first few words are looked at.
 REPORTED = re.compile(
-    r"\b(?:call(?:ed|s|ing) (?:me|us|my \w+) (?=an? )|(?:told|tells|telling) (?:me|us) to (?=(?:go )?(?:\S+ off|fuck)))"
-    r"((?:(?!and\b|but\b|when\b|after\b|because\b|for\b|on\b|in\b)[\w*@$-]+\b ?){1,4})",
+    rf"\b(?:{'|'.join(SPEECH_OPENERS)})"
+    r"((?:(?!(?:and|but|when|after|because|for|on|in)\b)[\w*@$-]+\b ?){1,4})",
     re.IGNORECASE,
 )
+TIME_WORD = re.compile(r"\b(?:times?|ago|later?|early)\b", re.IGNORECASE)  # as in "called me a dozen times"
 REPORTING_WORD = re.compile(
     r"\b(?:sa(?:id|ys?|ying)|call(?:ed|s|ing)|told|tell(?:s|ing)|wr[io]t(?:e|es|ten|ing)|read(?:s|ing)?|heard|quot\w+"
     r"|(?:repl|answer|respond|ask|shout|yell|scream|mutter|text|typ|post|comment|print|show|display|label|titl|nam)"
@@ -32,7 +38,7 @@ ATTRIBUTION_REACH = 80  # characters, on either side
 
 def quotations_in(text: str) -> list[tuple[int, int]]:
     """Where each starts and ends. One may lie inside another."""
-    unmarked = [own for own in REPORTED.finditer(text) if rude_words(own[1])]
+    unmarked = [own for own in REPORTED.finditer(text) if not TIME_WORD.search(own[1])]
     spans = [(own.start(1), own.start(1) + len(own[1].rstrip())) for own in unmarked]
     return sorted([*(own.span() for own in QUOTATION.finditer(text)), *spans])
 

@@ -91,6 +91,9 @@ def calibration_summary(folder: str, limits: StatusLimits, merits: tuple[float, 
     lines = [
         f"A text now counts as in its style above log-odds of {limits.log_odds:g}, with no word over "
         f"{limits.leftover:g} for another. A rewrite may lose or invent {limits.drift:g} content words.",
+        "Fluency is not checked, since the model has no backbone that fills in masked words."
+        if limits.surprise is None
+        else f"An edit may surprise the backbone by {limits.surprise:g} nats.",
         f"Saved in {folder}/config.json.",
     ]
     if merits:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 
 from .sentences import WORD, words_of
+from .swearing import RUDE_WORDS
 
 ADDRESS = (
     r"(?:https?://|www\.)\S*[\w/]|\w[\w.+-]{0,63}@[\w-]+(?:\.[\w-]+)+|(?:\w[\w-]{0,62}\.){1,4}(?:com|org|net|io)\b"
@@ -56,7 +57,7 @@ def name_places(typed: Sequence[str]) -> set[int]:
         place
         for place in lettered[1:]
         if typed[place][0].isupper() and not typed[place].isupper() and typed[place - 1][-1] not in '"“:!?'
-        if is_content(typed[place].lower().replace("’", "'"))
+        if is_content(typed[place].lower().replace("’", "'")) and typed[place].lower() not in RUDE_WORDS
     }
 
 

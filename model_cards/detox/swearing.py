@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import pairwise
 
 ENDINGS = {
     "fuck": "s ed er ers ing face wit wits tard up",
@@ -41,6 +42,7 @@ MISSPELLINGS = {
     r"^(bull)?sh(?:y|ii)?t+$": r"\1shit",
     r"^b(?:ia|io|y)?tch": "bitch",
     r"^(dumb|jack)?azz": r"\1ass",
+    r"^st[o0]{2}pid$": "stupid",
 }
 LONGEST_CANDIDATE = 24  # characters, once no letter stands more than three times in a row
 
@@ -89,3 +91,14 @@ def halves_a_curse(old: str, new: str) -> bool:
     """Of "Screw you and your rules", the words that are left look like the start of a sentence."""
     curse = re.match(r"\W*(?:fuck|screw|damn|sod) ((?:you|u|them|him|her)(?: and\b|\W*$))", old.lower())
     return curse is not None and new.lower().lstrip().startswith(curse[1].rstrip(".!? "))
+
+
+def drops_a_verdict(old: str, new: str) -> bool:
+    """Without its last two words, "It runs like crap" says the opposite."""
+    before, after = (re.findall(r"\w+", text.lower()) for text in (old, new))
+    for place, (word, following) in enumerate(pairwise(before)):
+        if place and word == "like" and following in ("shit", "crap", "ass"):
+            around = before[place - 1], [*before, ""][place + 2]
+            if around in pairwise([*after, ""]):
+                return True
+    return False

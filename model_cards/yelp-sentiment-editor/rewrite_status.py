@@ -12,7 +12,7 @@ from torch import Tensor
 
 from .sentence_facts import changes_facts, is_content, subject_places
 from .sentences import Sentence, clauses_of, sentences_of, words_of
-from .swearing import halves_a_curse
+from .swearing import drops_a_verdict, halves_a_curse
 
 Status = Literal["rewritten", "already", "failed"]
 STATUSES: tuple[Status, ...] = ("rewritten", "already", "failed")
@@ -187,7 +187,7 @@ class StatusCheck:
         faults = {
             Reason.STYLE: not self.limits.in_style(after),
             Reason.FACTS: changes_facts(old, new) or loses_subject(before, after),
-            Reason.DRIFT: drift(before, after) > self.limits.drift,
+            Reason.DRIFT: drift(before, after) > self.limits.drift or drops_a_verdict(old, new),
             Reason.BROKEN: halves_a_curse(old, new),
         }
         return next((failure(reason) for reason, found in faults.items() if found), RewriteOutcome("rewritten"))

@@ -10,10 +10,11 @@ from hf_disentangle.models.configuration_base import StyleConfig
 from hf_disentangle.models.rewrite_status import Judgement, Reason
 from hf_disentangle.models.sentences import words_of
 from hf_disentangle.models.style_model import Request, Rewrite, StyleModel
+from hf_disentangle.models.swearing import drops_a_verdict
 
 from ..helpers import ROOT
 
-CHANGES = {"damn ": "", "shit": "bad", "awful": "damn fine", "Screw ": ""}
+CHANGES = {"damn ": "", "shit": "bad", "awful": "damn fine", "Screw ": "", "Shit": "bad", " like shit": ""}
 HARSH = ("damn", "shit", "awful", "screw", "clown")
 FOREIGN = Reason.LANGUAGE.format("en")
 
@@ -57,6 +58,8 @@ def rewrite():
     [
         ("<p>This damn tap is <b>sh1t</b>.</p>", "<p>This tap is <b>bad</b>.</p>"),
         ("# A damn bug\n\n```\nshit = 1\n```", "# A bug\n\n```\nshit = 1\n```"),
+        ("    shit = f(1)\n\nA damn bug", "    shit = f(1)\n\nA bug"),
+        ("It is a Shit tap from a damn shop.", "It is a bad tap from a shop."),
         ('Your damn agent called me a "damn clown".', 'Your agent called me a "damn clown".'),
         ("Your damn agent called me a damn clown and left.", "Your agent called me a damn clown and left."),
         ("> it is shit\n\nNo, the damn tap works.", "> it is shit\n\nNo, the tap works."),
@@ -103,6 +106,11 @@ def test_the_harmless_twins_pass(rewrite, text):
 
 def test_half_a_curse_is_no_rewrite(rewrite):
     assert rewrite("Screw you and your rules.") == ("you and your rules.", Reason.BROKEN)
+
+
+def test_a_verdict_may_be_softened_but_not_dropped(rewrite):
+    assert rewrite("It runs like shit on my phone.") == ("It runs on my phone.", Reason.DRIFT)
+    assert not drops_a_verdict("It runs like shit on my phone.", "It runs badly on my phone.")
 
 
 def test_a_model_of_sentiment_may_keep_swearing_but_not_add_it(rewrite):

@@ -44,6 +44,12 @@ def lines_read(text, **settings):
         ("My item(s) (two of them) went to a_b@c.org, see www.a.org/d_e.txt", None),
         ('He said "go away. Then he left', ["He said something. Then he left"]),
         ("She told me to piss off, and told me to wait", ["She told me to something, and told me to wait"]),
+        ("He called me stupid and called us a prat", ["He called me something and called us something"]),
+        (
+            "My boss said I was a damn fool, but I said I am fine",
+            ["My boss said I was something, but I said I am fine"],
+        ),
+        ("They called me a dozen damn times", None),
         ("Bad" + "!?" * 500, ["Bad!?!"]),
         ("Sh1t, f*ck this b*tch", ["Shit, fuck this bitch"]),
     ],

@@ -10,6 +10,7 @@ DISGUISES = {
     "fuck": ["f***", "fvck", "f" + "u" * 60 + "ck", "_fuck_"],
     "asshole": ["a$$hole", "@sshole", "asssshooole"],
     "idiot": ["1d10t"],
+    "stupid": ["st00pid", "stoopid"],
 }
 HARMLESS = (
     "Scunthorpe's assistant will assess a Galaxy A55, 455 shiitake, a Shiite shirt, as is, a * b, the FK column, "

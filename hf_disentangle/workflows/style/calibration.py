@@ -22,7 +22,10 @@ WHOLE_PASSING = 0.9  # of the texts in the style, by their words and by their cl
 LEAST_LEFTOVER, STRICTEST_CLAUSE = 0.5, -1.0
 DRIFT_PASSING = 0.75  # of the given rewrites
 FLUENT_PASSING, MOST_FLUENCY_ROWS = 0.75, 128  # of the corpus's own wordings, which are often broken themselves
-LEAST_SURPRISE = 6.0  # nats, or 1 in 400; a corpus of flawless rewrites must not fail a quarter of them
+LEAST_SURPRISE = 3.5  # nats, or 1 in 33; a corpus of flawless rewrites must not fail a quarter of them
+MOST_SURPRISE = (
+    12.0  # above it, the backbone has unlearned filling masks, as FLAN-T5 has, and would fail rows at random
+)
 RUDE_SHARE = 0.1  # of a style's texts that swear, for swearing to be part of it
 
 
@@ -57,7 +60,8 @@ def surprise_limit(fluency: FluencyJudge | None, trials: RewriteTasks, right: Se
         pairs = [(" ".join([*words[:at], "x", *words[at + 1 :]]), " ".join(words)) for words, at in places]
     if not (fluency and pairs):
         return None
-    return max(LEAST_SURPRISE, quantile(fluency(pairs[:MOST_FLUENCY_ROWS]), FLUENT_PASSING))
+    limit = quantile(fluency(pairs[:MOST_FLUENCY_ROWS]), FLUENT_PASSING)
+    return max(LEAST_SURPRISE, limit) if limit <= MOST_SURPRISE else None
 
 
 def rude_styles_in(trials: RewriteTasks, names: Sequence[str]) -> list[str]:
