@@ -18,7 +18,7 @@ from ...helpers import QUICK, results_in, same_weights, weights_of
 @pytest.fixture(scope="session")
 def editor_model(trained_once, reviews_csv, t5_folder):
     flags = ["--dataset", reviews_csv, "--attribute_column", "sentiment", *QUICK, "--backbone", t5_folder]
-    return trained_once("editor", "train-style", *flags, "--lora_rank", 16, "--max_steps", 300, "--held_out_share", 0.1)
+    return trained_once("editor", "train-style", *flags, "--lora_rank", 16, "--max_steps", 200, "--held_out_share", 0.1)
 
 
 @pytest.fixture
@@ -95,18 +95,8 @@ def test_the_pipeline_takes_batches(editor_model, batch_size):
 
 
 def test_it_learns_any_attribute_with_the_penalty(train, rewrite, tmp_path):
-    flags = [
-        "--attribute_column",
-        "topic",
-        "--objective",
-        "kl",
-        "--critic_hidden_size",
-        16,
-        "--max_steps",
-        300,
-        "--lora_rank",
-        16,
-    ]
+    flags = ["--attribute_column", "topic", "--objective", "kl", "--critic_hidden_size", 16]
+    flags += ["--max_steps", 200, "--lora_rank", 16]
     assert "weighted_penalty" in train(tmp_path / "run", *flags).err
     food, hotel = ([f"the {word} was great today ." for word in SUBJECTS[topic]] for topic in ("food", "hotel"))
     lines = rewrite(food, "--to", "hotel", "--strength", 2, model=tmp_path / "run")
