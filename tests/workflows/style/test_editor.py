@@ -18,7 +18,7 @@ from ...helpers import QUICK, results_in, same_weights, weights_of
 @pytest.fixture(scope="session")
 def editor_model(trained_once, reviews_csv, t5_folder):
     flags = ["--dataset", reviews_csv, "--attribute_column", "sentiment", *QUICK, "--backbone", t5_folder]
-    return trained_once("editor", "train-style", *flags, "--lora_rank", 16, "--max_steps", 200, "--held_out_share", 0.1)
+    return trained_once("editor", "train-style", *flags, "--lora_rank", 16, "--max_steps", 300, "--held_out_share", 0.1)
 
 
 @pytest.fixture

@@ -22,7 +22,7 @@ def train(cli, reviews_csv, tmp_path):
 
 def test_the_penalty_takes_out_what_an_attacker_reads_without_it(cli, tmp_path):
     flags = ["--dataset", "synthetic", "--config", ROOT / "recipes/configs/demo.yaml", "--max_eval_rows", 500]
-    flags += ["--attribute_column", "sentiment", "--max_steps", 350, "--use_cpu", "--output_dir", tmp_path / "run"]
+    flags += ["--attribute_column", "sentiment", "--use_cpu", "--output_dir", tmp_path / "run"]
     cli("train-style", *flags, "--objective", "none", "--output_dir", tmp_path / "plain")
     printed = cli("train-style", *flags).out
     plain, defended = results_in(tmp_path / "plain"), results_in(tmp_path / "run")
