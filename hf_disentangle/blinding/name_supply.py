@@ -12,6 +12,7 @@ from torch.nn.functional import normalize
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from ..swaps.names import NamePool, from_faker, is_held_out, name_pools
+from .rare_words import RareWords
 from .vocabulary import whole_words
 
 # Faker's locales in Latin letters, beyond the commonest names that the pools have.
@@ -64,6 +65,9 @@ class NameSupply:
     def __init__(self, likeness: Mapping[str, float], keep: Iterable[str] = ()) -> None:
         self.pools, self.kept = [*name_pools("training").values(), *wider_pools()], {word.lower() for word in keep}
         self.in_vocabulary = [word.title() for word, chance in likeness.items() if chance > LIKE_A_NAME]
+        doubtful = [word for word, chance in likeness.items() if NO_NAME < chance <= LIKE_A_NAME]
+        self.words_too = [word.title() for word in doubtful if not is_held_out(word) and word not in self.kept]
+        self.other_words = RareWords([word for word, chance in likeness.items() if chance < NO_NAME])
 
     def part(self, rng: Random, pool: NamePool, is_first: bool) -> str:
         names = pool.female + pool.male if is_first else pool.surnames
@@ -92,5 +96,8 @@ class NameSupply:
             first = f"{first} {self.part(rng, pool, True)}"
         elif draw < 0.11:
             first = f"{first} {self.part(rng, pool, True)[0]}."
+        elif draw < 0.21 and self.words_too:  # beside a name, such a word is a name too
+            word = rng.choice(self.words_too)
+            first, last = (word, last) if rng.random() < 0.3 else (first, word)
         name = f"{first} {last}"
         return rng.choices([name, name.upper(), name.lower()], [90, 5, 5])[0]

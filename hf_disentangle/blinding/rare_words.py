@@ -3,6 +3,7 @@
 The lists are model-written.
 """
 
+from collections.abc import Callable, Sequence
 from random import Random
 from string import ascii_uppercase
 
@@ -47,6 +48,31 @@ al amide amine ase ases ate ated ation azole cyte cytes ectomy emia ene esis gen
 ine ins ism itis ium ization logy lysis mab meter mycin oid ol oma ome omics one ose osis pathy philic plasty scopy
 some static therapy tropic ular us yl
 """.split()  # noqa: SIM905
+ONSETS = "b c d f g h k l l m m n n p r r s s t t v x z br cl ch dr fl gl ph pr sp st str th tr".split()  # noqa: SIM905
+VOWELS = "a a a e e e i i i o o o u y ia ae".split()  # noqa: SIM905
+COINED_ENDINGS = """
+a ia ella us um is ae in in in ins ine ib ab ol il ide ate ase one an ex ix ox on ium ene yl or er ly io ify ics ase
+""".split()  # noqa: SIM905
+
+# X is a rare word, K any that the model knows, and V, N and A are drawn from the lists below.
+FRAMES = (
+    "X V A N", "X V the N of X", "X V X in A N", "X N V N", "X X V K N", "X is a A N that V K", "X and X V N",
+    "A X V K N", "the N of X V X N", "N with X V the A N", "X is required for A N", "X was found in K N",
+    "we measured X and X in N", "A N of X were higher than with X", "X can be used for K N", "how to use X with X",
+    "what is X", "experience with X , X and K", "X does not change the N of K", "X - K N V X",
+)  # fmt: skip
+VERBS = """
+increases reduces causes prevents controls blocks improves requires contains replaces supports stores binds converts
+lowers raises affects produces protects limits treats absorbs connects activates removes predicts carries enables
+""".split()  # noqa: SIM905
+NOUNS = """
+cells growth risk levels pressure infection treatment dose activity tissue patients protein disease response function
+production signal data memory servers queries network software performance storage heat voltage surface water soil
+plants flavour sauce fabric sales costs loss rate structure samples therapy expression symptoms engine output
+""".split()  # noqa: SIM905
+ADJECTIVES = """
+high low chronic acute normal early stable active new common rapid human natural digital thermal open large severe
+""".split()  # noqa: SIM905
 
 
 def learned_word(rng: Random) -> str:
@@ -61,5 +87,34 @@ def acronym(rng: Random) -> str:
     return "".join(rng.choices(ascii_uppercase, k=rng.randint(2, 4))) + rng.choice(["", "", str(rng.randint(1, 20))])
 
 
-def rare_word(rng: Random) -> str:
-    return rng.choice([learned_word, learned_word, acronym, *[lambda rng: rng.choice(TERMS)] * 2])(rng)
+def coined_word(rng: Random, words: Sequence[str]) -> str:
+    """Such as a brand, a drug or a species. Only its surroundings tell that it is not somebody's name."""
+    if rng.random() < 0.5:
+        stem = "".join(rng.choice(ONSETS) + rng.choice(VOWELS) for _ in range(rng.randint(1, 3))) + rng.choice(ONSETS)
+    else:
+        stem = rng.choice(words)[: rng.randint(3, 5)].lower() + rng.choice(words)[1 : rng.randint(1, 4)]
+    return stem + rng.choice(COINED_ENDINGS)
+
+
+class RareWords:
+    """`known` has the model's own words, most of which the user's texts lack."""
+
+    def __init__(self, known: Sequence[str] = ()) -> None:
+        self.known = list(known) or TERMS
+
+    def word(self, rng: Random) -> str:
+        makers: list[Callable[[], str]] = [
+            lambda: coined_word(rng, self.known),
+            lambda: learned_word(rng),
+            lambda: rng.choice(self.known),
+            lambda: rng.choice(TERMS),
+            lambda: acronym(rng),
+        ]
+        return rng.choices(makers, [4, 2, 2, 2, 1])[0]()
+
+    def statement(self, rng: Random) -> str:
+        """A sentence about things, whose subject stands where a person often does."""
+        slots = {"V": VERBS, "N": NOUNS, "A": ADJECTIVES, "K": self.known}
+        parts = rng.choice(FRAMES).split()
+        text = " ".join(self.word(rng) if part == "X" else rng.choice(slots.get(part, [part])) for part in parts)
+        return text[0].upper() + text[1:] + "."

@@ -7,14 +7,13 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn.functional import cosine_similarity
 from transformers import BatchEncoding, PreTrainedTokenizerBase
 
 from ..blinding.examples import TWINS, ExampleMaker, NamedText
 from ..blinding.readers import StockReader
 from .terms import LossTerm, Step
 
-TWIN_WEIGHT, TOKEN_WEIGHT = 4.0, 2.0
+TWIN_WEIGHT, TOKEN_WEIGHT, NAMELESS_WEIGHT = 4.0, 6.0, 8.0
 PLACES = "nameless_places"
 
 
@@ -73,12 +72,16 @@ class IgnoreNames(LossTerm):
 
     def loss(self, step: Step) -> tuple[Tensor, dict[str, Tensor]]:
         first, second = results = step.latent.float().unflatten(0, (TWINS, -1))
-        drift = (results - self.wanted.latent).square().sum(-1).mean() / self.scale
+        drifts = (results - self.wanted.latent).square().sum(-1) / self.scale
+        drift = drifts.mean()
+        is_nameless = (self.places >= 0).sum(1) == step.batch["attention_mask"].sum(1)
+        nameless_drift = (drifts.flatten() * is_nameless).mean()
         gap = (first - second).square().sum(-1).mean() / self.scale
         # The other words must keep their meaning. Without this, rare terms are ignored along with the names.
         rows, columns = (self.places >= 0).nonzero(as_tuple=True)
         wanted = self.wanted.token_states[rows % len(first), self.places[rows, columns]]
-        cosines = cosine_similarity(step.outputs["token_states"][rows, columns].float(), wanted)
-        token_drift = (2 - 2 * cosines).sum() / max(len(cosines), 1)
-        figures = {"drift": drift, "twin_gap": gap, "token_drift": token_drift}
-        return drift + TWIN_WEIGHT * gap + TOKEN_WEIGHT * token_drift, figures
+        # Not a cosine: a model ignores a token by shrinking its state.
+        errors = (step.outputs["token_states"][rows, columns].float() - wanted).square().sum()
+        token_drift = errors / wanted.float().square().sum().clamp(min=1e-12)
+        figures = {"drift": drift, "twin_gap": gap, "token_drift": token_drift, "nameless_drift": nameless_drift}
+        return drift + TWIN_WEIGHT * gap + TOKEN_WEIGHT * token_drift + NAMELESS_WEIGHT * nameless_drift, figures

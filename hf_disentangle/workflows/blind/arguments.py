@@ -44,10 +44,10 @@ class BlindArguments(RunArguments):
     keep: list[str] = option([], "Words that the model must still tell apart, such as: maternity paternity.")
     trust_remote_code: bool = False
 
-    max_steps: int = option(700, "Tuning steps.", group=TUNING)
+    max_steps: int = option(900, "Tuning steps.", group=TUNING)
     per_device_train_batch_size: int = option(12, "Texts in a step. Each is read with two names.", group=TUNING)
-    learning_rate: float | None = option(None, f"(default: {RATE:g}, or {LORA_RATE:g} with LoRA)", group=TUNING)
-    lora_rank: int = option(0, "Tune an adapter of this rank, and merge it, to save memory. 0 tunes all.", group=TUNING)
+    learning_rate: float | None = option(None, f"(default: {LORA_RATE:g}, or {RATE:g} without LoRA)", group=TUNING)
+    lora_rank: int = option(32, "The rank of the adapter that is tuned and merged. 0 tunes all weights.", group=TUNING)
     prompts: list[str] = option([], "What you put before texts, such as 'query: '. (default: its own)", group=TUNING)
     warmup_steps: float = option(0.05, "Steps over which the rate rises, or their share.", group=TUNING)
     save_steps: float = option(250, "Steps between checkpoints.", group=TUNING)
