@@ -1,5 +1,6 @@
 """Redraws the tables and plots of the two papers' pages from `results/`. Run it as `python -m experiments.draw`."""
 
+import json
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -30,6 +31,13 @@ STUDY = REWRITES | {
     "mutual_information_of_sources": ("MI of sources", 3),
     "classifier_accuracy": ("Classifier", 1),
     "leakage": ("Audit", 1),
+}
+CRITICS = {"first_critic": ("First critic", 1), "fresh_critic": ("Fresh critic", 1)}
+ON_YELP = REWRITES | {"attacker_accuracy": ("Audit", 1)} | CRITICS
+CORRECTION = {
+    "planted": {"leakage": ("Attacker", 1)},
+    "fair_wide": {"accuracy": ("Accuracy", 1), "leakage": ("Audit", 1)} | CRITICS,
+    "yelp": ON_YELP,
 }
 
 
@@ -62,12 +70,19 @@ def fits_table(models: pd.DataFrame) -> str:
     return markdown(["R² of", "With", "Eight means", "Without `shen`", "Every model"], rows)
 
 
+def correction_table(part: str, columns: Columns) -> str:
+    paths = sorted((RESULTS / "correction" / part).glob("*.json"))
+    runs = [{"arm": path.stem.partition("-seed")[0], **json.loads(path.read_bytes())["figures"]} for path in paths]
+    return means_table(pd.DataFrame(runs), {"arm": "Run"}, columns)
+
+
 def tables() -> dict[str, str]:
     results = {path.stem: pd.read_csv(path) for path in RESULTS.glob("*.csv")}
     drawn = {
         name: means_table(results[name], {"curve": "Objective", "mi_weight": "λ"}, columns)
         for name, columns in (SWEEPS | {"fair_longer": FAIR}).items()
     }
+    drawn |= {part: correction_table(part, columns) for part, columns in CORRECTION.items()}
     models, by = results["architectures"], {"architecture": "Architecture"}
     geometry = {"within_8_clusters": ("Left within 8 clusters", 2), "latent_mean_cosine": ("Mean cosine", 3)}
     penalised = pd.concat([models[models["architecture"] == BEST], results["penalty"]])
