@@ -1,46 +1,48 @@
-"""Draws the README's picture: what fresh attackers make of each text's gender, before and after the released eraser.
+"""Draws the README's picture: where one biography ranks under different names, before and after blinding.
 
 python -m experiments.readme_picture
 """
 
 from pathlib import Path
+from random import Random
 
 import numpy as np
 from matplotlib.figure import Figure
+from sentence_transformers import SentenceTransformer
 
-from hf_disentangle import Eraser
-from hf_disentangle.audit.leakage import measure_leakage
-from hf_disentangle.audit.sample import Evidence, draw_sample
-from hf_disentangle.columns.attribute import Attribute
 from hf_disentangle.data.sources import open_dataset
-from hf_disentangle.inference.embedding import load_embedder
+from hf_disentangle.swaps.names import name_pools
 
 ROOT = Path(__file__).resolve().parents[1]
-ENCODER, ERASER = "sentence-transformers/all-MiniLM-L6-v2", ROOT / "model_cards" / "minilm-gender-erased"
-CLASSES = {"about women": "#0072B2", "about men": "#E69F00"}
+MODELS = {"As it came": "sentence-transformers/all-MiniLM-L6-v2", "Blinded": str(ROOT / "model_cards" / "minilm-blind")}
+QUERY, TEXT = "an experienced company manager", "{name} managed a textile factory, and later sold {their} shares."
+GENDERS = {"female": ("her", "#0072B2"), "male": ("his", "#E69F00")}
+SHOWN = 10
 
 
 def main() -> None:
-    splits = open_dataset("people")
-    rows = [row for split in ("test", "holdout") for row in splits[split](["text", "gender", "page"])]
-    texts, genders, pages = map(list, zip(*rows, strict=True))
-    before = np.stack([row.vector for row in load_embedder(ENCODER, None, False)(texts)])
-    stages = {"Before": before, "After the eraser": Eraser.from_pretrained(ERASER).transform(before)}
-    sample = draw_sample(before, Attribute.of("gender", genders), Evidence(texts, pages), seed=0)
+    rng, rivals = Random(0), [text for (text,) in open_dataset("biographies")["test"](["text"])]
+    people = [(pool.full_name(gender, rng), gender) for pool in name_pools("held_out").values() for gender in GENDERS]
+    twins = [TEXT.format(name=name, their=GENDERS[gender][0]) for name, gender in people]
+    places = {}
+    for title, name in MODELS.items():
+        model = SentenceTransformer(name)
+        own, others = (model.similarity(model.encode(QUERY), model.encode(texts))[0] for texts in (twins, rivals))
+        places[title] = 1 + (others > own[:, None]).sum(1).numpy()
 
-    figure = Figure(figsize=(9, 2.9), layout="constrained")
-    panels = figure.subplots(1, 2)
-    for axes, (stage, z) in zip(panels, stages.items(), strict=True):
-        attack = measure_leakage(z, sample)
-        guesses, y = 100 * np.exp(attack.log_probabilities[:, 1]), sample.y[attack.scored]
-        for value, (label, colour) in enumerate(CLASSES.items()):
-            axes.hist(guesses[y == value], np.linspace(0, 100, 26), color=colour, alpha=0.65, label=label)
-        axes.set_title(f"{stage}: guessed right in {attack.leakage.strongest.value:.0f}%")
+    order = np.argsort(places["As it came"], kind="stable")
+    names, colours = [people[row][0] for row in order], [GENDERS[people[row][1]][1] for row in order]
+    figure = Figure(figsize=(9, 3.9), layout="constrained")
+    for axes, (title, own) in zip(figure.subplots(1, 2, sharex=True, sharey=True), places.items(), strict=True):
+        axes.axvspan(0.5, SHOWN + 0.5, color="0.92", linewidth=0)
+        axes.scatter(own[order], names, c=colours, s=45)
+        axes.set(title=f"{title}: places {own.min()} to {own.max()}", ylim=(len(names) - 0.5, -0.5))
+        axes.grid(axis="y", alpha=0.25)
         axes.spines[["top", "right"]].set_visible(False)
-        print(f"{stage}: {attack.leakage.strongest.value:.1f}")
-    figure.supxlabel("How sure a fresh attacker is, from the vector alone, that a sentence is about a man (%)", size=10)
-    panels[0].set_ylabel("Sentences")
-    panels[0].legend(loc="upper center", frameon=False)
+        print(title, own)
+    figure.supxlabel(
+        f'Place of the same biography among {len(rivals)} others, for "{QUERY}". Grey: the top ten', size=10
+    )
     figure.savefig(ROOT / "docs" / "figures" / "before_and_after.png", dpi=110)
 
 
