@@ -23,7 +23,7 @@ ERASER_ROWS_PER_STEP = 50
 
 
 def training(folder: Path, device: str, steps: int) -> None:
-    run = QUIET | {"output_dir": str(folder), "max_steps": steps, "use_cpu": device == "cpu"}
+    run: dict[str, Any] = QUIET | {"output_dir": str(folder), "max_steps": steps, "use_cpu": device == "cpu"}
     train_style(StyleArguments(dataset="synthetic", attribute_column="sentiment", **run))
 
 
@@ -33,7 +33,7 @@ def blinding(folder: Path, device: str, steps: int) -> None:
     tokenizer = BertTokenizer().train_new_from_iterator(texts, 2000, show_progress=False)
     BertModel(BertConfig(vocab_size=len(tokenizer), **MINILM)).save_pretrained(folder / "stock")
     tokenizer.save_pretrained(folder / "stock")
-    run = QUIET | {"output_dir": str(folder / "blind"), "max_steps": steps, "use_cpu": device == "cpu"}
+    run: dict[str, Any] = QUIET | {"output_dir": str(folder / "blind"), "max_steps": steps, "use_cpu": device == "cpu"}
     blind(BlindArguments(model=str(folder / "stock"), dataset="biographies", **run))
 
 

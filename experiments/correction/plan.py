@@ -13,7 +13,9 @@ CURES = {"shared_gate": "SharedGate", "wider": "Wider", "restarted": "Restarted"
 OBJECTIVES = {name: name for name in ("adversarial", "vclub", "kl", "renyi")} | {
     name: f"experiments.correction.cures:{kind}" for name, kind in CURES.items()
 }
-PLANTED = {name: {"objective": name, "mi_weight": 10} for name in ("adversarial", "vclub", "kl", "renyi")}
+PLANTED: dict[str, dict[str, Any]] = {
+    name: {"objective": name, "mi_weight": 10} for name in ("adversarial", "vclub", "kl", "renyi")
+}
 #: The width of z, and each arm's objective and λ.
 FAIR: dict[str, tuple[int, list[tuple[str, float]]]] = {
     "fair_wide": (64, [(name, 0.4) for name in ("adversarial", "kl", *CURES)] + [("adversarial", 1), ("moments", 1)]),
@@ -48,7 +50,7 @@ def planned_runs() -> Iterator[PlannedRun]:
     for seed in SEEDS:
         for part, (width, arms) in FAIR.items():
             for name, weight in arms:
-                settings: dict[str, Any] = {"objective": OBJECTIVES[name], "latent_size": width, "mi_weight": weight}
+                settings = {"objective": OBJECTIVES[name], "latent_size": width, "mi_weight": weight}
                 yield PlannedRun(part, f"{name}-{weight}", seed, settings, measure_fair, frozen_vectors)
     for seed in SEEDS:
         for name, weight in ON_YELP:

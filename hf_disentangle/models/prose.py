@@ -140,7 +140,7 @@ class MarkupDraft:
     def change_line(self, line: Sequence[Letter], new: str) -> bool:
         """False if a change was left out, since it touched a stand-in."""
         olds, news = list(TOKEN.finditer("".join(letter.read for letter in line))), list(TOKEN.finditer(new))
-        keys = ([token[0].lower() for token in tokens] for tokens in (olds, news))
+        old_keys, new_keys = ([token[0].lower() for token in tokens] for tokens in (olds, news))
         whole = True
 
         def gap(place: int) -> Sequence[Letter]:
@@ -150,7 +150,7 @@ class MarkupDraft:
         def new_gap(place: int) -> str:
             return new[news[place - 1].end() : news[place].start()] if 0 < place < len(news) else ""
 
-        for step, a, b, c, d in SequenceMatcher(None, *keys).get_opcodes():
+        for step, a, b, c, d in SequenceMatcher(None, old_keys, new_keys).get_opcodes():
             if step == "equal":
                 for old, recased in zip(olds[a:b], news[c:d], strict=True):
                     for letter, read in zip(line[old.start() : old.end()], recased[0], strict=False):
