@@ -8,7 +8,7 @@ import transformers
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import Dense, Normalize
 
-from hf_disentangle.blinding.rare_words import rare_word
+from hf_disentangle.blinding.rare_words import RareWords
 from hf_disentangle.data.sources import open_dataset
 from hf_disentangle.swaps.names import name_pools
 
@@ -41,7 +41,7 @@ def people(part, count):
 def with_a_sense_of_names(network, tokenizer):
     """Pretraining gives the pieces of names a common direction, and positions less weight than words."""
     rng, rows = Random(0), network.get_input_embeddings().weight
-    words = [rare_word(rng) for _ in range(3000)] + [text.split(" ", 2)[2] for text in biographies()[:400]]
+    words = [RareWords().word(rng) for _ in range(3000)] + [text.split(" ", 2)[2] for text in biographies()[:400]]
     in_names, in_words = (
         torch.tensor(tokenizer.encode(" ".join(texts), verbose=False)).bincount(minlength=len(rows))
         for texts in (people("all", 3000), words)
