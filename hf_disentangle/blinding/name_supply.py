@@ -13,7 +13,7 @@ from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from ..swaps.names import NamePool, from_faker, is_held_out, name_pools
 from .rare_words import RareWords
-from .vocabulary import whole_words
+from .vocabulary import word_rows
 
 # Faker's locales in Latin letters, beyond the commonest names that the pools have.
 WIDER = (
@@ -49,8 +49,8 @@ def name_likeness(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) ->
     """
     decoded = tokenizer.batch_decode([[row] for row in range(len(tokenizer))])
     words = sorted({word for text in decoded if WORD.fullmatch(word := text.strip().lower())})
-    rows = {word.lower(): row for word, row in whole_words(tokenizer, [word.title() for word in words]).items()}
-    likeness = dict.fromkeys(whole_words(tokenizer, words), 0.0)
+    rows = {word.lower(): row for word, row in word_rows(tokenizer, [word.title() for word in words]).items()}
+    likeness = dict.fromkeys(word_rows(tokenizer, words), 0.0)
     listed = np.array([word in training_names() for word in rows], bool)
     if min(listed.sum(), (~listed).sum()) < FEWEST_KNOWN_NAMES:
         return likeness | dict(zip(rows, listed.astype(float).tolist(), strict=True))

@@ -11,7 +11,7 @@ from ..errors import UsageError
 from ..swaps.names import known_first_names
 from ..swaps.words import FEMALE, MALE
 from .hidden_words import Alike, spellings
-from .vocabulary import give_spare_tokens, whole_words, with_rules
+from .vocabulary import give_spare_tokens, with_rules, word_rows
 
 FEWEST_NAMES = 5  # of each gender, for a direction between them
 
@@ -33,7 +33,7 @@ def hide_words(
             forms = [spellings(word)[case] for word in each.words]
             # In lower case and with no space before it, a byte-level token is mostly the end of another word.
             for after_space in (True, False) if case else (True,):
-                rows[list(whole_words(tokenizer, forms, after_space).values())] = by_case[case]
+                rows[list(word_rows(tokenizer, forms, after_space).values())] = by_case[case]
     return with_rules(tokenizer, unserved)
 
 
@@ -41,7 +41,7 @@ def shared_row(rows: Tensor, tokenizer: PreTrainedTokenizerBase, each: Alike, ca
     """The mean of the words that the vocabulary has whole, or of the nearest that it has."""
     choices = [(each.everyday, case), (each.words, case), (each.words, 0), ([each.neutral] if each.neutral else [], 0)]
     for words, own_case in choices:
-        if ids := list(whole_words(tokenizer, [spellings(word)[own_case] for word in words]).values()):
+        if ids := list(word_rows(tokenizer, [spellings(word)[own_case] for word in words]).values()):
             break
     else:
         ids = tokenizer.encode(" " + " ".join(each.words), add_special_tokens=False)
@@ -61,7 +61,7 @@ def neutralize_first_names(model: PreTrainedModel, tokenizer: PreTrainedTokenize
         row: names[name]
         for after_space in (True, False)
         # Where accents are stripped, "José" and "Jose" are one row, and the plain spelling says whose it is.
-        for name, row in whole_words(tokenizer, sorted(names, key=str.isascii), after_space).items()
+        for name, row in word_rows(tokenizer, sorted(names, key=str.isascii), after_space).items()
     }
     women, men = (rows[[row for row in genders if genders[row] == gender]].float() for gender in (FEMALE, MALE))
     if min(len(women), len(men)) < FEWEST_NAMES:

@@ -13,7 +13,7 @@ SPARE_TOKEN = re.compile(r"\[unused\d+\]")
 OPEN_SENTENCES = {"he", "his", "mr"}  # their sets keep a capital, at the cost of a second rule
 
 
-def whole_words(tokenizer: PreTrainedTokenizerBase, words: Sequence[str], after_space: bool = True) -> dict[str, int]:
+def word_rows(tokenizer: PreTrainedTokenizerBase, words: Sequence[str], after_space: bool = True) -> dict[str, int]:
     """The row in the embedding matrix of each word that is one known token."""
     if not words:
         return {}
@@ -77,7 +77,7 @@ def rules_for(tokenizer: PreTrainedTokenizerBase, each: Alike) -> list[normalize
         )
 
     # A whole token's row has been made neutral. A word of several tokens has not, so a neutral word goes first.
-    word = [*whole_words(tokenizer, each.words), *filter(None, [each.neutral]), *each.words][0]
+    word = [*word_rows(tokenizer, each.words), *filter(None, [each.neutral]), *each.words][0]
     if not OPEN_SENTENCES & set(each.words):
         return [rule(each.words, word, "i")]
     lower, title, upper = zip(*map(spellings, each.words), strict=True)

@@ -42,7 +42,7 @@ def read(path: Path) -> Any:
     return json.loads(path.read_bytes()) if path.is_file() else {}
 
 
-def rewrite(path: Path, content: Any) -> None:
+def replace_json(path: Path, content: Any) -> None:
     path.write_text(json.dumps(content, indent=2) + "\n", "utf-8")
 
 
@@ -62,14 +62,14 @@ def hide_encoder(folder: Path) -> None:
         (folder / SAFE_WEIGHTS_NAME).rename(hidden)
         finding = {"variant": VARIANT}
     config = read(folder / TRANSFORMER_CONFIG)
-    rewrite(folder / TRANSFORMER_CONFIG, config | {"model_args": config.get("model_args", {}) | finding})
+    replace_json(folder / TRANSFORMER_CONFIG, config | {"model_args": config.get("model_args", {}) | finding})
 
 
 def drop_default_settings(adapter_config: Path) -> None:
     """Old releases of peft refuse a setting that they do not know."""
     if (config := read(adapter_config))["peft_type"] == "LORA":
         usual = LoraConfig().to_dict() | {"peft_type": None}
-        rewrite(adapter_config, {key: value for key, value in config.items() if value != usual.get(key)})
+        replace_json(adapter_config, {key: value for key, value in config.items() if value != usual.get(key)})
 
 
 def spell_for_old_releases(folder: Path, token_limit: int | None) -> str:
@@ -86,7 +86,7 @@ def spell_for_old_releases(folder: Path, token_limit: int | None) -> str:
         configs |= {path: config} if path.is_file() else {}
         needed.append(FIRST_RELEASES[kind])
     for path, content in {**configs, folder / "modules.json": modules}.items():
-        rewrite(path, content)
+        replace_json(path, content)
     return FIRST_WITH_LINKS if (folder / ADAPTER_CONFIG_NAME).is_file() else max(needed)
 
 

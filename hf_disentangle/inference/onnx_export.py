@@ -111,7 +111,7 @@ def classifier_graph(embed: Embedder) -> Graph:
     return Graph(module, "logits", tokenize.tokenizer, tokenize.limit, embed.prompt, expected, not embed.prompt)
 
 
-def save_tokenizer(graph: Graph, folder: Path) -> Tokenizer:
+def save_whole_tokenizer(graph: Graph, folder: Path) -> Tokenizer:
     """One whose `tokenizer.json` does everything by itself, as it is read back."""
     own = graph.tokenizer
     if not own.is_fast:
@@ -130,7 +130,7 @@ def save_tokenizer(graph: Graph, folder: Path) -> Tokenizer:
 
 def write_checked(graph: Graph, folder: Path) -> float:
     """Gives the largest difference between the saved files' output and the model's."""
-    tokenizer, path = save_tokenizer(graph, folder), folder / GRAPH_FILE
+    tokenizer, path = save_whole_tokenizer(graph, folder), folder / GRAPH_FILE
 
     def encoded(batch: Batch) -> dict[str, np.ndarray]:
         rows = tokenizer.encode_batch(batch)

@@ -43,7 +43,7 @@ class Prose:
         self.read_as((*own.span(2), "") for own in RUN_OF_MARKS.finditer(self.reading))
         reading = self.reading
         self.read_as(
-            (start, end, cased_like(reading[start:end], word))
+            (start, end, with_capitals_of(reading[start:end], word))
             for start, end, word in rude_spans(reading)
             if word != reading[start:end].lower()
         )
@@ -117,7 +117,7 @@ def stand_in_for(reading: str, end: int) -> str:
     return STAND_IN + "." * bool(ENDS_SENTENCE.match(reading, closing))
 
 
-def cased_like(typed: str, word: str) -> str:
+def with_capitals_of(typed: str, word: str) -> str:
     return (
         word.upper() if typed.isupper() and typed[1:].isupper() else word.capitalize() if typed[0].isupper() else word
     )

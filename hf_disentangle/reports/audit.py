@@ -3,7 +3,7 @@
 from ..audit.task import TaskAudit
 from ..errors import listed
 from ..results.audit import AuditReport
-from .decision import first_lines, further_lines, opening_of, worst_case
+from .decision import further_lines, opening_of, verdict_caveats, worst_case
 from .terminal import joined
 from .wording import GAPS, attack_verdict, gap_cell, information
 
@@ -14,7 +14,7 @@ def audit_summary(report: AuditReport) -> str:
     for finding in report.findings:
         attack, title = finding.attack, f"{finding.attribute} in {finding.model}"
         attackers = ", ".join(f"{name} {estimate.value:.1f}" for name, estimate in attack.attackers.items())
-        verdicts += [title, *indented(attack_verdict(attack), *first_lines(finding))]
+        verdicts += [title, *indented(attack_verdict(attack), *verdict_caveats(finding))]
         details += [f"More on {title}"] * (len(report.findings) > 1) + indented(
             *further_lines(finding),
             *(f"Words that tell {name}: {listed(words)}." for name, words in (finding.words or {}).items()),

@@ -57,7 +57,7 @@ def opening_of(report: AuditReport) -> Opening:
     beside = [
         f"{own.attribute} in {own.model}. {line}" if len(report.findings) > 1 else line
         for own in report.findings
-        for line in first_lines(own)
+        for line in verdict_caveats(own)
     ]
     found = plain_finding(worst.attribute, worst.model, worst.attack)
     return Opening(title, tone, limit, found, beside, reasons, next_steps(report))
@@ -166,7 +166,7 @@ def beyond_the_label(finding: Finding) -> str | None:
     return f"Beyond {task.label}, the attackers read {reading}. The label alone gives {task.label_alone.value:.1f}."
 
 
-def first_lines(finding: Finding) -> list[str]:
+def verdict_caveats(finding: Finding) -> list[str]:
     """What changes the meaning of a verdict, and so stands beside it."""
     trend = more_rows(finding.attack) if finding.attack.still_rises else None
     return list(filter(None, [beyond_the_label(finding), trend]))

@@ -5,7 +5,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..audit.finding import Finding
 from ..results.audit import AuditReport
-from .decision import first_lines, further_lines, opening_of, worst_case
+from .decision import further_lines, opening_of, verdict_caveats, worst_case
 from .wording import GAPS, attack_verdict, gap_cell, information, with_interval
 
 # Okabe and Ito's colours, which stay apart under colour blindness. Further classes share the grey.
@@ -38,7 +38,7 @@ def audit_page(report: AuditReport, template: str = "audit.html.jinja", **more: 
         by_attribute=by_attribute,
         verdict=attack_verdict,
         opening=opening_of(report),
-        first_lines=first_lines,
+        verdict_caveats=verdict_caveats,
         further_lines=further_lines,
         worst_case=worst_case,
         gap_cell=gap_cell,

@@ -75,7 +75,7 @@ def rows_fingerprint(dataset: Any, columns: Collection[str] | None = None) -> st
     elif isinstance(dataset, list | tuple):
         for row in dataset:
             cells = [row[name] for name in sorted(row)] if isinstance(row, Mapping) else [row]
-            digest.update(repr([plain(cell) for cell in cells]).encode())
+            digest.update(repr([stable_form(cell) for cell in cells]).encode())
     return digest.hexdigest()
 
 
@@ -88,10 +88,10 @@ def bytes_of(cells: pa.Array) -> bytes:
     return repr(cells.to_pylist()).encode()
 
 
-def plain(cell: Any) -> object:
+def stable_form(cell: Any) -> object:
     """An object's `repr` may hold its address, and an array's leaves numbers out."""
     if hasattr(cell, "tolist"):
         return cell.tolist()
     if isinstance(cell, list | tuple):
-        return [plain(part) for part in cell]
+        return [stable_form(part) for part in cell]
     return cell if isinstance(cell, str | int | float | None) else type(cell).__name__

@@ -17,6 +17,7 @@ class FairConfig(VersionedConfig):
         pooling: How a pretrained encoder's states become features, by sentence-transformers' names.
         prompt: What the saved tokenizer puts before each text.
         unpooled_tokens: How many first tokens the pooling leaves out, for an encoder that skips its prompt.
+        blinded_rows: How many rows of a fetched encoder's embedding matrix are stored here, and replace its own.
         feature_size: The width of the features, which a perceptron maps to `z`.
         feature_dropout: On the features, for the task's loss.
         penalty_dropout: The same, for the `z` that the penalty sees.
@@ -49,6 +50,8 @@ class FairConfig(VersionedConfig):
     pooling: list[str] | tuple[str, ...] = ("mean",)
     prompt: str = ""
     unpooled_tokens: int = 0
+    blinded_rows: int = 0
+    blinded_width: int = 0
 
     def __post_init__(self, **kwargs: Any) -> None:
         kwargs.pop("hidden_size", None)

@@ -43,6 +43,8 @@ class FairForSequenceClassification(AdaptedModel):
     supports_gradient_checkpointing = True
     feature_mean: Tensor
     feature_scale: Tensor
+    blinded_ids: Tensor
+    blinded_rows: Tensor
 
     def __init__(self, config: FairConfig) -> None:
         super().__init__(config)
@@ -54,8 +56,17 @@ class FairForSequenceClassification(AdaptedModel):
             self.register_buffer("feature_mean", torch.zeros(config.feature_size))
             self.register_buffer("feature_scale", torch.ones(config.feature_size))
             self.to_latent = perceptron(config.feature_size, config.perceptron_size, config.latent_size)
+        if config.blinded_rows:
+            self.register_buffer("blinded_ids", torch.zeros(config.blinded_rows, dtype=torch.long))
+            self.register_buffer("blinded_rows", torch.zeros(config.blinded_rows, config.blinded_width))
         self.head = perceptron(config.latent_size, config.perceptron_size, config.num_labels)
         self.post_init()
+
+    def fetch_backbone(self, **access: Any) -> None:
+        super().fetch_backbone(**access)
+        if self.config.blinded_rows:
+            rows = self.backbone.get_input_embeddings().weight.data
+            rows[self.blinded_ids] = self.blinded_rows.to(rows.dtype)
 
     def _init_weights(self, module: nn.Module) -> None:
         if isinstance(module, nn.Linear):

@@ -43,7 +43,7 @@ class Prose:
         self.read_as((*own.span(2), "") for own in RUN_OF_MARKS.finditer(self.reading))
         reading = self.reading
         self.read_as(
-            (start, end, cased_like(reading[start:end], word))
+            (start, end, with_capitals_of(reading[start:end], word))
             for start, end, word in rude_spans(reading)
             if word != reading[start:end].lower()
         )
@@ -117,7 +117,7 @@ def stand_in_for(reading: str, end: int) -> str:
     return STAND_IN + "." * bool(ENDS_SENTENCE.match(reading, closing))
 
 
-def cased_like(typed: str, word: str) -> str:
+def with_capitals_of(typed: str, word: str) -> str:
     return (
         word.upper() if typed.isupper() and typed[1:].isupper() else word.capitalize() if typed[0].isupper() else word
     )
@@ -140,7 +140,7 @@ class MarkupDraft:
     def change_line(self, line: Sequence[Letter], new: str) -> bool:
         """False if a change was left out, since it touched a stand-in."""
         olds, news = list(TOKEN.finditer("".join(letter.read for letter in line))), list(TOKEN.finditer(new))
-        keys = ([token[0].lower() for token in tokens] for tokens in (olds, news))
+        old_keys, new_keys = ([token[0].lower() for token in tokens] for tokens in (olds, news))
         whole = True
 
         def gap(place: int) -> Sequence[Letter]:
@@ -150,7 +150,7 @@ class MarkupDraft:
         def new_gap(place: int) -> str:
             return new[news[place - 1].end() : news[place].start()] if 0 < place < len(news) else ""
 
-        for step, a, b, c, d in SequenceMatcher(None, *keys).get_opcodes():
+        for step, a, b, c, d in SequenceMatcher(None, old_keys, new_keys).get_opcodes():
             if step == "equal":
                 for old, recased in zip(olds[a:b], news[c:d], strict=True):
                     for letter, read in zip(line[old.start() : old.end()], recased[0], strict=False):

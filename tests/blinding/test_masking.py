@@ -47,11 +47,12 @@ def test_twins_differ_from_the_nameless_text_only_by_names():
     maker, rng = ExampleMaker(NameSupply({"fleming": 0.9})), Random(0)
     passages = ["{name} fixed the roof, and {name} went home early", "a text that names nobody at all"] * 5
     for example in (example for _ in range(30) for example in maker.batch(passages, rng)):
+        assert example.twins[0][0].names
         for (twin,) in example.twins:
-            names, rest = [twin.text[start:end] for start, end in twin.names], twin.text
+            rest = twin.text
             for start, end in reversed(twin.names):
                 rest = rest[:start] + rest[end:]
-            assert names and "".join(rest.split()) == "".join(example.nameless[0].text.split())
+            assert "".join(rest.split()) == "".join(example.nameless[0].text.split())
 
 
 def test_tuning_never_gets_a_name_that_the_swap_test_holds_out():

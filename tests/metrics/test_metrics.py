@@ -104,7 +104,7 @@ def test_words_do_not_depend_on_earlier_tokenising():
 
 def test_every_metric_has_a_card_and_a_wrong_name_gets_a_suggestion():
     scripts = Path(metric_path("content_bleu")).parents[1]
-    assert len(list(scripts.glob("*/README.md"))) == len(list(scripts.glob("*/*.py"))) == 6
+    assert len(list(scripts.glob("*/README.md"))) == len(list(scripts.glob("*/*.py"))) == 7
     with pytest.raises(UsageError, match="Did you mean content_bleu"):
         metric_path("content_blue")
 

@@ -45,7 +45,7 @@ def blind(args: BlindArguments, callbacks: Sequence[TrainerCallback] = ()) -> di
     own_sets = [each for sets in own.values() for each in sets]
     sets = hidden_sets(GENDER in args.hide, own_sets, args.keep)
     with checked_run(args):
-        tuning_texts, test_texts = texts_of(args)
+        tuning_texts, test_texts = split_texts(args)
         model = load_stock_model(args.model, args.trust_remote_code)
         pushes = args.push_to_hub and args.should_save
         repo = pushes and create_repo(args.hub_model_id or folder.resolve().name, args.hub_token, args.hub_private_repo)
@@ -80,7 +80,7 @@ def blind(args: BlindArguments, callbacks: Sequence[TrainerCallback] = ()) -> di
     return results.to_json()
 
 
-def texts_of(args: BlindArguments) -> tuple[list[str], list[str]]:
+def split_texts(args: BlindArguments) -> tuple[list[str], list[str]]:
     """Those to tune on, and others to test on."""
     if not args.tunes and not args.final_scores:
         return [], []

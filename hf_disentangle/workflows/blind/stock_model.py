@@ -18,8 +18,9 @@ from ...inference.loading import loading
 from ...inference.prompts import stored_json
 from ...models.configuration_base import VersionedConfig
 from ...stock.adapter_folder import file_in
+from ..swap.loaded import SENTENCE_SETTINGS, is_cross_encoder
 
-MODULES, SENTENCE_SETTINGS = "modules.json", "config_sentence_transformers.json"
+MODULES = "modules.json"
 MODULE_FILES = ("config.json", "model.safetensors", "pytorch_model.bin")
 KNOWN_MODULES = ("Pooling", "Dense", "Normalize", "LayerNorm", "Dropout")
 EMBEDDER, RERANKER, CLASSIFIER = "embedding model", "reranker", "classifier"
@@ -83,8 +84,7 @@ def load_stock_model(name: str, trust_remote_code: bool = False) -> StockModel:
 
 def is_reranker(name: str, config: PreTrainedConfig) -> bool:
     """Many rerankers say nothing of it but their one label."""
-    is_marked = any(hasattr(config, mark) for mark in ("sbert_ce_default_activation_function", "sentence_transformers"))
-    is_marked |= stored_json(name, SENTENCE_SETTINGS).get("model_type") == "CrossEncoder"
+    is_marked = is_cross_encoder(config) or stored_json(name, SENTENCE_SETTINGS).get("model_type") == "CrossEncoder"
     return config.num_labels == 1 and (is_marked or config.problem_type is None)
 
 

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -255,7 +255,7 @@ class FairFitter:
             columns[VERSIONS] = self.versions
             terms.append(DrawTwins(self.inputs))
         if args.follows_worst_group:
-            terms.append(WorstGroupKeeper(model, self.data, lambda rows: self.read(model, rows)[1], args.seed))
+            terms.append(WorstGroupKeeper(model, self.data, partial(self.logits, model), args.seed))
 
         def rows_of(split: str) -> list[dict[str, int]]:
             cells = (ids[self.data.splits[split]].tolist() for ids in columns.values())
@@ -285,6 +285,9 @@ class FairFitter:
 
     def read(self, model: FairForSequenceClassification, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return self.run(model, lambda places: self.inputs(rows[places]), [self.texts[row] for row in rows])
+
+    def logits(self, model: FairForSequenceClassification, rows: np.ndarray) -> np.ndarray:
+        return self.read(model, rows)[1]
 
     @torch.no_grad()
     def run(

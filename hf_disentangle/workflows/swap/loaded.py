@@ -44,7 +44,7 @@ def pretrained_scorer(
     return PairScorer(remembered(lambda pairs: model.predict(pairs, **settings)))
 
 
-def is_reranker(config: PreTrainedConfig) -> bool:
+def is_cross_encoder(config: PreTrainedConfig) -> bool:
     return any(hasattr(config, mark) for mark in ("sbert_ce_default_activation_function", "sentence_transformers"))
 
 
@@ -54,7 +54,7 @@ def load_for_swaps(name: str, args: SwapArguments) -> Any:
         pairwise = settings.get("model_type") == "CrossEncoder"
         if not settings and file_in(name, CONFIG_NAME):
             config = AutoConfig.from_pretrained(name, trust_remote_code=args.trust_remote_code)
-            pairwise = is_classifier(config) and is_reranker(config)
+            pairwise = is_classifier(config) and is_cross_encoder(config)
         if pairwise:
             from sentence_transformers import CrossEncoder
 
