@@ -18,6 +18,14 @@ def train(request, cli, reviews_csv):
     return lambda folder, *more: cli(request.param, *flags, "--output_dir", folder, *more)
 
 
+@pytest.fixture(autouse=True)
+def as_in_a_terminal():
+    """A shell's background job starts with Ctrl-C ignored."""
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, inherited)
+
+
 def press_ctrl_c(monkeypatch, times):
     """In the middle of the sixth step."""
     update = DisentangleTrainer.update_terms

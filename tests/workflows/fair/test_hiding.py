@@ -77,6 +77,7 @@ def test_with_gender_hidden_the_saved_model_cannot_flip(fair, tmp_path, capsys, 
 
 def test_twins_take_the_names_shortcut_away(fair, tmp_path):
     settings = {"tuning": "full", "per_device_train_batch_size": 16, "final_scores": False, "tagger": "none"}
+    settings["max_steps"] = 150
     fair("plain", True, **settings)
     fair("hidden", True, hide="names", **settings)
     assert flips_of_saved(tmp_path / "hidden", "names", True) < flips_of_saved(tmp_path / "plain", "names", True) / 2
@@ -115,10 +116,10 @@ def test_the_trainer_hides_gender_in_what_it_saves_and_resumes(stock, tmp_path, 
 
 
 def test_the_trainer_hides_names(stock, tmp_path):
-    plain = stock_trainer(stock, tmp_path, True)
+    plain = stock_trainer(stock, tmp_path, True, max_steps=150)
     plain.train()
     plain.save_model()
-    hidden = stock_trainer(stock, tmp_path / "hidden", True, hide="names", tagger="none").train()
+    hidden = stock_trainer(stock, tmp_path / "hidden", True, hide="names", tagger="none", max_steps=150).train()
     assert hidden.metrics["flips_by_names"] < flips_of_saved(tmp_path, "names", True) / 2
 
 

@@ -34,7 +34,7 @@ def pairs_file(tmp_path_factory, pairs):
 @pytest.fixture(scope="session")
 def direct_model(trained_once, pairs_file, t5_folder):
     flags = ["--dataset", pairs_file, "--target_column", "references", "--styles", "harsh", "kind", *QUICK]
-    flags += ["--backbone", t5_folder, "--tuning", "full", "--max_steps", 500, "--held_out_share", 0.1]
+    flags += ["--backbone", t5_folder, "--tuning", "full", "--max_steps", 700, "--held_out_share", 0.1]
     return trained_once("direct", "train-style", *flags)
 
 

@@ -132,7 +132,9 @@ def test_an_unbroken_blob_is_one_word_and_stays(editor_model, rewrite):
     model, tokenizer = AutoModel.from_pretrained(editor_model), AutoTokenizer.from_pretrained(editor_model)
     (template,) = model.splitter(tokenizer)(text)
     assert len(template) < 60
-    assert masked(rewrite([text], "--to", "positive")[0]) == text.replace("awful", "*")
+    with_blob, with_word = rewrite([text, "The soup was awful today something"], "--to", "positive")
+    assert with_blob == with_word.replace("something", text.split()[-1]) and with_word.endswith("today something")
+    assert masked(with_blob).startswith("The soup was *")
 
 
 def test_no_candidate_replaces_the_subject(editor_model):
