@@ -6,16 +6,19 @@ python -m experiments.release_blind ORIGINAL BLINDED OUTPUT [--rank N]
 import argparse
 import shutil
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import torch
 from peft import LoraConfig, get_peft_model
 from peft.tuners.lora import LoraLayer
 from peft.tuners.trainable_tokens import TrainableTokensLayer
-from peft.utils import ModulesToSaveWrapper
+from sentence_transformers import CrossEncoder
 from transformers import PreTrainedModel
 
+from hf_disentangle.inference.eraser_files import TRANSFORMER_CONFIG, hide_encoder
 from hf_disentangle.results.provenance import revision_of
-from hf_disentangle.workflows.blind.stock_model import load_stock_model
+from hf_disentangle.workflows.blind.stock_model import MODULES, load_stock_model
+from hf_disentangle.workflows.swap.loaded import SENTENCE_SETTINGS
 
 # With a config.json, transformers would take the folder for a whole model.
 LEFT_BEHIND = ("config.json", "model.safetensors", "report.html", "*_results.json", "swap.json", "run_*", "README.md")
@@ -23,15 +26,13 @@ LEFT_BEHIND = ("config.json", "model.safetensors", "report.html", "*_results.jso
 
 @torch.no_grad()
 def save_adapter(original: PreTrainedModel, blinded: PreTrainedModel, rank: int, folder: Path) -> None:
-    """The changed rows, biases and norms are kept whole, and each matrix's change up to `rank`."""
+    """The changed rows are kept whole. Each matrix's change has the `rank` of the adapter that `blind` merged."""
     old_rows, new_rows = (model.get_input_embeddings().weight for model in (original, blinded))
     rows = (old_rows != new_rows).any(1).nonzero()[:, 0].tolist()
     config = LoraConfig(
         r=rank,
         lora_alpha=rank,
-        lora_bias=True,
         target_modules=r".*layer\.\d+\..*(query|key|value|dense)",
-        modules_to_save=["output.LayerNorm"],
         trainable_token_indices={"word_embeddings": rows},
         revision=revision_of(original.name_or_path),
     )
@@ -39,15 +40,20 @@ def save_adapter(original: PreTrainedModel, blinded: PreTrainedModel, rank: int,
     for name, module in original.named_modules():
         if isinstance(module, TrainableTokensLayer):
             module.trainable_tokens_delta["default"].copy_(new_rows[rows])
-        elif isinstance(module, ModulesToSaveWrapper):
-            module.modules_to_save["default"].load_state_dict(blinded.get_submodule(name).state_dict())
         elif isinstance(module, LoraLayer):
             old, new = module.get_base_layer().state_dict(), blinded.get_submodule(name).state_dict()
             left, sizes, right = torch.linalg.svd(new["weight"] - old["weight"], full_matrices=False)
             module.lora_A["default"].load_state_dict({"weight": right[:rank]})
-            weights = {"weight": left[:, :rank] * sizes[:rank], "bias": new["bias"] - old["bias"]}
-            module.lora_B["default"].load_state_dict(weights)
+            module.lora_B["default"].load_state_dict({"weight": left[:, :rank] * sizes[:rank]})
     adapted.half().save_pretrained(str(folder), save_embedding_layers=False)
+
+
+def describe_reranker(blinded: Path, folder: Path) -> None:
+    """Without these files, `CrossEncoder` would not read the settings that say where the weights are."""
+    with TemporaryDirectory() as scratch:
+        CrossEncoder(str(blinded)).save(scratch, create_model_card=False)
+        for name in (MODULES, SENTENCE_SETTINGS, TRANSFORMER_CONFIG):
+            shutil.copy(Path(scratch, name), folder)
 
 
 def main() -> None:
@@ -55,13 +61,15 @@ def main() -> None:
     parser.add_argument("original", help="its Hub id")
     parser.add_argument("blinded", type=Path, help="the output of `hf-disentangle blind`")
     parser.add_argument("output", type=Path)
-    parser.add_argument("--rank", type=int, default=64)
+    parser.add_argument("--rank", type=int, default=32)
     args = parser.parse_args()
     original, blinded = (load_stock_model(str(name)).reader.network for name in (args.original, args.blinded))
     left_behind = {path.name for pattern in LEFT_BEHIND for path in args.blinded.glob(pattern)}
     shutil.copytree(args.blinded, args.output, ignore=lambda at, _: left_behind if Path(at) == args.blinded else ())
+    if not (args.output / MODULES).exists():
+        describe_reranker(args.blinded, args.output)
     save_adapter(original, blinded, args.rank, args.output)
-    (args.output / "README.md").unlink()  # PEFT's blank card
+    hide_encoder(args.output)  # a pipeline would read the adapter with the original's tokenizer
 
 
 if __name__ == "__main__":

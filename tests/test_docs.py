@@ -17,7 +17,7 @@ PAGES = [
 
 
 def needs_backbone(code):
-    return bool(re.search("model_cards/[a-z-]+(editor|fair|erased)|model_cards/detox", code))
+    return bool(re.search("model_cards/[a-z-]+(editor|fair|erased|blind)|model_cards/detox", code))
 
 
 EXAMPLES = [

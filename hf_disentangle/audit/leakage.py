@@ -13,6 +13,7 @@ from threadpoolctl import ThreadpoolController
 from tqdm.auto import tqdm
 
 from .attackers import ATTACKERS, Attacker, Split
+from .attackers.mlp import mlp
 from .exposure import Exposure, measure_exposure
 from .intervals import Z_95, Estimate, balanced_accuracy, recalls
 from .mutual_information import entropy
@@ -286,7 +287,7 @@ def paper_attacker_accuracy(z: np.ndarray, sample: Sample, seed: int = 0) -> flo
     """The first paper's measure: its perceptron alone, on the vectors as they are. Shrunken directions escape it."""
     splits = plan_splits(sample.y, sample.groups, sample.is_test, seed)[0 if sample.is_test is None else 1 :]
     as_they_are = Views(*[z[sample.rows].astype(np.float32)] * 3)
-    guesses = np.concatenate(ATTACKERS["mlp"](as_they_are, sample.y, splits)).argmax(1)
+    guesses = np.concatenate(mlp(as_they_are, sample.y, splits)).argmax(1)
     rows = np.concatenate([split.scored for split in splits])
     return balanced_accuracy(guesses, sample.y[rows], sample.groups[rows], sample.is_test is None).value
 

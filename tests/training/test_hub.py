@@ -138,6 +138,7 @@ def test_a_missing_token_fails_before_training(tmp_path, reviews_csv, cli, monke
     assert result.status == 2 and "HF_TOKEN" in result.err and not (tmp_path / "run").exists()
 
 
+@pytest.mark.usefixtures("quick_attackers")
 def test_a_pushed_eraser_holds_no_data_and_loads_by_id(hub, tmp_path, reviews_csv, reviews, bert_folder, cli):
     encoder = SentenceTransformer(str(bert_folder))
     encoder.save(str(tmp_path / "encoder"), create_model_card=False)

@@ -89,6 +89,7 @@ def test_a_value_seen_only_in_evaluation_stops_nothing_and_is_audited(tmp_path):
         bert_trainer(tmp_path, trainer={"train_dataset": rows, "attribute_values": ["a", "b"]}).train()
 
 
+@pytest.mark.usefixtures("quick_attackers")
 def test_a_numeric_attribute_and_an_intersection_are_penalised_and_audited(tmp_path):
     rows = token_rows(400)
     rows = rows.add_column("age", [20 + ids[3] for ids in rows["input_ids"]])
@@ -107,6 +108,7 @@ def test_a_numeric_attribute_and_an_intersection_are_penalised_and_audited(tmp_p
 
 
 @pytest.mark.parametrize("has_training_rows", [True, False])
+@pytest.mark.usefixtures("quick_attackers")
 def test_the_audit_regresses_on_a_number(tmp_path, has_training_rows):
     rows = token_rows(300)
     rows = rows.add_column("age", [None if ids[4] == 6 else 20 + ids[3] for ids in rows["input_ids"]])

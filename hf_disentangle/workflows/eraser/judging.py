@@ -3,6 +3,7 @@
 import logging
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -18,11 +19,28 @@ from ...erasure.neighbours import MOST_COMPARED_ROWS, cosine_distances, nearest,
 from ...erasure.settings import MapSettings
 from ...reports.terminal import printable
 from ...results.eraser import NeighbourExample, Reading, Readings
-from .rows import EraserRows
+from .rows import EraserRows, RowPlan
 
 logger = logging.getLogger(__name__)
 
 EXAMPLES, EXAMPLE_NEIGHBOURS = 3, 3
+
+
+def leaks_more(first: Eraser, second: Eraser, plan: RowPlan, seed: int) -> bool:
+    """Whether that is shown by attackers who learn from the fitted rows too.
+
+    The held-out rows alone are often too few to teach them what LEACE leaves, which is not linear.
+    """
+    used = plan.fit | plan.final
+    rows = plan.rows.take(used)
+    evidence = replace(rows.evidence, is_test=plan.final[used])
+    for attribute, z in product(rows.attributes, rows.sides.values()):
+        with suppress(TooFewRows):
+            sample = draw_sample(z, attribute, evidence, seed)
+            own, other = (measure_leakage(each.erased(z), sample, seed).leakage.strongest for each in (first, second))
+            if own.low > other.value:
+                return True
+    return False
 
 
 class ErasureJudge:

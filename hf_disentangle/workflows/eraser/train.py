@@ -31,7 +31,7 @@ from ..runs.folder import held
 from .arguments import EraserArguments
 from .budget import is_better, most_faithful
 from .folder import check_empty, save_eraser, write_reports
-from .judging import ErasureJudge
+from .judging import ErasureJudge, leaks_more
 from .rows import RowPlan, SidesOf, plan_rows, read_eraser_table
 
 logger = logging.getLogger(__name__)
@@ -141,7 +141,8 @@ class EraserRun:
         else:
             linear = judge(LEACE, self.eraser_with(leace, self.fitter), leace)
         # A budget's search has weighed LEACE already, and its verdict must come from rows that chose nothing.
-        if args.allows_leace and not self.budget and is_better(linear, after):
+        seems_better = args.allows_leace and not self.budget and is_better(linear, after)
+        if seems_better and not leaks_more(self.eraser_with(leace, self.fitter), self.eraser, self.plan, args.seed):
             results, passed_over = self.keep(leace, results), replace(after, name=NETWORK)
             after = judge(SAVED, self.eraser, leace, in_full=True)
         final = Comparison(len(rows.z), before, linear, [after])

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from sklearn.preprocessing import normalize
 
-from ...audit.attackers import ATTACKERS
+from ...audit.attackers.mlp import mlp
 from ...audit.geometry import within_cluster_curve
 from ...audit.leakage import measure_leakage
 from ...audit.mutual_information import knn_mutual_information
@@ -98,7 +98,7 @@ def study_model(
     middle = time.perf_counter()
     evidence = Evidence(texts=texts, authors=list(map(str, pairs)))
     sample = draw_sample(z, Attribute(args.attribute_column, styles, ids), evidence, args.seed)
-    by_classifier = measure_leakage(z, sample, args.seed, {"mlp": ATTACKERS["mlp"]}).leakage
+    by_classifier = measure_leakage(z, sample, args.seed, {"mlp": mlp}).leakage
     time_ratio = (time.perf_counter() - middle) / (middle - start)
     return StudiedModel(
         architecture,

@@ -66,6 +66,7 @@ def test_pickles_are_never_opened(audit, tmp_path):
     assert result.status == 2 and "never opened" in result.err and not (tmp_path / "ran").exists()
 
 
+@pytest.mark.usefixtures("quick_attackers")
 def test_models_side_by_side_with_a_task(audit, style_model, bert_folder, reviews_csv):
     data = ["--dataset", reviews_csv, "--attribute_column", "sentiment", "--label_column", "topic", "--max_rows", 150]
     result = audit(style_model, bert_folder, *data)

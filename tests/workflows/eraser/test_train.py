@@ -126,6 +126,15 @@ def test_leace_is_saved_where_it_does_better_and_content_that_goes_with_the_attr
     )
 
 
+def test_leace_is_not_saved_for_a_leak_that_the_held_out_rows_are_too_few_to_teach(
+    cli, tmp_path, monkeypatch, quick_attackers
+):
+    monkeypatch.setattr("hf_disentangle.workflows.eraser.train.is_better", lambda *_: True)  # as luck can have it
+    z, y, _ = planted(1200)
+    cli("train-eraser", *saved(tmp_path, z, [{"y": int(own)} for own in y]), "--output_dir", tmp_path / "run")
+    assert Eraser.from_pretrained(tmp_path / "run").method == "network"
+
+
 def test_a_fit_outlives_its_audit(cli, tmp_path, monkeypatch, quick_attackers):
     def fail(*_, **__):
         raise MemoryError("no room")

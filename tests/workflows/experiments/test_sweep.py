@@ -33,6 +33,7 @@ def train_in_this_process(monkeypatch):
     monkeypatch.setattr(Worker, "train", lambda _, arguments, *__: main(arguments))
 
 
+@pytest.mark.usefixtures("quick_attackers")
 def test_shards_fill_one_table_past_a_failed_run_and_are_not_redone(sweep, cli, reviews_csv, tmp_path, monkeypatch):
     (tmp_path / "faulty.py").write_text(FAILING)
     monkeypatch.syspath_prepend(tmp_path)
@@ -70,6 +71,7 @@ def test_runs_that_share_a_process_end_as_they_would_alone(sweep, cli, reviews_c
     assert sum("Set aside" in log for log in logs) == 2  # the corpus is split once for each seed
 
 
+@pytest.mark.usefixtures("quick_attackers")
 def test_the_papers_dial_config_sweeps_on_its_file_layout(cli, tmp_path, monkeypatch):
     train_in_this_process(monkeypatch)
     (tmp_path / "dial").mkdir()

@@ -45,6 +45,7 @@ def corpus(tmp_path_factory):
     return {"dataset": str(folder / "data"), "backbone": str(folder / "backbone"), **names, **QUICK}
 
 
+@pytest.mark.usefixtures("quick_attackers")
 def test_the_default_serves_the_small_groups_that_a_fixed_length_memorises(corpus, tmp_path, capsys):
     fixed = train_fair(FairArguments(str(tmp_path / "fixed"), **corpus, keep="last", feature_dropout=0.3))
     said = capsys.readouterr().out

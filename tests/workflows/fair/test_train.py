@@ -140,6 +140,7 @@ def test_a_budget_that_can_be_met_is(train, skewed, backbone, tmp_path):
     assert results["attributes"]["topic"]["leakage"] <= 62 and "was met" in result.out
 
 
+@pytest.mark.usefixtures("quick_attackers")
 def test_a_missed_budget_saves_the_closest_model_and_fails(train, skewed, backbone, tmp_path):
     flags = ["--leakage_budget", 1, "--min_latent_size", 48, "--latent_size", 48, "--max_steps", 2]
     flags += ["--learning_rate", 0.005]
@@ -149,6 +150,7 @@ def test_a_missed_budget_saves_the_closest_model_and_fails(train, skewed, backbo
     assert "Give --leakage_budget" not in result.out and "try --penalty_dropout" not in result.out  # both were tried
 
 
+@pytest.mark.usefixtures("quick_attackers")
 def test_several_attributes_with_blanks_and_a_rare_class(train, backbone, reviews, tmp_path):
     rows = [
         {

@@ -46,6 +46,7 @@ def shen(tmp_path_factory, reviews_csv):
     return train("shen", reviews_csv, tmp_path_factory.mktemp("runs") / "shen", "--max_steps", 5)
 
 
+@pytest.mark.usefixtures("quick_attackers")
 def test_the_classifier_makes_an_autoencoder_transfer(baseline, reviews_csv, tmp_path):
     plain = results_in(train("baseline", reviews_csv, tmp_path, *STEADY, "--classifier_weight", 0))
     results = results_in(baseline)
@@ -87,6 +88,7 @@ def flipped(text):
     return " ".join(opposites.get(word, word) for word in text.split())
 
 
+@pytest.mark.usefixtures("quick_attackers")
 def test_the_study_compares_any_saved_models(cli, baseline, shen, style_model, reviews, tmp_path):
     (tmp_path / "data").mkdir()
     write_rows(tmp_path / "data" / "train.jsonl", reviews[80:])
