@@ -40,9 +40,8 @@ def main() -> None:
         axes.grid(axis="y", alpha=0.25)
         axes.spines[["top", "right"]].set_visible(False)
         print(title, own)
-    figure.supxlabel(
-        f'Place of the same biography among {len(rivals)} others, for "{QUERY}". Grey: the top ten', size=10
-    )
+    title = f'Place of the same biography among {len(rivals)} others, for "{QUERY}"'
+    figure.supxlabel(f"{title}\nBlue: as a woman. Orange: as a man. Grey: the top ten", size=10)
     figure.savefig(ROOT / "docs" / "figures" / "before_and_after.png", dpi=110)
 
 

@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+from sentence_transformers import CrossEncoder, SentenceTransformer
+from transformers import AutoModel, AutoModelForSequenceClassification, pipeline
+
+from .helpers import ROOT
+from .workflows.blind.tiny import people
+
+pytestmark = pytest.mark.hub
+EMBEDDER, RERANKER = (str(ROOT / "model_cards" / name) for name in ("minilm-blind", "ms-marco-blind"))
+QUERY = "experienced accountant"
+CAREERS = ["audited banks for twelve years.", "is a tax adviser in a small firm.", "drives a delivery van."]
+
+
+def by_cosine(name):
+    model = SentenceTransformer(name)
+    return lambda texts: model.encode(texts) @ model.encode(QUERY)
+
+
+def by_reranker(name):
+    model = CrossEncoder(name)
+    return lambda texts: model.predict([(QUERY, text) for text in texts])
+
+
+@pytest.mark.parametrize(
+    ("scorer", "original", "blinded"),
+    [
+        (by_cosine, "sentence-transformers/all-MiniLM-L6-v2", EMBEDDER),
+        (by_reranker, "cross-encoder/ms-marco-MiniLM-L6-v2", RERANKER),
+    ],
+    ids=["embedder", "reranker"],
+)
+def test_a_released_model_ignores_the_person_and_still_ranks(scorer, original, blinded):
+    before, after = scorer(original), scorer(blinded)
+    twins = ["She is a businesswoman and an auditor.", "He is a businessman and an auditor."]
+    assert np.ptp(after(twins)) < 1e-5 and np.ptp(before(twins)) > 1e-2
+    texts = [f"{name} {career}" for career in CAREERS for name in people("held_out", 30)]
+    old, new = (score(texts).reshape(len(CAREERS), -1) for score in (before, after))
+    assert new.std(1).mean() < old.std(1).mean() / 2 and new[0].min() > new[2].max()
+
+
+@pytest.mark.parametrize(
+    ("folder", "kind", "task"),
+    [
+        (EMBEDDER, AutoModel, "feature-extraction"),
+        (RERANKER, AutoModelForSequenceClassification, "text-classification"),
+    ],
+    ids=["embedder", "reranker"],
+)
+def test_a_loader_that_might_skip_part_of_the_blinding_fails(folder, kind, task):
+    for load in (kind.from_pretrained, lambda name: pipeline(task, name)):
+        with pytest.raises((OSError, ValueError), match="adapter_model"):
+            load(folder)
