@@ -82,10 +82,15 @@ def test_plain_output_names_its_failed_lines_and_exits_with_1(direct_model, cli,
     assert ["reason" in json.loads(line) for line in marked.out.splitlines()] == [False, True, False]
 
 
-def test_the_run_is_scored_against_its_references_and_calibrated(direct_model):
+def test_the_run_is_scored_against_its_references_and_calibrated(direct_model, pairs):
     results, config = results_in(direct_model), json.loads((direct_model / "config.json").read_text())
     assert results["reference_bleu"] > 90 > results["content_bleu"] and "verdict" not in results
-    assert results["rows_rewritten"] >= 0.9 * results["scored_rows"]
+    # Calibration lets a tenth of right texts fail by their weakest clause, and estimates that from 49 rows.
+    assert results["rows_rewritten"] >= 0.7 * results["scored_rows"]
+    found = pipeline("style-transfer", str(direct_model))(
+        [row["text"] for row in pairs if "," not in row["text"]][:100]
+    )
+    assert sum(own["status"] == "rewritten" for (own,) in found) >= 90
     assert config["status_limits"]["leftover"] < 1 and config["target_styles"] == ["kind"]
     assert "--target_column references" in (direct_model / "README.md").read_text()
 
