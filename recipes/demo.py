@@ -1,4 +1,4 @@
-"""Runs the swap test on an embedding model, blinds it and tests again, then audits it and erases what is left.
+"""Runs the swap test on an embedding model, blinds it and tests again, then audits it and erases an attribute.
 
 Without the Hub, it trains two small rewriters from scratch instead, and audits those.
 """
@@ -69,8 +69,8 @@ def blinding_demo(dataset: str | None, attribute: str, folder: Path) -> list[Pat
     command("blind", ENCODER, "--dataset", dataset or "biographies", *short, "--output_dir", blinded)
     step("3. Test again, on texts and names that blinding never saw")
     command("swap-test", ENCODER, blinded, *search, "--output_dir", folder / "after")
-    step("4. Audit what can still be read from the blinded vectors, erase it, and audit again")
-    command("train-eraser", blinded, *labelled_rows(dataset, attribute), "--output_dir", folder / "erased")
+    step("4. The other question: can an attribute be read from the vectors? Audit, erase, and audit again")
+    command("train-eraser", ENCODER, *labelled_rows(dataset, attribute), "--output_dir", folder / "erased")
     return [folder / "after", folder / "erased"]
 
 
