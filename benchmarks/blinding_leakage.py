@@ -116,7 +116,8 @@ def main() -> None:
             for objective in PENALTY_WEIGHTS:
                 with redirect_stdout(sys.stderr):
                     tune_with_penalty(tied, fit, vectors, objective, Path(scratch) / objective)
-                report(f"--hide gender, with {objective}", *embedded(str(Path(scratch) / objective), held_out, unseen))
+                own, other = embedded(str(Path(scratch) / objective), held_out, unseen)
+                report(f"--hide gender, with {objective}", own, other)
             return
         for name, model in {"As it came": ENCODER, "--hide gender": tied, "--hide gender names": args.blinded}.items():
             (vectors,) = embedded(model, fit)
