@@ -137,12 +137,13 @@ class EraserRun:
         before, passed_over = judge(BEFORE, in_full=True), None
         after = judge(SAVED, self.eraser, results.settings, in_full=True)
         if results.settings.method == "leace":
-            linear = replace(after, name=LEACE)
+            rival, linear = self.eraser, replace(after, name=LEACE)
         else:
-            linear = judge(LEACE, self.eraser_with(leace, self.fitter), leace)
+            rival = self.eraser_with(leace, self.fitter)
+            linear = judge(LEACE, rival, leace)
         # A budget's search has weighed LEACE already, and its verdict must come from rows that chose nothing.
         seems_better = args.allows_leace and not self.budget and is_better(linear, after)
-        if seems_better and not leaks_more(self.eraser_with(leace, self.fitter), self.eraser, self.plan, args.seed):
+        if seems_better and not leaks_more(rival, self.eraser, self.plan, args.seed):
             results, passed_over = self.keep(leace, results), replace(after, name=NETWORK)
             after = judge(SAVED, self.eraser, leace, in_full=True)
         final = Comparison(len(rows.z), before, linear, [after])
