@@ -34,14 +34,15 @@ def moved_by_names(results):
 
 
 @pytest.mark.parametrize(
-    ("family", "lora_rank"), [("bert", 0), ("roberta", 8), ("reranker", 0), ("classifier", 0), ("decoder", 0)]
+    ("family", "lora_rank", "most_left"),
+    [("bert", 0, 0.7), ("roberta", 8, 0.85), ("reranker", 0, 0.7), ("classifier", 0, 0.7), ("decoder", 0, 0.7)],
 )
-def test_tuning_lessens_what_unseen_names_do(tiny, family, lora_rank, tmp_path):
+def test_tuning_lessens_what_unseen_names_do(tiny, family, lora_rank, most_left, tmp_path):
     """A tiny random model can learn only so much. The tutorial's test holds a pretrained one to more."""
     settings = QUICK | {"max_steps": 100, "lora_rank": lora_rank, "learning_rate": 0.02 if lora_rank else 0.01}
     results = blind(BlindArguments(model=tiny(family), output_dir=str(tmp_path), final_scores=False, **settings))
     before, after = (moved_by_names(outputs(family, folder)) for folder in (tiny(family), tmp_path))
-    assert before > 0.3 and after < 0.85 * before
+    assert before > 0.3 and after < most_left * before
     assert weights_of(tmp_path).keys() == weights_of(tiny(family)).keys() and not list(tmp_path.glob("checkpoint-*"))
     assert results["checked_twins"] and "name no longer works" in (tmp_path / "README.md").read_text()
 
