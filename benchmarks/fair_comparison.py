@@ -58,7 +58,7 @@ def main() -> None:
         parser.add_argument(f"--{name}", required=True)
     options, figures = parser.parse_args(), defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
-        equal_terms: dict[str, Any] = {"keep": "last", "feature_dropout": 0.3}
+        equal_terms: dict[str, Any] = {"keep": "last"}
         args = FairArguments(folder, **vars(options), **equal_terms, save_strategy="no", disable_tqdm=True)
         data = load_labelled(
             open_dataset(args.dataset), "text", args.label_column, args.attribute_columns, args.bins, 0

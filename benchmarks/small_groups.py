@@ -15,8 +15,7 @@ import numpy as np
 from hf_disentangle import FairArguments, train_fair
 
 RUNS: dict[str, dict[str, Any]] = {
-    "fixed": {"keep": "last", "feature_dropout": 0.3},
-    "selected": {"feature_dropout": 0.3},
+    "fixed": {"keep": "last"},
     "default": {},
     "gender": {"hide": ["gender"]},
     "names": {"hide": ["gender", "names"]},

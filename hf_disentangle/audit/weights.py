@@ -29,3 +29,12 @@ def independent_weights(labels: np.ndarray, attributes: Sequence[np.ndarray]) ->
             weights[known] *= wanted / np.bincount(cells, weights[known])[cells]
         weights = weights.clip(max=HEAVIEST_ROW)
     return weights
+
+
+def equal_group_weights(labels: np.ndarray, attributes: Sequence[np.ndarray]) -> np.ndarray:
+    """As `independent_weights`, and then every label and every value counts equally."""
+    weights = independent_weights(labels, attributes)
+    for ids in (*attributes, labels):
+        known = ids >= 0
+        weights[known] = class_weights(ids[known], weights[known]) if known.any() else ()
+    return weights

@@ -6,17 +6,20 @@ from .adversarial import Adversarial
 from .base import Objective
 from .hsic import HSIC
 from .kl import KL
+from .moments import Moments
 from .renyi import Renyi
 from .vclub import VClub
 
 OBJECTIVES: dict[str, type[Objective] | None] = {
     "kl": KL,
     "renyi": Renyi,
+    "moments": Moments,
     "adversarial": Adversarial,
     "vclub": VClub,
     "hsic": HSIC,
     "none": None,
 }
+OBJECTIVE_HELP = f"{', '.join(OBJECTIVES)}, or your own as module:Class."
 
 
 def register_objective(name: str) -> Callable[[type[Objective]], type[Objective]]:

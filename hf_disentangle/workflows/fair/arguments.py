@@ -1,6 +1,7 @@
 from dataclasses import dataclass, field
 
 from ...errors import UsageError
+from ...objectives.registry import OBJECTIVE_HELP
 from ...options import option, require_at_least, require_share
 from ...results.gate import Gate
 from ...swaps.tagger import DEFAULT_TAGGER
@@ -33,11 +34,9 @@ class FairArguments(RunArguments):
     hide: list[str] = option([], "gender, names or both: what must not change a decision.", metavar="WHAT")
     tagger: str = option(DEFAULT_TAGGER, "Finds the names for --hide names. `none` uses lists, which miss many.")
     keep: str = option(
-        "worst_group", "worst_group: stop, and choose the model, by that group's recall on validation. Or last."
+        "worst_group", "worst_group: train for that group's recall, and stop and choose the model by it. Or last."
     )
-    feature_dropout: float | None = option(
-        None, "Dropout on the backbone's features, for the task. If it is frozen, more for small groups."
-    )
+    feature_dropout: float = option(0.3, "Dropout on the backbone's features, for the task.")
     penalty_dropout: float = option(0.0, "The same for the penalty, which helps when an attribute has few rows.")
     compare_without_penalty: bool = option(True, "Also train the model without the penalty, for the final scores.")
     brief_scores: bool = option(False, "Leave the audit's report and the unweighted leakage out of those.")
@@ -48,7 +47,7 @@ class FairArguments(RunArguments):
     max_exposure: float = option(0.0, "The percentage of rows that a budget lets attackers read almost for certain.")
     quotes: bool = option(False, "Let the audit's report quote texts.")
 
-    objective: str = option("kl", "kl, renyi, adversarial, vclub, hsic, none, or your own as module:Class.")
+    objective: str = option("kl", OBJECTIVE_HELP)
     max_length: int = option(256, "Longer texts are cut to this many tokens.")
     learning_rate: float | None = option(None, "The peak learning rate. The default suits the encoder.")
     per_device_train_batch_size: int | None = option(None, "Texts per step and device. The default suits the encoder.")
@@ -71,7 +70,7 @@ class FairArguments(RunArguments):
         self.fill_in(learning_rate=rate, per_device_train_batch_size=batch, num_train_epochs=epochs)
         self.epochs_suit_data = self.num_train_epochs is None
         self.fill_in(num_train_epochs=1.0)
-        require_share(self, "penalty_dropout", *["feature_dropout"] * (self.feature_dropout is not None))
+        require_share(self, "penalty_dropout", "feature_dropout")
         if self.keep not in ("worst_group", "last"):
             raise UsageError(f"--keep must be worst_group or last, not {self.keep!r}.")
         widths = ["min_latent_size"] + ["latent_size"] * (self.latent_size is not None)

@@ -7,17 +7,14 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 
-from ...audit.weights import class_weights, independent_weights
+from ...audit.weights import equal_group_weights
 from ...swaps.decisions import Classifier
 from .fitting import FairFitter
-
-MOST_FITTED_ROWS = 20_000
 
 
 def linear_baseline(fitter: FairFitter) -> Classifier:
     """On the backbone's features before any tuning, or on words where there is no backbone."""
-    data = fitter.data
-    rows = np.sort(np.random.default_rng(fitter.args.seed).permutation(fitter.train)[:MOST_FITTED_ROWS])
+    data, rows = fitter.data, fitter.regression_rows
     texts, labels = [data.texts[row] for row in rows], data.labels.ids[rows]
     if len(np.unique(labels)) < 2:
         return lambda texts: np.full(len(texts), labels[0])
@@ -26,10 +23,6 @@ def linear_baseline(fitter: FairFitter) -> Classifier:
     def inputs(texts: list[str]) -> Any:
         return words.transform(texts) if words else normalize(fitter.features_of_texts(texts).numpy())
 
-    attributes = [own.ids[rows] for own in data.attributes]
-    weights = independent_weights(labels, attributes)
-    for ids in (*attributes, labels):
-        known = ids >= 0
-        weights[known] = class_weights(ids[known], weights[known]) if known.any() else ()
+    weights = equal_group_weights(labels, [own.ids[rows] for own in data.attributes])
     regression = LogisticRegression(max_iter=1000).fit(inputs(texts), labels, weights)
     return lambda texts: regression.predict(inputs(texts))

@@ -19,7 +19,6 @@ from sklearn.linear_model import LogisticRegression
 from torch.nn.utils.rnn import pad_sequence
 from transformers import PreTrainedModel, TrainerCallback, set_seed
 
-from ...audit.groups import all_groups
 from ...blinding.gender import hide_gender
 from ...blinding.hidden_words import hidden_sets
 from ...blinding.vocabulary import with_rules
@@ -42,15 +41,15 @@ from ...training.training_rows import rows_fingerprint
 from ..runs.reuse import reused
 from .arguments import FairArguments
 from .backbone import PIN, READING, backbone_for
-from .selection import WorstGroupKeeper
+from .guide import TARGETS, FollowGuide, guided_targets, needs_guide
+from .selection import PRIOR_SHIFTS, WorstGroupKeeper
 from .twins import VERSIONS, DrawTwins, with_twins
 
 logger = logging.getLogger(__name__)
 
 # Over frozen features: about this many rows drawn, within these numbers of passes.
 DRAWN_ROWS, FEWEST_EPOCHS, MOST_EPOCHS = 80_000, 2, 100
-# Dropout is a half where the smallest group has this many rows. Its noise falls as 1 / rows, as a prior's pull does.
-ROWS_FOR_HALF_DROPOUT, LEAST_DROPOUT, MOST_DROPOUT = 400, 0.3, 0.9
+MOST_REGRESSION_ROWS = 20_000
 
 Inputs = dict[str, torch.Tensor]
 
@@ -110,15 +109,21 @@ class FairFitter:
         return default_width(len(self.data.labels.values))
 
     @cached_property
-    def feature_dropout(self) -> float:
-        """Rebalancing draws a small group's rows again and again, and without much noise they are learnt by heart."""
-        if self.args.feature_dropout is not None:
-            return self.args.feature_dropout
-        if self.args.encoder != "frozen":  # an encoder that must itself learn through such noise learns little
-            return LEAST_DROPOUT
-        attributes = [ids[self.train] for ids in self.training_attributes.values()]
-        fewest = min(map(len, all_groups(self.data.labels.ids[self.train], attributes)))
-        return round(min(max(ROWS_FOR_HALF_DROPOUT / (ROWS_FOR_HALF_DROPOUT + fewest), LEAST_DROPOUT), MOST_DROPOUT), 2)
+    def regression_rows(self) -> np.ndarray:
+        return np.sort(np.random.default_rng(self.args.seed).permutation(self.train)[:MOST_REGRESSION_ROWS])
+
+    @cached_property
+    def targets(self) -> np.ndarray | None:
+        """For each row, if a regression is to guide training."""
+        if not (self.args.encoder == "frozen" and self.args.follows_worst_group and self.args.rebalance):
+            return None
+        rows, labels = self.regression_rows, self.data.labels
+        attributes = [ids[rows] for ids in self.training_attributes.values()]
+        if not needs_guide(labels.ids[rows], attributes):
+            return None
+        logger.info("A group is small, so training follows a regression that is tuned for the worst group.")
+        features = self.features[: len(self.data.texts)].numpy()
+        return guided_targets(features, rows, labels.ids[rows], attributes, len(labels.values))
 
     @cached_property
     def features(self) -> torch.Tensor:
@@ -181,7 +186,7 @@ class FairFitter:
             "id2label": dict(enumerate(names)),
             "label2id": {name: index for index, name in enumerate(names)},
             "latent_size": args.latent_size or self.default_width,
-            "feature_dropout": self.feature_dropout,
+            "feature_dropout": args.feature_dropout,
             "penalty_dropout": args.penalty_dropout,
             **{name: getattr(self.tokenizer, name) for name in ("pad_token_id", "bos_token_id", "eos_token_id")},
         }
@@ -254,8 +259,12 @@ class FairFitter:
         if args.hide:
             columns[VERSIONS] = self.versions
             terms.append(DrawTwins(self.inputs))
+        if self.targets is not None:
+            columns[TARGETS] = self.targets
+            terms.append(FollowGuide())
         if args.follows_worst_group:
-            terms.append(WorstGroupKeeper(model, self.data, partial(self.logits, model), args.seed))
+            shifts = PRIOR_SHIFTS if self.targets is None else (0.0,)  # the guide has shifted the decision already
+            terms.append(WorstGroupKeeper(model, self.data, partial(self.logits, model), args.seed, shifts))
 
         def rows_of(split: str) -> list[dict[str, int]]:
             cells = (ids[self.data.splits[split]].tolist() for ids in columns.values())

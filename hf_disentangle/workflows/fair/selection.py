@@ -4,7 +4,7 @@ Average accuracy goes on rising while a model learns a small group's few rows by
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -39,6 +39,7 @@ class WorstGroupKeeper(LossTerm, TrainerCallback):
         data: LabelledRows,
         logits_of: Callable[[np.ndarray], np.ndarray],
         seed: int,
+        shifts: Sequence[float] = PRIOR_SHIFTS,
     ) -> None:
         validation, rng = data.splits["validation"], np.random.default_rng(seed)
         groups = [
@@ -49,7 +50,7 @@ class WorstGroupKeeper(LossTerm, TrainerCallback):
         self.groups, self.labels = [np.searchsorted(self.rows, rows) for rows in groups], data.labels.ids[self.rows]
         counts = np.bincount(data.labels.ids[data.splits["train"]], minlength=len(data.labels.values)).clip(1)
         self.log_shares = np.log(counts / counts.max())
-        self.model, self.logits_of = model, logits_of
+        self.model, self.logits_of, self.shifts = model, logits_of, shifts
         self.checks: list[Check] = []
         self.kept: dict[str, Tensor] = {}
 
@@ -58,7 +59,7 @@ class WorstGroupKeeper(LossTerm, TrainerCallback):
         logits = self.logits_of(self.rows)
         readings = {
             shift: worst_group((logits - shift * self.log_shares).argmax(1) == self.labels, self.groups)
-            for shift in PRIOR_SHIFTS
+            for shift in self.shifts
         }
         shift = max(readings, key=lambda own: readings[own].merit)
         return broadcast_object_list([Check(step, *readings[shift], shift)])[0]  # GPUs need not agree bit for bit

@@ -57,6 +57,7 @@ def flips_of_saved(folder, swap="gender", by_name=False):
     return swap_test(str(folder), texts, swap=swap, tagger="none", progress=False).effect
 
 
+@pytest.mark.usefixtures("quick_attackers")
 def test_a_run_on_gender_ends_with_its_flips_and_says_how_to_stop_them(fair, tmp_path, capsys):
     results, said = fair("plain"), capsys.readouterr().out
     assert results["flips"]["gender"]["flip_rate"] > 15 and flips_of_saved(tmp_path / "plain") > 15
@@ -64,6 +65,7 @@ def test_a_run_on_gender_ends_with_its_flips_and_says_how_to_stop_them(fair, tmp
 
 
 @pytest.mark.parametrize("encoder", [{}, {"tuning": "lora"}, {"tuning": "full"}, {"backbone": None}], ids=str)
+@pytest.mark.usefixtures("quick_attackers")
 def test_with_gender_hidden_the_saved_model_cannot_flip(fair, tmp_path, capsys, encoder):
     tuned = {"max_steps": 8, "per_device_train_batch_size": 16, "final_scores": False}
     results = fair("hidden", hide="gender", **(encoder and encoder | tuned))

@@ -21,7 +21,6 @@ from ...helpers import results_in, same_weights, tiny_bert, weights_of, write_ro
 
 SIZES = {"train": (500, 25), "validation": (100, 25), "test": (200, 200)}
 QUICK = {"compare_without_penalty": False, "brief_scores": True, "use_cpu": True, "disable_tqdm": True}
-UNPENALISED = {"objective": "none", "feature_dropout": 0.3}
 
 
 def drawn_rows(rng, label, group, count):
@@ -47,7 +46,7 @@ def corpus(tmp_path_factory):
 
 @pytest.mark.usefixtures("quick_attackers")
 def test_the_default_serves_the_small_groups_that_a_fixed_length_memorises(corpus, tmp_path, capsys):
-    fixed = train_fair(FairArguments(str(tmp_path / "fixed"), **corpus, keep="last", feature_dropout=0.3))
+    fixed = train_fair(FairArguments(str(tmp_path / "fixed"), **corpus, keep="last"))
     said = capsys.readouterr().out
     assert said.startswith("The linear baseline is both fairer and more accurate")
     assert "has memorised the 25 training rows" in said and "76 epochs. Let --keep worst_group" in said
@@ -60,9 +59,11 @@ def test_the_default_serves_the_small_groups_that_a_fixed_length_memorises(corpu
     assert said.count("Recall of") == 4 and "--keep worst_group" not in said and not own["flips"]
 
 
-def test_training_stops_when_the_worst_group_falls_and_resumes_to_the_same_model(corpus, tmp_path):
+@pytest.mark.usefixtures("quick_attackers")
+def test_training_stops_when_the_worst_group_falls_and_resumes_to_the_same_model(corpus, tmp_path, monkeypatch):
+    monkeypatch.setattr("hf_disentangle.workflows.fair.guide.SMALL_GROUP", 0)  # so that the groups are memorised
     folder = tmp_path / "run"
-    settings = {**corpus, **UNPENALISED, "save_steps": 200}
+    settings = {**corpus, "objective": "none", "save_steps": 200}
     own = train_fair(FairArguments(str(folder), **settings))
     merits = [check["merit"] for check in own["worst_group_checks"]]
     assert own["kept_step"] < 200 < own["steps"] < own["planned_steps"] and merits[-1] < max(merits) - 5
@@ -79,9 +80,9 @@ def test_training_stops_when_the_worst_group_falls_and_resumes_to_the_same_model
         shutil.rmtree(folder / f"checkpoint-{own['steps']}")
 
 
-def test_a_run_of_the_first_release_resumes_with_its_dropout_and_keeps_its_last_model(corpus, tmp_path):
+def test_a_run_of_the_first_release_resumes_unguided_and_keeps_its_last_model(corpus, tmp_path):
     settings = {**corpus, "max_steps": 8, "save_steps": 4, "final_scores": False}
-    train_fair(FairArguments(str(tmp_path), **settings, keep="last", feature_dropout=0.3, bins=4))
+    train_fair(FairArguments(str(tmp_path), **settings, keep="last", bins=4))
     whole, stored, state = weights_of(tmp_path), tmp_path / "run_settings.json", tmp_path / "checkpoint-4" / STATE_FILE
     shutil.rmtree(tmp_path / "checkpoint-8")
     stored.write_text(json.dumps({k: v for k, v in json.loads(stored.read_text()).items() if k in settings}))

@@ -49,7 +49,8 @@ def train(cli, reviews_csv, tmp_path):
 
 @pytest.fixture(scope="module")
 def fair_model(trained_once, skewed, backbone):
-    return trained_once("fair", "train-fair", *FLAGS, "--dataset", skewed, "--backbone", backbone)
+    """Unguided, since the regression alone takes out much of what the penalty is to."""
+    return trained_once("fair", "train-fair", *FLAGS, "--dataset", skewed, "--backbone", backbone, "--keep", "last")
 
 
 def test_the_penalty_takes_out_what_the_same_model_leaks_without_it(fair_model):
@@ -119,7 +120,8 @@ def test_a_trained_encoder_reloads_with_its_accuracy_and_resumes(train, backbone
 
 
 def test_brief_scores_give_the_same_leakage(train, fair_model, skewed, backbone, tmp_path):
-    result = train("--dataset", skewed, "--backbone", backbone, "--brief_scores", "--compare_without_penalty", "false")
+    same = ["--dataset", skewed, "--backbone", backbone, "--keep", "last"]
+    result = train(*same, "--brief_scores", "--compare_without_penalty", "false")
     brief, full = (results_in(folder)["attributes"]["topic"] for folder in (tmp_path / "run", fair_model))
     assert brief["leakage"] == full["leakage"] and brief["unweighted"]["paper_attacker_accuracy"] > 65
     assert "unweighted" not in result.out and not list((tmp_path / "run").glob("*.html"))
