@@ -12,6 +12,8 @@ from matplotlib.figure import Figure
 from hf_disentangle.reports.plots import TITLES, draw_against_weight
 from hf_disentangle.reports.study_plots import INFORMATION, plot_study
 
+from .correction.plan import RUNGS
+
 RESULTS, DOCS = Path(__file__).parent / "results", Path(__file__).parents[1] / "docs"
 PAGES = ("first_paper.md", "second_paper.md")
 BEST = "tian_without_lm"  # on validation
@@ -37,7 +39,7 @@ ON_YELP = REWRITES | {"attacker_accuracy": ("Audit", 1)} | CRITICS
 CORRECTION = {
     "planted": {"leakage": ("Attacker", 1)},
     "fair_wide": {"accuracy": ("Accuracy", 1), "leakage": ("Audit", 1)} | CRITICS,
-    "yelp": ON_YELP,
+    **dict.fromkeys(("yelp", "default_from_nothing", "ladder"), ON_YELP),
 }
 
 
@@ -52,7 +54,7 @@ def means_table(runs: pd.DataFrame, by: Mapping[str, str], columns: Columns) -> 
     rows = [
         [part if isinstance(part, str) else f"{part:g}" for part in group]
         + [cell(seeds[key], decimals) for key, (_, decimals) in columns.items()]
-        for group, seeds in runs.groupby(list(by))
+        for group, seeds in runs.groupby(list(by), observed=True)
     ]
     return markdown([*by.values(), *(name for name, _ in columns.values())], rows)
 
@@ -72,8 +74,12 @@ def fits_table(models: pd.DataFrame) -> str:
 
 def correction_table(part: str, columns: Columns) -> str:
     paths = sorted((RESULTS / "correction" / part).glob("*.json"))
-    runs = [{"arm": path.stem.partition("-seed")[0], **json.loads(path.read_bytes())["figures"]} for path in paths]
-    return means_table(pd.DataFrame(runs), {"arm": "Run"}, columns)
+    runs = pd.DataFrame(
+        {"arm": path.stem.partition("-seed")[0], **json.loads(path.read_bytes())["figures"]} for path in paths
+    )
+    if part == "ladder":
+        runs["arm"] = pd.Categorical(runs["arm"], list(RUNGS))
+    return means_table(runs, {"arm": "Run"}, columns)
 
 
 def tables() -> dict[str, str]:

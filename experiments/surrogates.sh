@@ -64,7 +64,7 @@ fair_longer() {
 # The attribute, the steps, and the flags of the paper's recipe.
 generate() {
   paper=(--config "$configs/$part.yaml" --max_steps "$2" "${@:3}")
-  default=(--max_steps $(($2 * 3 / 2)) --mi_weights "${weights[@]}")
+  default=(--max_steps $(($2 * 3 / 2)) --objectives renyi --mi_weights "${weights[@]}")
   curves train-style --attribute_column "$1" --conditional_scores --num_beams 1 --max_eval_rows 2000 \
     --language_model distilbert/distilgpt2 --max_fluency_rows 100
 }

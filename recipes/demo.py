@@ -81,7 +81,7 @@ def offline_demo(dataset: str, attribute: str, folder: Path) -> list[Path]:
         (result,) = rewrite(text, to=style)
         print(f"  {text}\n    → {style}: {result['generated_text']}  [{result['status']}]")
     data = ["--dataset", dataset, "--attribute_column", attribute]
-    models = {folder / "without-penalty": "none", folder / "with-penalty": "renyi"}
+    models = {folder / "without-penalty": "none", folder / "with-penalty": "moments"}
     for number, (model, objective) in enumerate(models.items(), 2):
         step(f"{number}. Train a small rewriter {model.name.replace('-', ' the ')}, on the corpus {dataset}")
         settings = ["--config", ROOT / "recipes/configs/demo.yaml", "--objective", objective]

@@ -3,15 +3,14 @@
 from dataclasses import replace
 
 import torch
-from torch import Tensor, nn
-from torch.nn.functional import one_hot, softplus
+from torch import Tensor
+from torch.nn.functional import softplus
 
 from hf_disentangle.objectives import ObjectiveConfig, Rows
-from hf_disentangle.objectives.base import CriticNetwork, classifier_loss
+from hf_disentangle.objectives.base import CriticNetwork
 from hf_disentangle.objectives.kl import KL
 
 KEPT_ROWS = 4096
-MEMORY, SHRINKAGE = 8192, 0.5
 
 
 class SharedGate(KL):
@@ -65,50 +64,3 @@ class Restarted(SharedGate):
                 rows.mean(softplus(-rows.own(logits)) + (q[drawn] * softplus(logits)).sum(1)).backward()
                 optimizer.step()
         self.log_ratio.load_state_dict(fresh.state_dict())
-
-
-class MomentRatio(nn.Module):
-    """`log(p / q)` to first order, if each class is a Gaussian close to the standard one."""
-
-    means: Tensor
-    squares: Tensor
-
-    def __init__(self, config: ObjectiveConfig) -> None:
-        super().__init__()
-        self.register_buffer("means", torch.zeros(config.num_classes, config.latent_size))
-        self.register_buffer("squares", torch.zeros(config.num_classes, config.latent_size, config.latent_size))
-
-    def forward(self, rows: Rows) -> Tensor:
-        squares = ((rows.z @ self.squares) * rows.z).sum(2).T - self.squares.diagonal(0, 1, 2).sum(1)
-        return SHRINKAGE * (rows.z @ self.means.T + squares / 2)
-
-    @torch.no_grad()
-    def remember(self, rows: Rows, q: Tensor) -> None:
-        classes, width = self.means.shape
-        errors, share = classes * rows.weights * (one_hot(rows.y, classes) - q).T, min(1, len(rows.y) / MEMORY)
-        identity = torch.eye(width, device=q.device)
-        squares = (errors[:, None] * rows.z.T) @ rows.z - errors.sum(1)[:, None, None] * identity
-        # Not in place, since the backward pass still needs the old values.
-        self.means, self.squares = self.means.lerp(errors @ rows.z, share), self.squares.lerp(squares, share)
-
-
-class Moments(KL):
-    """The second critic takes no steps: it is read from running means of the first one's errors times `z` and `z zᵀ`.
-
-    It has no gate.
-    """
-
-    uses_critics = False
-
-    def __init__(self, config: ObjectiveConfig) -> None:
-        super().__init__(config)
-        self.log_ratio: MomentRatio = MomentRatio(config)
-
-    def penalty(self, rows: Rows) -> Tensor:
-        penalty = super().penalty(rows)
-        with torch.no_grad():
-            self.log_ratio.remember(rows, self.log_q(rows).exp())
-        return penalty
-
-    def critic_loss(self, rows: Rows) -> tuple[Tensor, dict[str, Tensor]]:
-        return classifier_loss(self.log_q(rows), rows)

@@ -9,19 +9,22 @@ from .runs import PlannedRun
 from .yelp import SMALL, measure_style, shared_autoencoder
 
 SEEDS = (0, 1, 2)
-CURES = {"shared_gate": "SharedGate", "wider": "Wider", "restarted": "Restarted", "moments": "Moments"}
-OBJECTIVES = {name: name for name in ("adversarial", "vclub", "kl", "renyi")} | {
+CURES = {"shared_gate": "SharedGate", "wider": "Wider", "restarted": "Restarted"}
+OBJECTIVES = {name: name for name in ("adversarial", "vclub", "kl", "renyi", "moments")} | {
     name: f"experiments.correction.cures:{kind}" for name, kind in CURES.items()
 }
 PLANTED: dict[str, dict[str, Any]] = {
-    name: {"objective": name, "mi_weight": 10} for name in ("adversarial", "vclub", "kl", "renyi")
+    name: {"objective": name, "mi_weight": 10} for name in ("adversarial", "vclub", "kl", "renyi", "moments")
 }
 #: The width of z, and each arm's objective and λ.
 FAIR: dict[str, tuple[int, list[tuple[str, float]]]] = {
-    "fair_wide": (64, [(name, 0.4) for name in ("adversarial", "kl", *CURES)] + [("adversarial", 1), ("moments", 1)]),
+    "fair_wide": (
+        64,
+        [(name, 0.4) for name in ("adversarial", "kl", *CURES, "moments")] + [("adversarial", 1), ("moments", 1)],
+    ),
     "fair_narrow": (4, [(name, 1) for name in ("adversarial", "kl", "moments")]),
 }
-ON_YELP = [("adversarial", 10), ("moments", 5), ("moments", 1), ("adversarial", 1), ("restarted", 10), ("wider", 10)]
+ON_YELP = [("adversarial", 1), ("renyi", 1), ("moments", 1), ("adversarial", 3), ("adversarial", 10)]
 
 #: From the paper's recipe to our default. Each rung keeps the changes above it.
 RUNGS: dict[str, dict[str, Any]] = {
@@ -33,7 +36,8 @@ RUNGS: dict[str, dict[str, Any]] = {
     "decaying_rate": {"learning_rate": 0.003, "lr_scheduler_type": "linear"},
     "noise": {"latent_noise": 0.3},
     "word_swap": {"word_swap": 0.5},
-    "default": {"per_device_train_batch_size": 128, "critic_steps": 2},
+    "larger_batches": {"per_device_train_batch_size": 128, "critic_steps": 2},
+    "default": {"objective": "moments"},
 }
 
 
@@ -58,6 +62,10 @@ def planned_runs() -> Iterator[PlannedRun]:
             yield PlannedRun("yelp", f"{name}-{weight}", seed, settings, measure_style, shared_autoencoder)
         for arm, settings in rungs.items():
             yield PlannedRun("ladder", arm, seed, settings, measure_style, shared_autoencoder)
+    for seed in SEEDS:
+        for name in ("renyi", "moments"):
+            settings = SMALL | rungs["default"] | {"objective": name, "mi_weight": 1, "max_steps": 2000}
+            yield PlannedRun("default_from_nothing", name, seed, settings, measure_style)
     for seed in SEEDS:
         for name in ("adversarial", "vclub", "renyi"):
             settings = SMALL | rungs["paper"] | {"objective": name, "max_steps": 8000}

@@ -29,7 +29,7 @@ class SweepSettings:
     command: str = positional("COMMAND", "train-style or train-fair. Settings that are not listed here go to it.")
     output_dir: Path = option(REQUIRED, "For a folder per run, results.csv and the plots.")
     objectives: list[str] = option([], "Such as kl renyi adversarial vclub hsic.")
-    alphas: list[float] = option([], "Orders, for renyi alone.")
+    alphas: list[float] = option([], "Orders, for renyi and moments.")
     mi_weights: list[float] = option([], "Values of λ.")
     seeds: list[int] = option([], "One run for each.")
     configs: list[Path] = option([], "YAML files, each a recipe of its own.")
@@ -60,7 +60,7 @@ def grid(args: SweepSettings, shared: Given) -> list[Point]:
         given = (parser.given_in(config) if config else {}) | shared | swept
         flags = [f"--{name}={word}" for name, words in given.items() for word in words]
         run = settings_in(settings, given | {"output_dir": [str(args.output_dir)], "disable_tqdm": ["true"]})
-        alpha = run.alpha if run.objective == "renyi" else None
+        alpha = run.alpha if run.objective in ("renyi", "moments") else None
         parts = [args.name, config and config.stem, run.objective, alpha and f"{alpha:g}"]
         curve = " ".join(part for part in parts if part)
         name = re.sub(r"[^\w.]+", "-", f"{curve} weight {run.mi_weight:g} seed {run.seed}").lstrip("-.")

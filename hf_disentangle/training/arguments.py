@@ -7,7 +7,8 @@ from ..blinding.masking import checked_hide
 from ..columns.attribute import BINS_HELP, check_bins
 from ..errors import UsageError, check_seed
 from ..objectives.critics import CriticsConfig
-from ..objectives.registry import find_objective
+from ..objectives.moments import Moments
+from ..objectives.registry import OBJECTIVE_HELP, find_objective
 from ..objectives.renyi import check_alpha
 from ..options import option, require_at_least, require_share
 from ..swaps.tagger import DEFAULT_TAGGER
@@ -21,7 +22,7 @@ class DisentangleArguments(TrainingArguments):
     """`TrainingArguments`, with the penalty's settings."""
 
     attribute_column: str = option("attribute", "The column with the attribute to take out.")
-    objective: str = option("renyi", "kl, renyi, adversarial, vclub, hsic, none, or your own as module:Class.")
+    objective: str = option("renyi", OBJECTIVE_HELP)
     mi_weight: float = option(1.0, "The penalty's weight, λ.")
     alpha: float = option(1.5, "The order of the Rényi divergence, above 1.")
     mi_warmup_share: float = option(0.1, "The share of the run over which the weight rises from 0 to λ.")
@@ -64,7 +65,8 @@ class DisentangleArguments(TrainingArguments):
     hub_strategy: str = option("end", "When to push: end or every_save.")
 
     def __post_init__(self) -> None:
-        find_objective(self.objective)
+        if find_objective(self.objective) is Moments and not self.whiten:
+            raise UsageError("--objective moments needs whitening. Leave --whiten on, or give --objective renyi.")
         self.hide = checked_hide(self.hide or [])
         check_alpha(self.alpha)
         check_bins(self.bins or 0)

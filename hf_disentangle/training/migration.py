@@ -10,8 +10,9 @@ UNRECORDED = {"data": None, "bins": 0, "penalty_cap": 0.0, "task_gradient": None
 #: By a command's settings class, the defaults that have changed since. `run_settings.json` leaves defaults out.
 EARLIER_DEFAULTS: dict[str, dict[str, Any]] = {
     "StyleArguments": {"held_out_share": 0.1},
-    "FairArguments": {"bins": DEFAULT_BINS, "keep": "last", "feature_dropout": 0.3},
+    "FairArguments": {"bins": DEFAULT_BINS, "keep": "last"},
 }
+MOMENTS = "objective.moments.means"
 RETIRED_SETTINGS = ("architecture",)
 
 
@@ -25,7 +26,11 @@ def settings_it_began_with(args: object, stored: Mapping[str, Any], state: Mappi
         (EARLIER_DEFAULTS[own.__name__] for own in type(args).__mro__ if own.__name__ in EARLIER_DEFAULTS), {}
     )
     is_earlier = state is not None and state["data"] is None
-    return {name: stored.get(name, value) for name, value in earlier.items() if is_earlier or name in stored}
+    began = {name: stored.get(name, value) for name, value in earlier.items() if is_earlier or name in stored}
+    critics = (term.get("critics", ()) for term in (state["terms"] if state else ()))
+    if getattr(args, "objective", None) == "moments" and any(own and MOMENTS not in own for own in critics):
+        began["objective"] = stored.get("objective", "renyi")  # the GRU's earlier default
+    return began
 
 
 def bins_it_began_with(state: Mapping[str, Any], attributes: Sequence[Attribute]) -> list[int | None]:

@@ -3,13 +3,10 @@ import time
 from dataclasses import replace
 
 import pytest
-import torch
 
 from experiments.correction import yelp
-from experiments.correction.cures import MEMORY, SHRINKAGE, Moments
 from experiments.correction.plan import planned_runs
 from experiments.correction.runs import PlannedRun, Workplace, remaining, work_through
-from hf_disentangle.objectives import ObjectiveConfig, Rows
 from hf_disentangle.training.checkpoints import last_checkpoint
 
 from ..helpers import write_rows
@@ -59,14 +56,3 @@ def test_a_style_run_stops_at_the_time_limit_and_goes_on_later(place, reviews, m
     work_through([run], place, 1)
     assert last_checkpoint(folder).name == "checkpoint-4"
     assert {"ratio_critic_loss", "both_critics", "fresh_critic"} <= run.result(place.results)["figures"].keys()
-
-
-def test_the_moments_give_the_log_ratio_of_two_close_gaussians():
-    torch.manual_seed(0)
-    ratio, y = Moments(ObjectiveConfig(2, 2)).log_ratio, torch.arange(40 * MEMORY) % 2
-    classes = torch.distributions.Normal(torch.tensor([[0.1, 0], [-0.1, 0]]), torch.tensor([[1, 1.1], [1, 0.9]]).sqrt())
-    z = classes.loc[y] + classes.scale[y] * torch.randn(len(y), 2)
-    ratio.remember(Rows.of(z, y), torch.full((len(y), 2), 0.5))
-    exact = classes.log_prob(z[:500, None]).sum(2).log_softmax(1) + math.log(2)
-    error = ratio(Rows.of(z[:500], y[:500])) / SHRINKAGE - exact
-    assert error.abs().mean() < 0.15 * exact.abs().mean()

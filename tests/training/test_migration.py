@@ -6,6 +6,10 @@ import pytest
 import torch
 
 from hf_disentangle import StyleArguments
+from hf_disentangle.objectives import ObjectiveConfig
+from hf_disentangle.objectives.critics import Critics, CriticsConfig
+from hf_disentangle.objectives.moments import Moments
+from hf_disentangle.objectives.renyi import Renyi
 from hf_disentangle.training.checkpoints import STATE_FILE, read_state
 from hf_disentangle.workflows.runs.folder import check_output_dir, chosen_settings
 
@@ -58,5 +62,18 @@ def test_a_command_keeps_the_defaults_that_it_began_with(tmp_path):
     (tmp_path / "run_settings.json").write_text(json.dumps(settings | {"use_cpu": True}))
     (tmp_path / "checkpoint-1").mkdir()
     for state, share in (({"data": "new"}, 0.15), ({}, 0.1), ({"data": "resumed once"}, 0.1)):
-        torch.save({"format_version": 1, **state}, tmp_path / "checkpoint-1" / STATE_FILE)
+        torch.save({"format_version": 1, "terms": [], **state}, tmp_path / "checkpoint-1" / STATE_FILE)
         assert resumed() == share
+
+
+@pytest.mark.parametrize(("objective", "name"), [(Renyi, "renyi"), (Moments, "moments")])
+def test_a_gru_resumes_with_the_default_objective_that_it_began_with(tmp_path, objective, name):
+    settings = {"dataset": "synthetic", "attribute_column": "sentiment", "use_cpu": True}
+    (tmp_path / "run_settings.json").write_text(json.dumps(settings))
+    (tmp_path / "checkpoint-1").mkdir()
+    critics = Critics(objective(ObjectiveConfig(2, 2)), CriticsConfig()).state_dict()
+    state = {"format_version": 1, "data": "new", "terms": [{"critics": critics}]}
+    torch.save(state, tmp_path / "checkpoint-1" / STATE_FILE)
+    args = StyleArguments(str(tmp_path), **settings, resume_from_checkpoint="true")
+    check_output_dir(args)
+    assert args.objective == name

@@ -35,7 +35,7 @@ def test_weight_zero_gives_the_weights_of_a_plain_trainer(tmp_path):
     assert not same_weights(plain, trained(bert_trainer(tmp_path, mi_weight=1, **shared)))
 
 
-@pytest.mark.parametrize("objective", ["kl", "renyi", "adversarial", "vclub", "hsic"])
+@pytest.mark.parametrize("objective", ["kl", "renyi", "moments", "adversarial", "vclub", "hsic"])
 @pytest.mark.parametrize("cap", [0, 1])
 def test_every_term_is_logged_by_name_and_none_as_the_information(tmp_path, objective, cap):
     settings = {"mi_weight": 2, "mi_warmup_share": 0, "penalty_cap": cap, "logging_steps": 1 if cap else 3}
@@ -45,7 +45,7 @@ def test_every_term_is_logged_by_name_and_none_as_the_information(tmp_path, obje
     weight = entry["penalty_weight"] if cap else 2
     assert entry["weighted_penalty"] == pytest.approx(weight * entry["penalty"], abs=1e-5) and 0 < weight <= 2
     assert entry["loss"] == pytest.approx(entry["task_loss"] + entry["weighted_penalty"], abs=1e-4)
-    assert ("ratio_critic_accuracy" in entry) == (objective in ("kl", "renyi"))
+    assert ("ratio_critic_accuracy" in entry) == (objective in ("kl", "renyi", "moments"))
     assert not any("information" in name or name == "mi" for name in entry)
 
 
@@ -175,6 +175,7 @@ def test_rows_without_an_attribute_train_only_the_task(tmp_path, blank):
 
 
 @pytest.mark.parametrize("hiding", ["transform", "format"])
+@pytest.mark.usefixtures("quick_attackers")
 def test_a_transform_or_a_format_that_hides_the_attribute_trains_as_plain_rows_do(tmp_path, hiding):
     def as_inputs(batch):
         return {"input_ids": batch["tokens"], "labels": batch["class"]}

@@ -8,6 +8,7 @@ from ...data.sources import Source
 from ...erasure.neighbours import COLLAPSED
 from ...erasure.settings import METHODS, MapSettings
 from ...errors import UsageError
+from ...objectives.registry import OBJECTIVE_HELP
 from ...options import REQUIRED, Count, option, positional
 from ...results.gate import Gate
 
@@ -48,7 +49,7 @@ class EraserArguments:
     strength: float = option(1.0, "How hard to remove. More keeps fewer neighbours.", group=MAP)
     width: Count | None = option(None, "The output's width. (default: enough for most of the variance)", group=MAP)
     steps: Count | None = option(None, "Training steps. (default: more for more rows)", group=MAP)
-    objective: str = option("hsic", "hsic, kl, renyi, adversarial, vclub, none, or module:Class.", group=MAP)
+    objective: str = option("hsic", OBJECTIVE_HELP, group=MAP)
     seed: int = 0
     prompt: str | None = None
     truncate_dim: Count | None = option(None, "Erase only the encoder's first dimensions.", group=ENCODER)

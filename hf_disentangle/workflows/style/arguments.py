@@ -2,6 +2,7 @@ from dataclasses import MISSING, dataclass, field
 from typing import Any
 
 from ...errors import UsageError, suggestion
+from ...objectives.registry import OBJECTIVE_HELP
 from ...options import option, require_at_least
 from .kinds.base import RewriterKind
 from .kinds.direct import DirectKind, DirectSettings
@@ -31,7 +32,7 @@ class StyleArguments(GruSettings, SoftSettings, DirectSettings, EditorSettings):
     )
 
     max_eval_rows: int = by_kind("max_eval_rows", "The most rows to rewrite for the final scores.")
-    objective: str = by_kind("objective", "kl, renyi, adversarial, vclub, hsic, none, or your own as module:Class.")
+    objective: str = by_kind("objective", OBJECTIVE_HELP)
     bins: int | None = field(default=0, init=False)  # a style is a class
     critic_steps: int = option(2, "Critic updates per encoder update.")
     learning_rate: float = by_kind("learning_rate", "The model's peak learning rate.")

@@ -15,8 +15,9 @@ def arguments(**settings):
 @pytest.mark.parametrize(
     ("settings", "name", "objective", "batch"),
     [
-        ({}, "gru", "renyi", 128),
-        ({"kind": "gru"}, "gru", "renyi", 128),
+        ({}, "gru", "moments", 128),
+        ({"whiten": False}, "gru", "renyi", 128),
+        ({"kind": "gru"}, "gru", "moments", 128),
         ({"kind": "soft_autoencoder", "filters": 4}, "soft_autoencoder", "none", 128),
         ({"backbone": "some/t5"}, "editor", "none", 48),
         ({"kind": "editor", "backbone": "some/t5"}, "editor", "none", 48),

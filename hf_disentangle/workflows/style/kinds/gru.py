@@ -30,10 +30,12 @@ class GruSettings(AutoencoderSettings):
 class GruKind(AutoencoderKind):
     args: GruSettings
     name, model_class, settings = "gru", GruStyleModel, GruSettings
-    defaults: ClassVar[Mapping[str, object]] = {**AutoencoderKind.defaults, "objective": "renyi"}
+    defaults: ClassVar[Mapping[str, object]] = {**AutoencoderKind.defaults, "objective": "moments"}
 
     def settle(self) -> None:
         super().settle()
+        if not self.args.whiten and not self.args.given["objective"]:
+            self.args.objective = "renyi"  # the moments need whitening
         require_at_least(self.args, 0, "latent_noise")
         require_share(self.args, "word_swap")
         if self.args.schedule == "alternating" and self.args.tie_word_embeddings:
