@@ -23,6 +23,9 @@ from hf_disentangle.data.synthetic import synthetic_rows
 from hf_disentangle.errors import first_line
 
 from .helpers import ROOT, TINY, tiny_bert
+from .hub_answers import remember_answers
+
+gc.set_threshold(50_000)  # with these libraries loaded, the default collects far too often
 
 
 @cache
@@ -37,10 +40,14 @@ def why_no_backbones():
 
 @pytest.fixture(autouse=True)
 def no_hub(request, monkeypatch):
+    # transformers keeps its first client. With a test's closed endpoint in it, every later load would stall.
+    monkeypatch.setattr("transformers.utils.hub._hf_api", None, raising=False)
     if not request.node.get_closest_marker("hub"):
         monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     elif reason := why_no_backbones():
         pytest.skip(f"the released models' backbones cannot be downloaded: {reason}")
+    else:
+        remember_answers(monkeypatch)
 
 
 @pytest.fixture(autouse=True)

@@ -100,6 +100,12 @@ def python(*arguments, check=True, fresh=False, **environment):
     return done
 
 
+def two_processes(*arguments):
+    launcher = ["-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes", 2]
+    address = ["--main_process_ip", "127.0.0.1", "--main_process_port", free_port()]
+    return python(*launcher, *address, *arguments, GLOO_SOCKET_IFNAME="lo", PYTHONPATH=ROOT)
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as server:
         return server.getsockname()[1]

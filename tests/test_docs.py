@@ -29,6 +29,7 @@ EXAMPLES = [
 
 
 @pytest.mark.parametrize("code", EXAMPLES)
+@pytest.mark.usefixtures("quick_attackers")
 def test_the_example_runs(code, tmp_path, monkeypatch, tokenizer, reviews):
     """Tiny local models take the place of the Hub's, and synthetic reviews that of the user's files."""
     stand_ins = {

@@ -316,14 +316,17 @@ def blend(scores: np.ndarray, y: np.ndarray, rows: np.ndarray, weights: np.ndarr
     spreads, biases = seen.std((1, 2)), classes if step == 1 else 1
     spreads[spreads < 1e-9] = np.inf  # one that abstained on these rows has earned no say on the others
     seen = np.ascontiguousarray((seen / spreads[:, None, None]).transpose(0, 2, 1), dtype=np.float64)
-    places = (truth, np.arange(len(truth)))
+    seen, places = seen.reshape(count, -1), (truth, np.arange(len(truth)))
 
     def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
-        log_p = log_softmax(np.tensordot(parameters[:count], seen, 1) + parameters[count:, None], axis=0)
-        error = weights * np.exp(log_p)
+        logits = (parameters[:count] @ seen).reshape(classes, -1) + parameters[count:, None]
+        logits -= logits.max(0)
+        odds = np.exp(logits)  # by hand, since SciPy's checks cost more than these small sums
+        totals = odds.sum(0)
+        error = odds * (weights / totals)
         error[places] -= weights
-        gradient = np.concatenate([np.tensordot(seen, error, 2), error.reshape(biases, -1).sum(1)])
-        return parameters @ parameters / 2 - weights @ log_p[places], gradient + parameters
+        gradient = np.concatenate([seen @ error.ravel(), error.reshape(biases, -1).sum(1)])
+        return parameters @ parameters / 2 + weights @ (np.log(totals) - logits[places]), gradient + parameters
 
     bounds = [(1e-3, None)] * count + [(None, None)] * biases
     with thread_pools().limit(limits=1, user_api="blas"):  # on such small products, two threads take six times as long

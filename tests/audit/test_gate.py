@@ -32,10 +32,12 @@ def test_noise_passes_and_a_strict_gate_judges_the_interval():
     assert gate(z, y, max_leakage=between, strict=False)[1] == []
 
 
+@pytest.mark.usefixtures("quick_attackers")
 def test_too_few_rows_fail():
     assert gate(*noise(40, 4), max_leakage=40)[1] == ["too_few_rows"]
 
 
+@pytest.mark.usefixtures("quick_attackers")
 def test_a_class_that_was_left_out_fails_until_it_is_waived():
     z, y = noise(1200, 4)
     names = ["rare"] * 3 + list(map(str, y[3:]))
@@ -50,6 +52,7 @@ def test_a_class_that_was_left_out_fails_until_it_is_waived():
             gate(z, names, waive_classes=[name])
 
 
+@pytest.mark.usefixtures("quick_attackers")
 def test_a_reading_far_below_chance_is_a_leak():
     z, y = noise(600, 4)
     z[:, 0] += y
@@ -83,6 +86,7 @@ def test_exposure_is_not_found_by_luck_and_is_found_in_one_class(shares):
     assert measure_exposure(scores, y, names, 1).by_class[names[-1]] == 100
 
 
+@pytest.mark.usefixtures("quick_attackers")
 def test_a_class_with_one_vector_is_a_leak_and_no_repeat():
     z, y = noise(400, 8)
     z[y == 1] = z[0] + 1
@@ -101,6 +105,7 @@ def test_a_pair_that_leaks_only_together_is_named():
     )
 
 
+@pytest.mark.usefixtures("quick_attackers")
 def test_the_worst_verdict_leads_and_every_failure_is_named():
     z, y = noise(1000, 3)
     z[:, 0] += 0.6 * y
@@ -138,6 +143,7 @@ def test_a_quantity_is_ranked_and_more_rows_read_more():
 
 
 @pytest.mark.parametrize(("dtype", "offset"), [(np.uint8, 0), (np.int8, 128), (np.float32, 128), (np.int64, 0)])
+@pytest.mark.usefixtures("quick_attackers")
 def test_packed_bits_are_attacked_as_bits(dtype, offset):
     bits = np.random.default_rng(0).integers(2, size=(300, 32))
     packed = (np.packbits(bits, axis=1).astype(int) - offset).astype(dtype)
@@ -145,6 +151,7 @@ def test_packed_bits_are_attacked_as_bits(dtype, offset):
     assert report["leakage"] > 99 and "packed bits" in report["model"]
 
 
+@pytest.mark.usefixtures("quick_attackers")
 def test_a_gap_that_cannot_be_measured_is_unknown():
     row = np.arange(200)
     labels = (row < 100) & (row % 2 == 1)
@@ -218,6 +225,7 @@ def test_an_ambiguous_column_names_its_cells(cells, named):
         audit_vectors(noise(200, 2)[0], cells)
 
 
+@pytest.mark.usefixtures("quick_attackers")
 def test_texts_are_attacked_themselves_and_can_stay_out_of_the_report(cli, reviews, bert_folder, tmp_path):
     rows = [
         {"text": f"{row['text']} {'innit' * (index % 2)}", "dialect": index % 2}

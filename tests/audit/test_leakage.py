@@ -114,6 +114,7 @@ def test_the_verdict_depends_on_the_rows():
     assert audit_vectors(np.ones((600, 4)), noise(600)[1])["leakage"] == pytest.approx(50, abs=1)
 
 
+@pytest.mark.usefixtures("quick_attackers")
 def test_what_was_left_out_binned_or_subsampled_is_reported():
     z, _ = noise(500, 3)
     kinds = ["", " ", None, "pair", "pair"] + ["a"] * 30 + ["b"] * 465
@@ -166,6 +167,7 @@ def test_gaps_match_a_worked_example():
     assert result["gaps"]["demographic_parity"]["interval"] == pytest.approx([0.2, 19.8], abs=1.5)
 
 
+@pytest.mark.usefixtures("quick_attackers")
 def test_the_cluster_curve_falls_at_the_number_of_clusters():
     z, y = noise(300, 4)
     curve = audit_vectors(z + 50 * np.eye(4)[np.arange(300) % 3], y)["results"][0]["within_cluster_curve"]

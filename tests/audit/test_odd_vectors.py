@@ -57,6 +57,7 @@ def test_one_stray_row_of_the_usual_size_hides_no_faint_leak():
     assert attacked(rotated(z), y, "linear").leakage.strongest.value > 93
 
 
+@pytest.mark.usefixtures("quick_attackers")
 def test_outliers_are_named_by_their_row_in_the_users_data():
     z, y = noise(300, 4)
     z[:, 0] += 4 * y

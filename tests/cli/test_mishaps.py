@@ -124,6 +124,7 @@ def test_a_split_whose_labels_are_all_minus_one_is_unlabelled(reviews):
     assert "hidden" not in data.texts and len(data.splits["test"]) > 0
 
 
+@pytest.mark.usefixtures("quick_attackers")
 def test_pandas_blanks_are_no_class():
     cells = pd.array(["a", "b", None] * 60, dtype="string")
     report = audit_vectors(np.random.default_rng(0).normal(size=(180, 2)), cells)
@@ -153,6 +154,7 @@ def test_a_huge_seed_and_a_repeated_key_each_get_a_message(cli, training, style_
 
 
 @pytest.mark.parametrize(("ending", "rows"), [("b\n\n \n", 60), ("\n\n\n", 59)])
+@pytest.mark.usefixtures("quick_attackers")
 def test_a_labels_file_may_end_in_blank_lines(cli, tmp_path, ending, rows):
     np.save(tmp_path / "z.npy", np.random.default_rng(0).normal(size=(60, 2)))
     (tmp_path / "y.txt").write_text("a\nb\n" * 29 + "a\n" + ending)
@@ -163,6 +165,7 @@ def test_a_labels_file_may_end_in_blank_lines(cli, tmp_path, ending, rows):
     assert json.loads((tmp_path / "audit.json").read_text())["rows"] == rows
 
 
+@pytest.mark.usefixtures("quick_attackers")
 def test_without_fasttext_only_the_style_accuracy_is_missing(cli, training, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "fasttext", None)
     done = cli(*training, "--max_steps", 60, "--output_dir", tmp_path)

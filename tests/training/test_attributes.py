@@ -17,6 +17,7 @@ def trainer_on(folder, cells, **settings):
     return bert_trainer(folder, trainer={"train_dataset": rows, "eval_dataset": rows}, **settings)
 
 
+@pytest.mark.usefixtures("quick_attackers")
 def test_the_penalty_bins_an_age_as_the_audit_does(tmp_path, caplog):
     trainer = trainer_on(tmp_path, AGES, max_steps=8, rebalance=False)
     trainer.train()

@@ -102,6 +102,7 @@ def test_a_trained_head_starts_with_the_logits_that_it_had():
     torch.testing.assert_close(model(batch).logits, before)
 
 
+@pytest.mark.usefixtures("quick_attackers")
 def test_a_regression_head_trains_and_is_rebalanced_by_its_quantiles(tmp_path, trained, tokenizer, texts):
     levels = np.column_stack([np.repeat(range(4), [9, 9, 3, 3]), np.repeat(range(4), [3, 3, 9, 9])]).ravel()
     scores = (levels + np.arange(48) / 1000).tolist()  # group b scores 1 higher
@@ -125,6 +126,7 @@ def test_a_multi_label_head_gives_the_pipelines_scores(tmp_path, trained, texts)
 
 
 @pytest.mark.parametrize("lora", [False, True])
+@pytest.mark.usefixtures("quick_attackers")
 def test_the_commands_load_it_and_say_what_was_cleaned(tmp_path, trained, cli, reviews_csv, lora):
     trainer, run = trained(lora=lora), tmp_path / "run"
     trainer.save_model()

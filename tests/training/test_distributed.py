@@ -1,5 +1,6 @@
 import json
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -10,24 +11,36 @@ from hf_disentangle.cli import train_fair, train_style
 from hf_disentangle.training.checkpoints import read_state
 from hf_disentangle.training.terms import LossTerm
 
+from ..forking import run_forked
 from ..helpers import (
     QUICK,
     ROOT,
     TINY,
     bert_trainer,
     free_port,
-    python,
     results_in,
     same_weights,
     tiny_bert,
+    two_processes,
     weights_of,
 )
 
 
-def two_processes(*arguments):
-    launcher = ["-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes", 2]
-    address = ["--main_process_ip", "127.0.0.1", "--main_process_port", free_port()]
-    return python(*launcher, *address, *arguments, GLOO_SOCKET_IFNAME="lo", PYTHONPATH=ROOT)
+def two_forks(*arguments):
+    """With the variables that a launcher sets, and without three more Pythons that import everything."""
+    script = f"import runpy; runpy.run_module({__name__!r}, run_name='__main__')"
+    shared = {
+        "WORLD_SIZE": "2",
+        "MASTER_ADDR": "127.0.0.1",
+        "MASTER_PORT": str(free_port()),
+        "GLOO_SOCKET_IFNAME": "lo",
+    }
+
+    def run(rank):
+        return run_forked(script, arguments, shared | {"RANK": rank, "LOCAL_RANK": rank, "LOCAL_WORLD_SIZE": "2"})
+
+    with ThreadPoolExecutor() as threads:
+        assert [done.stderr[-3000:] for done in threads.map(run, "01") if done.returncode] == []
 
 
 def flags_for(reviews_csv):
@@ -100,7 +113,7 @@ def two(made_once, reviews_csv, t5_folder, bert_folder):
     runs = {name: [*own, *short] for name, own in kinds.items()}
     runs["exact"] = ["style", *flags, *EXACT, "--per_device_train_batch_size", 16]
     spelled = json.dumps({name: list(map(str, own)) for name, own in runs.items()})
-    return made_once("two", lambda folder: two_processes("--module", __name__, folder, spelled))
+    return made_once("two", lambda folder: two_forks(str(folder), spelled))
 
 
 def test_two_processes_reach_the_weights_of_one(tmp_path, two, reviews_csv, cli):

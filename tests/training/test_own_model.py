@@ -78,6 +78,7 @@ def test_a_search_gives_each_trial_its_own_bottleneck_and_critics(tmp_path):
     assert widths == [2, 6, 2] and first == third != second
 
 
+@pytest.mark.usefixtures("quick_attackers")
 def test_a_value_seen_only_in_evaluation_stops_nothing_and_is_audited(tmp_path):
     rows = token_rows(150)
     rows = rows.map(lambda row, index: {"group": "other" if index % 3 == 0 else row["group"]}, with_indices=True)

@@ -36,6 +36,7 @@ def test_the_gate_fails_a_leak_and_passes_noise(audit):
     assert "none found by these attackers on 400 rows" in clean.out and "none found by these" in clean.page
 
 
+@pytest.mark.usefixtures("quick_attackers")
 def test_separate_fit_and_test_files(audit):
     z, y = np.load("leaky.npy"), np.arange(400) % 2
     for name, array in {"a": z[:300], "b": z[300:], "ya": y[:300], "yb": y[300:]}.items():
@@ -46,6 +47,7 @@ def test_separate_fit_and_test_files(audit):
     assert (report["rows"], report["results"][0]["fit_rows"], report["verdict"]) == (100, 300, "leak_found")
 
 
+@pytest.mark.usefixtures("quick_attackers")
 def test_users_text_stays_text_in_a_self_contained_page(audit):
     attack = '<img src=x onerror="alert(1)">'
     table = {"text": [f"{attack} {row}" for row in range(400)], "<b>": ["</svg>\x1b[2J", "b"] * 200}
@@ -80,6 +82,7 @@ def test_models_side_by_side_with_a_task(audit, style_model, bert_folder, review
     assert "Equalised odds gap" in result.out
 
 
+@pytest.mark.usefixtures("quick_attackers")
 def test_python_audits_a_model_for_several_attributes(style_model, reviews):
     from datasets import Dataset, DatasetDict
 

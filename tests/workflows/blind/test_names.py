@@ -6,7 +6,7 @@ from transformers import TrainerCallback, pipeline
 
 from hf_disentangle import BlindArguments, blind
 
-from ...helpers import ROOT, free_port, python, results_in, same_weights, weights_of
+from ...helpers import ROOT, results_in, same_weights, two_processes, weights_of
 from .tiny import biographies, people
 
 TEXTS = [text.split(" ", 2)[2] for text in biographies()[:24]]
@@ -66,9 +66,8 @@ def test_a_resumed_run_ends_as_an_unbroken_one(tiny, lora_rank, tmp_path):
 
 
 def test_the_recipe_runs_on_two_processes(tiny, tmp_path):
-    launch = ["-m", "torch.distributed.run", "--nproc_per_node", 2, "--master_port", free_port()]
     flags = ["--dataset", "biographies", "--max_steps", 4, "--use_cpu", "--no_final_scores", "--output_dir", tmp_path]
-    done = python(*launch, ROOT / "recipes" / "train_blind.py", tiny("bert"), *flags)
+    done = two_processes(ROOT / "recipes" / "train_blind.py", tiny("bert"), *flags)
     assert done.stdout.count("Saved the blinded") == 1 and results_in(tmp_path)["steps"] == 4
     old, new = weights_of(tiny("bert")), weights_of(tmp_path)
     assert not any(torch.equal(old[name], new[name]) for name in old if name.endswith("output.dense.weight"))

@@ -17,6 +17,7 @@ def run_as_the_card_says(folder, rows, monkeypatch):
     return found
 
 
+@pytest.mark.usefixtures("quick_attackers")
 def test_an_eraser_is_exported_whole_with_its_prompt(eraser_run, cli, tmp_path, monkeypatch):
     assert cli("export", eraser_run, "--onnx", "--output_dir", tmp_path).status == 0
     given = run_as_the_card_says(tmp_path, TEXTS, monkeypatch)["sentence_embedding"]
