@@ -131,6 +131,14 @@ def content_advice(shares: dict[str, float]) -> list[Advice]:
     return [Advice(entangled_warning(share, "--label_column"), name) for name, share in shares.items()]
 
 
+def leace_advice(attribute: str, in_leace: float, in_network: float) -> Advice:
+    return Advice(
+        "LEACE looks better only because the held-out rows are few. Attackers that also learn from the fitted rows "
+        f"read {in_leace:.1f}% after LEACE, and {in_network:.1f}% after this eraser.",
+        attribute,
+    )
+
+
 def erasure_advice(final: Comparison, fitted: list[Attribute], budget: float | None) -> list[Advice]:
     """Why some leakage is left. What a label explains was meant to stay."""
     after, advice = final.erasers[0], []

@@ -26,8 +26,8 @@ logger = logging.getLogger(__name__)
 EXAMPLES, EXAMPLE_NEIGHBOURS = 3, 3
 
 
-def leaks_more(first: Eraser, second: Eraser, plan: RowPlan, seed: int) -> bool:
-    """Whether that is shown by attackers who learn from the fitted rows too.
+def leaks_more(first: Eraser, second: Eraser, plan: RowPlan, seed: int) -> tuple[str, float, float] | None:
+    """An attribute and its two readings, if that is shown by attackers who learn from the fitted rows too.
 
     The held-out rows alone are often too few to teach them what LEACE leaves, which is not linear.
     """
@@ -39,8 +39,8 @@ def leaks_more(first: Eraser, second: Eraser, plan: RowPlan, seed: int) -> bool:
             sample = draw_sample(z, attribute, evidence, seed)
             own, other = (measure_leakage(each.erased(z), sample, seed).leakage.strongest for each in (first, second))
             if own.low > other.value:
-                return True
-    return False
+                return attribute.name, own.value, other.value
+    return None
 
 
 class ErasureJudge:

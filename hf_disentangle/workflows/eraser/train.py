@@ -23,7 +23,7 @@ from ...errors import RunStopped, whole_message
 from ...inference.batching import with_progress
 from ...inference.embedding import SentenceEmbedder
 from ...inference.stock_eraser import load_encoder
-from ...reports.eraser import content_advice, eraser_summary, erasure_advice
+from ...reports.eraser import content_advice, eraser_summary, erasure_advice, leace_advice
 from ...results.audit import AuditReport
 from ...results.eraser import BEFORE, LEACE, NETWORK, SAVED, Budget, Comparison, EraserResults
 from ...training.hub import create_repo, push_folder
@@ -143,7 +143,9 @@ class EraserRun:
             linear = judge(LEACE, rival, leace)
         # A budget's search has weighed LEACE already, and its verdict must come from rows that chose nothing.
         seems_better = args.allows_leace and not self.budget and is_better(linear, after)
-        if seems_better and not leaks_more(rival, self.eraser, self.plan, args.seed):
+        if seems_better and (shown := leaks_more(rival, self.eraser, self.plan, args.seed)):
+            results = replace(results, advice=[*results.advice, leace_advice(*shown)])
+        elif seems_better:
             results, passed_over = self.keep(leace, results), replace(after, name=NETWORK)
             after = judge(SAVED, self.eraser, leace, in_full=True)
         final = Comparison(len(rows.z), before, linear, [after])

@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -131,8 +132,10 @@ def test_leace_is_not_saved_for_a_leak_that_the_held_out_rows_are_too_few_to_tea
 ):
     monkeypatch.setattr("hf_disentangle.workflows.eraser.train.is_better", lambda *_: True)  # as luck can have it
     z, y, _ = planted(1200)
-    cli("train-eraser", *saved(tmp_path, z, [{"y": int(own)} for own in y]), "--output_dir", tmp_path / "run")
+    run = cli("train-eraser", *saved(tmp_path, z, [{"y": int(own)} for own in y]), "--output_dir", tmp_path / "run")
     assert Eraser.from_pretrained(tmp_path / "run").method == "network"
+    in_leace, in_network = re.search(r"read ([\d.]+)% after LEACE, and ([\d.]+)%", run.out).groups()
+    assert float(in_leace) > float(in_network) + 5
 
 
 def test_a_fit_outlives_its_audit(cli, tmp_path, monkeypatch, quick_attackers):
