@@ -36,6 +36,8 @@ def run_script(script, arguments, environment, folder):
     if home := environment.get("HF_HOME"):
         constants.HF_HUB_CACHE = f"{home}/hub"
     dynamic_module_utils.HF_MODULES_CACHE = environment.get("HF_MODULES_CACHE", str(folder / "modules"))
+    # The fork inherits the worker's path. A cache of saved code that an earlier test put there would hide this one's.
+    sys.path[:] = [entry for entry in sys.path if not Path(entry, "transformers_modules").is_dir()]
     os.environ.update(environment)
     sys.argv[:] = ["-c", *arguments]
     exec(script, {"__name__": "__main__"})
