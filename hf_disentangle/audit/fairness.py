@@ -1,6 +1,7 @@
 """How a task's predictions differ between the attribute's groups. Gaps are in points, with bootstrap intervals."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -55,16 +56,28 @@ def gaps(by_group: np.ndarray) -> np.ndarray:
     return 100 * np.array([selection.max(), root_mean_square, max(true_positive.max(), false_positive.max())])
 
 
+def with_doubt(predicted: np.ndarray, labels: np.ndarray, y: np.ndarray, groups: np.ndarray) -> list[np.ndarray]:
+    """With a right and a wrong row more for each value and label, as in Agresti and Caffo's interval (2000).
+
+    Rows that are all right show no spread when resampled, however few they are.
+    """
+    values, own = np.unique(np.stack([y, labels]), axis=1)
+    classes = np.union1d(labels, predicted)
+    other = classes[(np.searchsorted(classes, own) + 1) % len(classes)]
+    new_groups = groups.max() + 1 + np.arange(2 * len(own))
+    return [np.r_[predicted, own, other], np.r_[labels, own, own], np.r_[y, values, values], np.r_[groups, new_groups]]
+
+
 def measure_fairness(
     predicted: np.ndarray, labels: np.ndarray, y: np.ndarray, groups: np.ndarray, names: list[str], seed: int
 ) -> Fairness:
     rng, groups, right = np.random.default_rng(seed), np.unique(groups, return_inverse=True)[1], predicted == labels
     observed = rates(predicted, labels, y, np.ones(len(y)))
+    *rows, units = with_doubt(predicted, labels, y, groups)
+    rates_under = partial(rates, *rows)
+    centre = rates_under(np.ones(len(units)))
     # A gap is off by at most the gap of the rates' errors. Unlike percentiles of the gap itself, this can reach zero.
-    errors = [
-        gaps(rates(predicted, labels, y, rng.poisson(size=groups.max() + 1)[groups].astype(float)) - observed)
-        for _ in range(RESAMPLES)
-    ]
+    errors = [gaps(rates_under(rng.poisson(size=units.max() + 1)[units]) - centre) for _ in range(RESAMPLES)]
     kinds = ("demographic_parity", "true_positive_rate", "equalized_odds")
     margins = np.quantile(errors, 0.95, axis=0)
     # How many groups have rows of each label. A binary task's gaps need both of its labels.

@@ -167,6 +167,14 @@ def test_gaps_match_a_worked_example():
     assert result["gaps"]["demographic_parity"]["interval"] == pytest.approx([0.2, 19.8], abs=1.5)
 
 
+@pytest.mark.parametrize("rows", [10, 200])
+def test_rows_that_are_all_right_do_not_prove_that_there_is_no_gap(rows):
+    y, labels = np.repeat([[0, 0, 1, 1], [0, 1, 0, 1]], rows, axis=1)
+    gap = measure_fairness(labels, labels, y, np.arange(4 * rows), ["a", "b"], 0).gaps["equalized_odds"]
+    unseen_error = 100 * (1 - 0.05 ** (1 / rows))  # with this rate, one sample in twenty is still all right
+    assert gap.value == 0 and gap.high == pytest.approx(unseen_error, rel=0.3)
+
+
 @pytest.mark.usefixtures("quick_attackers")
 def test_the_cluster_curve_falls_at_the_number_of_clusters():
     z, y = noise(300, 4)
