@@ -15,7 +15,7 @@ from peft.tuners.trainable_tokens import TrainableTokensLayer
 from sentence_transformers import CrossEncoder
 from transformers import PreTrainedModel
 
-from hf_disentangle.inference.eraser_files import TRANSFORMER_CONFIG, hide_encoder
+from hf_disentangle.inference.eraser_files import TRANSFORMER_CONFIG, hide_encoder, read, replace_json
 from hf_disentangle.results.provenance import revision_of
 from hf_disentangle.workflows.blind.stock_model import MODULES, load_stock_model
 from hf_disentangle.workflows.swap.loaded import SENTENCE_SETTINGS
@@ -51,9 +51,12 @@ def save_adapter(original: PreTrainedModel, blinded: PreTrainedModel, rank: int,
 def describe_reranker(blinded: Path, folder: Path) -> None:
     """Without these files, `CrossEncoder` would not read the settings that say where the weights are."""
     with TemporaryDirectory() as scratch:
-        CrossEncoder(str(blinded)).save(scratch, create_model_card=False)
+        (model := CrossEncoder(str(blinded))).save(scratch, create_model_card=False)
         for name in (MODULES, SENTENCE_SETTINGS, TRANSFORMER_CONFIG):
             shutil.copy(Path(scratch, name), folder)
+    # Or sentence-transformers before 6.3 asks the adapter's config for the head, and fails.
+    labels = {"config_args": {"num_labels": model.num_labels}}
+    replace_json(folder / TRANSFORMER_CONFIG, read(folder / TRANSFORMER_CONFIG) | labels)
 
 
 def main() -> None:
