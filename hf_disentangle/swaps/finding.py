@@ -12,7 +12,6 @@ from .tokens import Tokens
 
 Tagging = Callable[[Sequence[Tokens]], list[np.ndarray]]
 LIKELY, POSSIBLE, SURE = 0.5, 0.1, 0.9
-LONGEST_NAME = 4  # words
 QUOTES = frozenset("\"'`“”\u2018’")
 NO_NOUNS = english.FUNCTION_WORDS | {"'s", "called", "phoned", "wrote", "came"}
 

@@ -114,18 +114,6 @@ class TwinMaker:
             ]
         return []
 
-    def random_twin(self, text: str, rng: Random, swap: str = NAMES) -> str:
-        """One twin, of a random group, for training. The text itself if there is nothing to swap."""
-        (template,), gender = self.templates([text], everybody=True), rng.choice(GENDERS)
-        if swap == NAMES:
-            return self.renamed(template, rng.choice(list(self.pools)), gender, rng)
-        return self.regendered(template, self.origin_of(template, rng), gender, rng, self.slot_names(template)[1])
-
-    def opposite(self, template: TwinTemplate, rng: Random) -> str:
-        """The text with everybody in the other gender."""
-        gender = OTHER[template.gender] if template.gender else rng.choice(GENDERS)
-        return self.regendered(template, self.origin_of(template, rng), gender, rng, self.slot_names(template)[1])
-
     def renamed(self, template: TwinTemplate, origin: str, gender: str, rng: Random) -> str:
         template = template.with_bystanders or template
         surnames = drawn(template.surnames, self.pools[origin].surnames, rng, set(template.surnames))

@@ -41,6 +41,6 @@ def closing_flips(trainer: Any) -> dict[str, SwapFigures]:
 
     was_training = model.training
     model.eval()
-    flips = flipped_decisions({"": classify}, texts, swaps, trainer.twins.maker if trainer.twins else twin_maker(args))
+    flips = flipped_decisions({"": classify}, texts, swaps, twin_maker(args, "held_out"))
     model.train(was_training)
     return flips[""]

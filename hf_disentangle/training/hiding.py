@@ -11,6 +11,7 @@ from transformers import PreTrainedModel, PreTrainedTokenizerBase, Trainer
 from ..blinding.gender import hide_gender
 from ..errors import UsageError
 from ..stock.tokenizing import token_limit
+from ..swaps.names import NamePart, name_pools
 from ..swaps.tagger import NameTagger
 from ..swaps.templates import TwinTemplate
 from ..swaps.twins import GENDER, NAMES, TwinMaker
@@ -23,8 +24,10 @@ SPARE_TOKENS = 16  # for names that are longer than those they replace
 TEXT_INPUTS = ("input_ids", "attention_mask", "token_type_ids")
 
 
-def twin_maker(args: DisentangleArguments) -> TwinMaker:
-    return TwinMaker(args.name_tagger and NameTagger(args.name_tagger, str(args.device)), seed=args.seed)
+def twin_maker(args: DisentangleArguments, part: NamePart) -> TwinMaker:
+    """A run is tested on the `held_out` names, since a model can learn to ignore just those that it is shown."""
+    tagger = args.name_tagger and NameTagger(args.name_tagger, str(args.device))
+    return TwinMaker(tagger, name_pools(part), seed=args.seed)
 
 
 def drawn_twin(maker: TwinMaker, template: TwinTemplate, hide: list[str], rng: Random) -> str:
@@ -51,7 +54,7 @@ class TrainOnTwins(LossTerm):
     """It reads the texts back from the batch, so it serves any data set, streams and transforms too."""
 
     def __init__(self, args: DisentangleArguments, tokenizer: PreTrainedTokenizerBase) -> None:
-        self.hide, self.maker = args.hide, twin_maker(args)
+        self.hide, self.maker = args.hide, twin_maker(args, "training")
         self.given = self.tokenizer = tokenizer
         self.templates: dict[str, TwinTemplate] = {}
 

@@ -1,14 +1,12 @@
 """The twins of a fixed text, with the lists in a tagger's place, and with the real tagger at the end."""
 
-from random import Random
-
 import numpy as np
 import pytest
 
 from hf_disentangle.errors import UsageError
 from hf_disentangle.swaps.finding import find_names
-from hf_disentangle.swaps.names import ORIGINS, NamePool, is_held_out, name_pools
-from hf_disentangle.swaps.twins import TwinMaker, make_twins
+from hf_disentangle.swaps.names import ORIGINS, NamePool
+from hf_disentangle.swaps.twins import make_twins
 
 ONE_POOL = {"test": NamePool(("Zoe",), ("Yuri",), ("Xu",))}
 
@@ -107,12 +105,6 @@ def test_twins_cover_every_group_and_depend_on_the_seed_alone():
         == twins[::-1]
         != make_twins(texts[::-1], "names", tagger=None, seed=1)
     )
-
-
-def test_a_twin_for_training_has_no_held_out_name():
-    maker, rng = TwinMaker(None, name_pools("training")), Random(0)
-    names = {word for _ in range(200) for word in maker.random_twin("Mary Jones", rng).split()}
-    assert len(names) > 200 and not any(map(is_held_out, names))
 
 
 def test_users_words_make_a_swap_of_their_own():

@@ -39,7 +39,7 @@ def final_scores(
     texts, baseline, groups = [data.texts[row] for row in judge.scored], linear_baseline(fitter), groups_in(judge)
     classifiers = {name: fitter.classifier(trainer) for name, trainer in trainers.items()} | {BASELINE: baseline}
     swaps = swaps_for({own.name: own.values for own in data.attributes}, args.hide)
-    flips = flipped_decisions(classifiers, texts, swaps, twin_maker(args))
+    flips = flipped_decisions(classifiers, texts, swaps, twin_maker(args, "held_out"))
     unweighted = judge.by_paper_attacker if args.brief_scores else judge.unweighted
 
     def scores_of(name: str) -> ClassifierScores:

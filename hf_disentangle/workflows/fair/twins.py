@@ -22,7 +22,7 @@ def with_twins(data: LabelledRows, args: FairArguments) -> tuple[list[str], np.n
     texts, versions = list(data.texts), np.repeat(np.arange(len(data.texts))[:, None], TWINS, 1)
     if not args.hide:
         return texts, versions
-    train, maker, rng = data.splits["train"], twin_maker(args), Random(args.seed)
+    train, maker, rng = data.splits["train"], twin_maker(args, "training"), Random(args.seed)
     for row, template in zip(train, maker.templates([texts[row] for row in train], everybody=True), strict=True):
         # The encoder already reads gendered words alike, so only a name gives a twin anything to teach.
         if template.places if NAMES in args.hide else template.first_names:

@@ -38,7 +38,7 @@ class SwapArguments:
         metavar="GROUP",
         group=TWINS,
     )
-    held_out_names: bool = option(False, "Use only the quarter of our names that `blind` never trains on.", group=TWINS)
+    held_out_names: bool = option(False, "Use only the quarter of our names that no command trains on.", group=TWINS)
     twin_columns: list[str] = option([], "Ready twins: a column for each group.", metavar="COLUMN", group=TWINS)
     language: str = option("en", "The texts' language. Another needs --words of its own.", metavar="CODE", group=TWINS)
 

@@ -143,4 +143,4 @@ def swap_notes(bench: SwapBench, scorers: Mapping[str, SwapScorer], rows: int, q
     if str(args.tagger).lower() == "none" and not args.name_column and {GENDER, NAMES} & set(bench.store.swaps):
         yield "Names in the texts were found by lists, which miss many, and more in some groups than in others."
     if args.held_out_names:
-        yield "Only names that are held out from blinding were used."
+        yield "Only names that are held out from training were used."

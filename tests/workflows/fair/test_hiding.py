@@ -11,7 +11,8 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer, pipe
 from hf_disentangle import DisentangleArguments, DisentangleTrainer, FairArguments, UsageError, swap_test, train_fair
 from hf_disentangle.data.biographies import DEEDS
 from hf_disentangle.swaps.decisions import swaps_for
-from hf_disentangle.swaps.names import name_pools
+from hf_disentangle.swaps.names import is_held_out, name_pools
+from hf_disentangle.swaps.twins import TwinMaker
 
 from ...helpers import QUIET, same_weights, weights_of, write_rows
 from ..blind.tiny import save_tiny
@@ -123,6 +124,27 @@ def test_the_trainer_hides_names(stock, tmp_path):
     plain.save_model()
     hidden = stock_trainer(stock, tmp_path / "hidden", True, hide="names", tagger="none", max_steps=150).train()
     assert hidden.metrics["flips_by_names"] < flips_of_saved(tmp_path, "names", True) / 2
+
+
+@pytest.mark.parametrize("through", ["command", "trainer"])
+@pytest.mark.usefixtures("quick_attackers")
+def test_the_closing_flips_use_no_name_that_training_drew(fair, stock, tmp_path, monkeypatch, through):
+    names, renamed, twins = [set()], TwinMaker.renamed, TwinMaker.twins
+
+    def note_name(*arguments):
+        names[-1].update((text := renamed(*arguments)).split()[:2])
+        return text
+
+    def note_test(*arguments):
+        names.append(set())
+        return twins(*arguments)
+
+    monkeypatch.setattr(TwinMaker, "renamed", note_name)
+    monkeypatch.setattr(TwinMaker, "twins", note_test)
+    settings = {"hide": "names", "tagger": "none", "max_steps": 12}
+    fair("run", True, **settings) if through == "command" else stock_trainer(stock, tmp_path, True, **settings).train()
+    trained, tested = names[0], set().union(*names[1:])
+    assert min(len(trained), len(tested)) > 200 and not any(map(is_held_out, trained)) and not trained & tested
 
 
 def test_what_cannot_be_hidden_is_refused(stock, tmp_path):
