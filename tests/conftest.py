@@ -1,3 +1,5 @@
+"""The fixtures import the libraries themselves, or the workers would wait for their controller to import them first."""
+
 import csv
 import gc
 import json
@@ -15,23 +17,19 @@ if "PYTEST_XDIST_WORKER" not in os.environ:
 import pytest
 from filelock import FileLock
 from huggingface_hub import get_hf_file_metadata, hf_hub_url
-from transformers import AutoTokenizer
 
-from hf_disentangle.audit.attackers import ATTACKERS
 from hf_disentangle.cli import main
-from hf_disentangle.data.synthetic import synthetic_rows
 from hf_disentangle.errors import first_line
 
-from .helpers import ROOT, TINY, tiny_bert
 from .hub_answers import remember_answers
 
-gc.set_threshold(50_000)  # with these libraries loaded, the default collects far too often
+gc.set_threshold(50_000)  # as the command does
 
 
 @cache
-def why_no_backbones():
+def why_no_backbones(root):
     try:
-        for config in ROOT.glob("model_cards/*/config.json"):
+        for config in root.glob("model_cards/*/config.json"):
             if backbone := json.loads(config.read_text()).get("backbone"):
                 get_hf_file_metadata(hf_hub_url(backbone, "config.json"))
     except Exception as error:  # the Hub's client and its transport share no base class
@@ -44,10 +42,14 @@ def no_hub(request, monkeypatch):
     monkeypatch.setattr("transformers.utils.hub._hf_api", None, raising=False)
     if not request.node.get_closest_marker("hub"):
         monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
-    elif reason := why_no_backbones():
+    elif reason := why_no_backbones(request.config.rootpath):
         pytest.skip(f"the released models' backbones cannot be downloaded: {reason}")
     else:
         remember_answers(monkeypatch)
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
@@ -97,12 +99,16 @@ def cli(capfd):
 @pytest.fixture
 def quick_attackers(monkeypatch):
     """Without the two that take most of an audit's time, for tests that claim no leak to be gone."""
+    from hf_disentangle.audit.attackers import ATTACKERS
+
     for name in ("mlp", "trees"):
         monkeypatch.delitem(ATTACKERS, name)
 
 
 @pytest.fixture(scope="session")
 def reviews():
+    from hf_disentangle.data.synthetic import synthetic_rows
+
     return list(synthetic_rows(slice(600)))
 
 
@@ -119,17 +125,23 @@ def reviews_csv(tmp_path_factory, reviews):
 @pytest.fixture(scope="session")
 def style_model(trained_once, reviews_csv):
     """The folder of a short run without a penalty."""
+    from .helpers import TINY
+
     flags = ["--dataset", reviews_csv, "--attribute_column", "sentiment", *TINY]
     return trained_once("plain", "train-style", *flags, "--objective", "none", "--max_steps", 200)
 
 
 @pytest.fixture(scope="session")
 def tokenizer(style_model):
+    from transformers import AutoTokenizer
+
     return AutoTokenizer.from_pretrained(style_model)
 
 
 @pytest.fixture(scope="session")
 def bert_folder(tmp_path_factory, tokenizer):
+    from .helpers import tiny_bert
+
     folder = tmp_path_factory.mktemp("bert")
     tiny_bert(vocab_size=len(tokenizer), id2label={0: "food", 1: "hotel", 2: "shop"}).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
@@ -137,5 +149,5 @@ def bert_folder(tmp_path_factory, tokenizer):
 
 
 @pytest.fixture(scope="session")
-def t5_folder():
-    return ROOT / "tests" / "stored" / "filling_t5"
+def t5_folder(pytestconfig):
+    return pytestconfig.rootpath / "tests" / "stored" / "filling_t5"

@@ -3,6 +3,7 @@
 That costs a fraction of a fresh Python. So this module must not import the package either.
 """
 
+import gc
 import multiprocessing
 import os
 import sys
@@ -30,6 +31,7 @@ def run_script(script, arguments, environment, folder):
     from huggingface_hub import constants
     from transformers import dynamic_module_utils
 
+    gc.freeze()  # a collection would copy every page of the parent's
     for number in (1, 2):
         os.dup2(os.open(folder / str(number), os.O_WRONLY | os.O_CREAT), number)
     assert "hf_disentangle" not in sys.modules

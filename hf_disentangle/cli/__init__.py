@@ -76,6 +76,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         if command not in COMMANDS:
             raise UsageError(f"There is no command {command!r}.{suggestion(command, COMMANDS)} See --help.")
+        gc.set_threshold(50_000)  # with the default, a fifth of the libraries' import is spent collecting
         set_up_logging()
         with cleaning_up_on_sigterm():
             return import_module(f".{command.replace('-', '_')}", __name__).run(arguments) or 0

@@ -19,7 +19,7 @@ def outputs(family, folder):
     if family == "reranker":
         found = CrossEncoder(str(folder)).predict([("jazz factory", text) for text in texts], activation_fn=lambda x: x)
     elif family == "classifier":
-        read = pipeline("text-classification", str(folder), top_k=None, function_to_apply="none")
+        read = pipeline("text-classification", str(folder), top_k=None, function_to_apply="none", batch_size=240)
         found = [[own["score"] for own in sorted(row, key=lambda own: own["label"])] for row in read(texts)]
     else:
         model = SentenceTransformer(str(folder))

@@ -136,7 +136,8 @@ def test_a_gru_starts_from_an_autoencoders_encoder(train, style_model, tmp_path)
 
 
 def test_a_budget_that_can_be_met_is(train, skewed, backbone, tmp_path):
-    result = train("--dataset", skewed, "--backbone", backbone, "--leakage_budget", 12, "--latent_size", 4)
+    flags = ["--leakage_budget", 12, "--latent_size", 4, "--compare_without_penalty", "false"]
+    result = train("--dataset", skewed, "--backbone", backbone, *flags)
     results = results_in(tmp_path / "run")
     assert result.status == 0 and results["verdict"] == "met" and len(results["search"]) > 1
     assert results["attributes"]["topic"]["leakage"] <= 62 and "was met" in result.out
