@@ -13,7 +13,7 @@ from .wording import GAPS, budget_outcome, gap_cell, with_interval
 
 NOTABLE_LEAK, NOTABLE_LOSS, NOTABLE_DEPENDENCE, NOTABLE_FLIPS, NOTABLE_MEMORY = 5.0, 3.0, 2.0, 2.0, 10.0  # points
 FEW_ROWS_OF_A_VALUE = 500
-HEAVY_DROPOUT, NARROWEST_USEFUL = 0.85, 2
+NARROWEST_USEFUL = 2
 MOST_LISTED_GROUPS, MOST_NAMED_GROUPS = 16, 4
 
 #: Shows a name from the user's data.
@@ -133,7 +133,7 @@ def group_advice(results: FairResults, scores: FairScores, quoted: Quoting) -> I
         elif recipe.encoder != "frozen":
             fix = "Train less of the model: give a --backbone, and leave it frozen."
         else:
-            fix = "Add such rows." if recipe.feature_dropout >= HEAVY_DROPOUT else "Try --feature_dropout 0.9."
+            fix = "Add such rows."
         yield (
             f"The model has memorised the {group.training_rows:,} training rows of {group_name(group, quoted)}: it "
             f"gets {trained.value:.0f}% of them right, and {new.value:.0f}% of new ones. {fix}"
