@@ -2,7 +2,7 @@
 
 python -m benchmarks.eraser_quality objectives|blanks|attacker_rows z.npy TABLE COLUMN --fit_rows N
 
-The first N rows fit the erasers. The audit attacks the rest.
+The first N rows fit the erasers. The audit attacks those that follow, up to --attacked_rows.
 """
 
 import argparse
@@ -14,7 +14,7 @@ from scipy.optimize import brentq
 
 from hf_disentangle import Eraser
 from hf_disentangle.audit.leakage import measure_leakage
-from hf_disentangle.audit.sample import Evidence, draw_sample
+from hf_disentangle.audit.sample import DEFAULT_MAX_ROWS, Evidence, draw_sample
 from hf_disentangle.columns.attribute import Attribute
 from hf_disentangle.data.sources import open_dataset
 from hf_disentangle.data.table import load_table
@@ -94,12 +94,14 @@ def main() -> None:
     parser.add_argument("table", type=Path)
     parser.add_argument("column")
     parser.add_argument("--fit_rows", type=int, required=True)
+    parser.add_argument("--attacked_rows", type=int, default=DEFAULT_MAX_ROWS)
     parser.add_argument("--group_column")
     parser.add_argument("--seeds", type=int, default=3)
     args = parser.parse_args()
     table = load_table(open_dataset(args.table), [args.column, args.group_column])
-    z, cells, cut = np.load(args.vectors), table[args.column], args.fit_rows
-    groups = list(map(str, table[args.group_column][cut:])) if args.group_column else None
+    cut, end = args.fit_rows, args.fit_rows + args.attacked_rows
+    z, cells = np.load(args.vectors)[:end], table[args.column][:end]
+    groups = list(map(str, table[args.group_column][cut:end])) if args.group_column else None
     corpus = Corpus(z[:cut], cells[:cut], z[cut:], Attribute.of(args.column, cells[cut:], 2), groups)
     studies[args.study](corpus, range(args.seeds))
 
