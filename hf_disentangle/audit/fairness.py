@@ -73,8 +73,8 @@ def measure_fairness(
 ) -> Fairness:
     rng, groups, right = np.random.default_rng(seed), np.unique(groups, return_inverse=True)[1], predicted == labels
     observed = rates(predicted, labels, y, np.ones(len(y)))
-    *rows, units = with_doubt(predicted, labels, y, groups)
-    rates_under = partial(rates, *rows)
+    more_predicted, more_labels, more_y, units = with_doubt(predicted, labels, y, groups)
+    rates_under = partial(rates, more_predicted, more_labels, more_y)
     centre = rates_under(np.ones(len(units)))
     # A gap is off by at most the gap of the rates' errors. Unlike percentiles of the gap itself, this can reach zero.
     errors = [gaps(rates_under(rng.poisson(size=units.max() + 1)[units]) - centre) for _ in range(RESAMPLES)]
