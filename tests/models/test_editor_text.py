@@ -32,6 +32,13 @@ def test_a_long_text_is_cut_into_parts_that_fit():
         ("It was not good.", (2, 3), "", "It was good."),
         ("Not good.", (0, 1), "", "Good."),
         ("It was GoOd.", (2, 3), "good", "It was GoOd."),
+        ("The tea was BAD today.", (2, 5), "was good today", "The tea was GOOD today."),
+        ("It was REALLY  bad.", (1, 4), "was really good", "It was REALLY  good."),
+        ("Bad SOUP here.", (0, 2), "not bad soup", "Not bad SOUP here."),
+        ("it was n't good", (1, 3), "was great", "it was great"),
+        ("It was not good.", (1, 3), "was", "It was good."),
+        ("They did NOT care.", (2, 4), "great", "They did great."),
+        ("I AM A COOK", (1, 3), "am no", "I AM NO COOK"),
     ],
 )
 def test_a_fill_takes_on_the_users_manner(text, span, fill, expected):
