@@ -12,7 +12,7 @@ from hf_disentangle.models.editor_spans import phrases_of
 from hf_disentangle.models.sentences import Sentence
 from hf_disentangle.training.editor_batches import fit_phrases
 
-from ...helpers import QUICK, results_in, same_weights, weights_of
+from ...helpers import QUICK, ROOT, results_in, same_weights, weights_of
 
 
 @pytest.fixture(scope="session")
@@ -127,12 +127,14 @@ def test_mistakes_name_their_fix(cli, train, editor_model, style_model, bert_fol
     assert "Leave out --fast" in cli("rewrite", style_model, reviews_csv, "--to", "positive", "--fast").err
 
 
-def test_an_unbroken_blob_is_one_word_and_stays(editor_model, rewrite):
+def test_an_unbroken_blob_is_one_word_and_stays(rewrite, monkeypatch):
+    """With stored weights: what a newly trained tiny editor makes of a text unlike its corpus turns on rounding."""
+    monkeypatch.chdir(ROOT / "tests" / "stored")  # where its backbone lies
     text = f"The soup was awful today {'aB3/x9Qz+' * 1500}"
-    model, tokenizer = AutoModel.from_pretrained(editor_model), AutoTokenizer.from_pretrained(editor_model)
+    model, tokenizer = AutoModel.from_pretrained("v1_editor"), AutoTokenizer.from_pretrained("v1_editor")
     (template,) = model.splitter(tokenizer)(text)
     assert len(template) < 60
-    with_blob, with_word = rewrite([text, "The soup was awful today something"], "--to", "positive")
+    with_blob, with_word = rewrite([text, "The soup was awful today something"], "--to", "positive", model="v1_editor")
     assert with_blob == with_word.replace("something", text.split()[-1]) and with_word.endswith("today something")
     assert masked(with_blob).startswith("The soup was *")
 
@@ -148,14 +150,17 @@ def test_no_candidate_replaces_the_subject(editor_model):
     assert masks_the_soup(source) and not masks_the_soup(source, target)
 
 
-@pytest.mark.parametrize("model", ["editor_model", "style_model"])
-def test_every_kind_says_how_it_did(model, request):
+@pytest.mark.parametrize(
+    ("model", "beyond_it"),  # an editor spares what may be a name
+    [("editor_model", "the soup was Awful today ."), ("style_model", "it cost 12 dollars .")],
+)
+def test_every_kind_says_how_it_did(model, beyond_it, request):
     rewrite = pipeline("style-transfer", str(request.getfixturevalue(model)))
     assert rewrite.model.config.status_limits
     judge, positive = rewrite.model.style_judge(rewrite.tokenizer), rewrite.model.config.style_id("positive")
     praise, blame = judge(["the soup was great today .", "the soup was awful today ."], [positive] * 2)
     assert praise.log_odds > 0 > blame.log_odds and np.argmax(blame.against) == 3
-    assert rewrite("it cost 12 dollars .", to="positive")[0]["status"] == "failed"
+    assert rewrite(beyond_it, to="positive")[0]["status"] == "failed"
 
 
 def test_statuses_are_written_and_counted(cli, editor_model, tmp_path):
