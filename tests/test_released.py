@@ -29,6 +29,23 @@ def test_a_released_model_is_small_and_carries_the_packages_code(folder):
     assert imported <= carried and all(name.startswith("modeling_") for name in carried - imported)
 
 
+@pytest.mark.parametrize(
+    ("name", "style"),
+    [
+        ("yelp-sentiment-gru", "positive"),
+        pytest.param("yelp-sentiment-editor", "positive", marks=pytest.mark.hub),
+        pytest.param("detox", "civil", marks=pytest.mark.hub),
+    ],
+)
+def test_a_cards_examples_are_what_its_model_writes(name, style):
+    table = (CARDS / name / "README.md").read_text().split("\n| Our ")[1].split("\n\n")[0].replace("\\", "")
+    rows = [line.strip("| ").split(" | ") for line in table.splitlines()[2:]]
+    found = pipeline("style-transfer", str(CARDS / name))([text for text, *_ in rows], to=style, batch_size=8)
+    assert len(rows) > 2
+    for (_, shown, *status), (own,) in zip(rows, found, strict=True):
+        assert own["generated_text"] == shown and all(cell.startswith(f"`{own['status']}`") for cell in status)
+
+
 def test_the_released_gru_flips_a_review():
     (found,) = pipeline("style-transfer", str(CARDS / "yelp-sentiment-gru"))("The food was terrible.", to="positive")
     assert found["generated_text"] in [f"the food was {word} ." for word in PRAISE]
