@@ -35,6 +35,7 @@ def run_script(script, arguments, environment, folder):
     for number in (1, 2):
         os.dup2(os.open(folder / str(number), os.O_WRONLY | os.O_CREAT), number)
     assert "hf_disentangle" not in sys.modules
+    tempfile.tempdir = str(folder)  # a fork ends without the clean-up that a program registers for its exit
     if home := environment.get("HF_HOME"):
         constants.HF_HUB_CACHE = f"{home}/hub"
     dynamic_module_utils.HF_MODULES_CACHE = environment.get("HF_MODULES_CACHE", str(folder / "modules"))
