@@ -59,6 +59,18 @@ def test_released_adapters_run_without_the_package(tmp_path):
 
 
 @pytest.mark.hub
+def test_the_editor_tells_an_opposite_from_a_broken_edit():
+    rewrite = pipeline("style-transfer", str(CARDS / "yelp-sentiment-editor"))
+    edits = [
+        ("Nobody ever answers the phone.", "Great of the answers the phone."),
+        ("Lovely pastries!", "Horrible pastries!"),
+        ("This shop is wonderful.", "This shop is horrible."),
+    ]
+    broken, *opposites = rewrite.model.fluency_judge(rewrite.tokenizer)(edits)
+    assert broken > rewrite.model.status_limits.surprise > max(opposites)
+
+
+@pytest.mark.hub
 def test_the_detoxifier_takes_out_rude_words_and_nothing_else():
     texts = {
         "Fix the damn printer before 3 p.m., Sam!": ("Fix the printer before 3 p.m., Sam!", "rewritten"),

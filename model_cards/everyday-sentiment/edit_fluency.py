@@ -55,8 +55,8 @@ class Cloze(NamedTuple):
 
 
 class EditFluency:
-    def __init__(self, model: Any, tokenizer: PreTrainedTokenizerBase) -> None:
-        self.model, self.tokenizer, self.marks = model, tokenizer, marks_of(tokenizer)
+    def __init__(self, model: Any, tokenizer: PreTrainedTokenizerBase, new_word: float = NEW_WORD) -> None:
+        self.model, self.tokenizer, self.marks, self.new_word = model, tokenizer, marks_of(tokenizer), new_word
 
     def __call__(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         """For each sentence and its rewrite, the surprise in nats of the worst token at an edit."""
@@ -82,11 +82,11 @@ class EditFluency:
             end = places[following - 1][1] if first < following else start if writes_all else next_end
             template, done = f"{template}{text[done:start].rstrip()} {mark} ", end
             if writes_all:
-                scored += [(start, end, NEW_WORD), (end, next_end, 0.0 if first < following else AFTER_DELETION)]
+                scored += [(start, end, self.new_word), (end, next_end, 0.0 if first < following else AFTER_DELETION)]
             else:
                 opened, filled = len(fills), f"{fills} {text[start:end]}"
                 fills = filled + closing
-                scored += [(opened, len(filled), NEW_WORD), (len(filled), len(fills), 0.0)]
+                scored += [(opened, len(filled), self.new_word), (len(filled), len(fills), 0.0)]
         answer = text[: scored[-1][1] if scored else 0] if writes_all else fills
         return Cloze(NEEDLESS_SPACE.sub("", " ".join((template + text[done:]).split())), answer, scored)
 

@@ -14,7 +14,7 @@ from transformers.utils import ModelOutput
 
 from .adapted_backbone import AdaptedModel
 from .configuration_backbone import BackboneStyleConfig
-from .edit_fluency import EditFluency
+from .edit_fluency import NEW_WORD, EditFluency
 from .pipeline_style import StyleTransferPipeline  # noqa: F401 (a save copies the files imported here)
 from .rewrite_status import FluencyJudge
 from .style_model import StyleModel
@@ -32,6 +32,7 @@ class BackboneStyleModel(AdaptedModel, StyleModel):
     backbone_class = AutoModelForSeq2SeqLM
     backbone_attention = "eager"  # on single sentences, the fused kernel is slower
     cuts_texts, sees_tokens = False, True
+    new_word_nats = NEW_WORD
 
     def __init__(self, config: BackboneStyleConfig) -> None:
         super().__init__(config)
@@ -47,7 +48,7 @@ class BackboneStyleModel(AdaptedModel, StyleModel):
     def fluency_judge(self, tokenizer: PreTrainedTokenizerBase) -> FluencyJudge | None:
         """None for a backbone that was tuned whole, and so no longer fills in masks, or that never did."""
         with suppress(ValueError):
-            return EditFluency(self, tokenizer) if self.config.backbone else None
+            return EditFluency(self, tokenizer, self.new_word_nats) if self.config.backbone else None
         return None
 
     def states_seen(self, input_ids: Tensor, attention_mask: Tensor, source_style_ids: Tensor) -> Sequence[Tensor]:

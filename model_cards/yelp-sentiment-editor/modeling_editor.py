@@ -22,6 +22,7 @@ from .style_model import Rewriter
 class EditorModel(BackboneStyleModel):
     config_class = EditorConfig
     described_as, rewrite_flags = "an editor", ("strength", "fast", "candidates", "bf16")
+    new_word_nats = 12.0  # it puts in opposites, which the rest of a sentence makes unlikely however well they read
 
     def __init__(self, config: EditorConfig) -> None:
         super().__init__(config)
