@@ -71,6 +71,12 @@ def test_the_editor_tells_an_opposite_from_a_broken_edit():
 
 
 @pytest.mark.hub
+def test_the_editor_fails_a_text_with_no_opinion():
+    rewrite = pipeline("style-transfer", str(CARDS / "yelp-sentiment-editor"))
+    assert rewrite("it cost 12 dollars .", to="positive")[0]["status"] == "failed"
+
+
+@pytest.mark.hub
 def test_the_detoxifier_takes_out_rude_words_and_nothing_else():
     texts = {
         "Fix the damn printer before 3 p.m., Sam!": ("Fix the printer before 3 p.m., Sam!", "rewritten"),
