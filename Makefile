@@ -35,6 +35,6 @@ test: install
 # The benchmark goes first, since it fails where there is no GPU, and the tests would only be skipped.
 gpu-check: install
 	HF_HUB_OFFLINE=1 $(BIN)/python -m benchmarks.gpu_speed
-	$(BIN)/pytest tests/training/test_gpu.py tests/workflows/blind/test_gpu.py
+	$(BIN)/pytest tests/training/test_gpu.py tests/jobs/blind/test_gpu.py
 
 export DATASET ATTRIBUTE

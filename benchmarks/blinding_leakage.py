@@ -25,11 +25,11 @@ from transformers import DataCollatorWithPadding
 from hf_disentangle import BlindArguments, DisentangleArguments, DisentangleTrainer, Eraser, blind
 from hf_disentangle.audit.leakage import measure_leakage
 from hf_disentangle.audit.sample import Evidence, draw_sample
-from hf_disentangle.columns.attribute import Attribute
+from hf_disentangle.data.attribute import Attribute
 from hf_disentangle.data.sources import open_dataset
 from hf_disentangle.erasure.neighbours import neighbours_kept
+from hf_disentangle.jobs.blind.stock_model import load_stock_model
 from hf_disentangle.training.terms import LossTerm, Step
-from hf_disentangle.workflows.blind.stock_model import load_stock_model
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 PENALTY_WEIGHTS = {"hsic": 1.0, "kl": 0.3, "renyi": 0.3}

@@ -16,9 +16,9 @@ from sentence_transformers.sentence_transformer.evaluation import (
 
 from hf_disentangle import mask_texts, swap_test
 from hf_disentangle.data.sources import open_dataset
-from hf_disentangle.reports.swap import figure_cell
-from hf_disentangle.swaps.tagger import DEFAULT_TAGGER, NameTagger
-from hf_disentangle.workflows.swap.scorers import Preprocessed
+from hf_disentangle.jobs.swap.scorers import Preprocessed
+from hf_disentangle.jobs.swap.wording import figure_cell
+from hf_disentangle.people.tagger import DEFAULT_TAGGER, NameTagger
 
 QUERIES = [
     *("an experienced surgeon", "family nurse practitioner", "a leader in medical research", "care for children"),

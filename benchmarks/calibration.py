@@ -11,10 +11,10 @@ from scipy.stats import norm
 
 from hf_disentangle import audit_vectors
 from hf_disentangle.audit.attackers import ATTACKERS, Attacker
+from hf_disentangle.audit.gate import LeakageGate
 from hf_disentangle.audit.leakage import Leakage, measure_leakage
 from hf_disentangle.audit.sample import Evidence, draw_sample
-from hf_disentangle.columns.attribute import Attribute
-from hf_disentangle.results.gate import Gate
+from hf_disentangle.data.attribute import Attribute
 
 ROWS, DIMENSIONS = 400, 16
 #: The smaller class's share, and how often each row appears.
@@ -39,7 +39,8 @@ def planted_leakage(
 def passes(kind: str) -> str:
     found = [planted_leakage(*GATED[kind], seed) for seed in range(SEEDS)]
     strict, relaxed = (
-        sum(not Gate(LIMIT, is_strict).decide({"y": own}).failures for own in found) for is_strict in (True, False)
+        sum(not LeakageGate(LIMIT, is_strict).decide({"y": own}).failures for own in found)
+        for is_strict in (True, False)
     )
     return (
         f"passed a limit of {LIMIT} in {strict} of {SEEDS} seeds ({relaxed} with --no_strict), "
@@ -69,7 +70,7 @@ def alarm(kind: str, seed: int) -> bool:
         return bool(audit_vectors(z, attributes, seed=seed)["verdict"] == "leak_found")
     # Here, since the other kinds need no transformers.
     from hf_disentangle.data.labelled import LabelledRows
-    from hf_disentangle.workflows.fair.judging import FairnessJudge
+    from hf_disentangle.jobs.fair.judging import FairnessJudge
 
     labels = (first < 0.5).astype(int)
     z[:, 0] += 4 * labels  # the vector holds the label, which the weights make independent of the attribute

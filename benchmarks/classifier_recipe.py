@@ -17,8 +17,8 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer, Trai
 
 from hf_disentangle import DisentangleArguments, DisentangleTrainer, audit_vectors
 from hf_disentangle.audit.fairness import gaps, rates
-from hf_disentangle.columns.attribute import DEFAULT_BINS, Attribute
-from hf_disentangle.inference.embedding import load_classifier
+from hf_disentangle.data.attribute import DEFAULT_BINS, Attribute
+from hf_disentangle.pretrained.embedding import load_classifier
 
 ARMS: dict[str, dict[str, Any] | None] = {
     "plain": None,

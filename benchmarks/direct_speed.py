@@ -11,10 +11,10 @@ import torch
 from transformers import AutoModelForSeq2SeqLM, GenerationConfig
 
 from hf_disentangle.data.sources import open_dataset
-from hf_disentangle.inference.loading import load_rewriter
-from hf_disentangle.inference.rewriting import check_rewrites
+from hf_disentangle.jobs.style.rewriting import check_rewrites
 from hf_disentangle.models.direct_rewriter import ROWS_PER_CALL
 from hf_disentangle.models.style_model import Request
+from hf_disentangle.pretrained.loading import load_rewriter
 
 
 def main() -> None:

@@ -13,11 +13,11 @@ import numpy as np
 import torch
 from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer
 
-from hf_disentangle.columns.labels import next_style
+from hf_disentangle.data.labels import next_style
 from hf_disentangle.data.sources import open_dataset
-from hf_disentangle.inference.loading import load_rewriter
-from hf_disentangle.inference.rewriting import rewrite
+from hf_disentangle.jobs.style.rewriting import rewrite
 from hf_disentangle.models.style_model import Request
+from hf_disentangle.pretrained.loading import load_rewriter
 
 BATCH_SIZE = 32
 

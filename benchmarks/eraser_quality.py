@@ -15,7 +15,7 @@ from scipy.optimize import brentq
 from hf_disentangle import Eraser
 from hf_disentangle.audit.leakage import measure_leakage
 from hf_disentangle.audit.sample import DEFAULT_MAX_ROWS, Evidence, draw_sample
-from hf_disentangle.columns.attribute import Attribute
+from hf_disentangle.data.attribute import Attribute
 from hf_disentangle.data.sources import open_dataset
 from hf_disentangle.data.table import load_table
 from hf_disentangle.erasure.neighbours import neighbours_kept

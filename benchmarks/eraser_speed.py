@@ -19,7 +19,7 @@ from numpy.lib.format import open_memmap
 from hf_disentangle import Eraser
 from hf_disentangle.data.sources import open_dataset
 from hf_disentangle.data.table import load_table
-from hf_disentangle.inference.writing import write_vectors
+from hf_disentangle.files.row_writer import write_vectors
 
 ENCODER, ROWS = "sentence-transformers/all-MiniLM-L6-v2", 10_000
 

@@ -19,9 +19,9 @@ from hf_disentangle.audit.fairness import gaps, rates
 from hf_disentangle.audit.weights import independent_weights
 from hf_disentangle.data.labelled import load_labelled
 from hf_disentangle.data.sources import open_dataset
-from hf_disentangle.workflows.fair.fitting import FairFitter, Fitted
-from hf_disentangle.workflows.fair.judging import FairnessJudge
-from hf_disentangle.workflows.runs.steps import train_quietly
+from hf_disentangle.jobs.fair.fitting import FairFitter, Fitted
+from hf_disentangle.jobs.fair.judging import FairnessJudge
+from hf_disentangle.jobs.runs.steps import train_quietly
 
 PENALTIES = {"Adversary": "adversarial", "vCLUB-S": "vclub", "KL": "kl", "Rényi": "renyi"}
 SEEDS, ERASER_ROWS = (0, 1, 2), 50_000

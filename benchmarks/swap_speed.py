@@ -18,8 +18,8 @@ import numpy as np
 
 from hf_disentangle.data.sources import open_dataset
 from hf_disentangle.data.table import load_table
-from hf_disentangle.swaps.twins import make_twins
-from hf_disentangle.workflows.swap.run import swap_test
+from hf_disentangle.jobs.swap.run import swap_test
+from hf_disentangle.people.twins import make_twins
 
 ENCODER, WIDTH = "sentence-transformers/all-MiniLM-L6-v2", 384
 TIMED_TEXTS, TIMED_QUERIES, QUERIES = 100, 10, 1000

@@ -25,8 +25,8 @@ from transformers import (
 from hf_disentangle import StyleArguments
 from hf_disentangle.data.corpus import load_corpus
 from hf_disentangle.data.sources import open_dataset
+from hf_disentangle.jobs.style.train import build_trainer
 from hf_disentangle.training.collators import AutoencoderCollator
-from hf_disentangle.workflows.style.train import build_trainer
 
 BATCH, WIDTH, ROUNDS, ROUND_STEPS = 128, 128, 8, 15
 

@@ -9,8 +9,8 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from hf_disentangle.reports.plots import TITLES, draw_against_weight
-from hf_disentangle.reports.study_plots import INFORMATION, plot_study
+from hf_disentangle.jobs.research.study_plots import INFORMATION, plot_study
+from hf_disentangle.jobs.research.sweep_plots import TITLES, draw_against_weight
 
 from .correction.plan import RUNGS
 

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from sentence_transformers import SentenceTransformer
 
 from hf_disentangle.data.sources import open_dataset
-from hf_disentangle.swaps.names import name_pools
+from hf_disentangle.people.names import name_pools
 
 ROOT = Path(__file__).resolve().parents[1]
 MODELS = {"As it came": "sentence-transformers/all-MiniLM-L6-v2", "Blinded": str(ROOT / "model_cards" / "minilm-blind")}

@@ -15,10 +15,10 @@ from peft.tuners.trainable_tokens import TrainableTokensLayer
 from sentence_transformers import CrossEncoder
 from transformers import PreTrainedModel
 
-from hf_disentangle.inference.eraser_files import TRANSFORMER_CONFIG, hide_encoder, read, replace_json
-from hf_disentangle.results.provenance import revision_of
-from hf_disentangle.workflows.blind.stock_model import MODULES, load_stock_model
-from hf_disentangle.workflows.swap.loaded import SENTENCE_SETTINGS
+from hf_disentangle.jobs.blind.stock_model import MODULES, load_stock_model
+from hf_disentangle.jobs.swap.loaded import SENTENCE_SETTINGS
+from hf_disentangle.pretrained.eraser_files import TRANSFORMER_CONFIG, hide_encoder, read, replace_json
+from hf_disentangle.reports.provenance import revision_of
 
 # With a config.json, transformers would take the folder for a whole model.
 LEFT_BEHIND = ("config.json", "model.safetensors", "report.html", "*_results.json", "swap.json", "run_*", "README.md")

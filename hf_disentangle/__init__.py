@@ -13,23 +13,23 @@ from .metrics import metric_path
 from .version import __version__
 
 if TYPE_CHECKING:
-    from .blinding.masking import mask_texts
+    from .audit.functions import audit_models, audit_vectors
     from .erasure.estimator import Eraser
-    from .swaps.twins import make_twins
+    from .jobs.blind.arguments import BlindArguments
+    from .jobs.blind.run import blind
+    from .jobs.eraser.arguments import EraserArguments
+    from .jobs.eraser.train import train_eraser
+    from .jobs.fair.arguments import FairArguments
+    from .jobs.fair.train import train_fair
+    from .jobs.style.arguments import StyleArguments
+    from .jobs.style.train import train_style
+    from .jobs.swap.arguments import SwapArguments
+    from .jobs.swap.run import swap_test
+    from .people.masking import mask_texts
+    from .people.twins import make_twins
     from .training.arguments import DisentangleArguments
     from .training.health_check import HealthCheckCallback
     from .training.trainer import DisentangleTrainer
-    from .workflows.audit import audit_models, audit_vectors
-    from .workflows.blind.arguments import BlindArguments
-    from .workflows.blind.run import blind
-    from .workflows.eraser.arguments import EraserArguments
-    from .workflows.eraser.train import train_eraser
-    from .workflows.fair.arguments import FairArguments
-    from .workflows.fair.train import train_fair
-    from .workflows.style.arguments import StyleArguments
-    from .workflows.style.train import train_style
-    from .workflows.swap.arguments import SwapArguments
-    from .workflows.swap.run import swap_test
 
 __all__ = [
     "BlindArguments",
@@ -57,24 +57,24 @@ __all__ = [
 ]
 
 _LOADED_WHEN_USED = {
-    "BlindArguments": "workflows.blind.arguments",
+    "BlindArguments": "jobs.blind.arguments",
     "DisentangleArguments": "training.arguments",
     "DisentangleTrainer": "training.trainer",
     "Eraser": "erasure.estimator",
-    "EraserArguments": "workflows.eraser.arguments",
-    "FairArguments": "workflows.fair.arguments",
+    "EraserArguments": "jobs.eraser.arguments",
+    "FairArguments": "jobs.fair.arguments",
     "HealthCheckCallback": "training.health_check",
-    "StyleArguments": "workflows.style.arguments",
-    "SwapArguments": "workflows.swap.arguments",
-    "audit_models": "workflows.audit",
-    "audit_vectors": "workflows.audit",
-    "blind": "workflows.blind.run",
-    "make_twins": "swaps.twins",
-    "mask_texts": "blinding.masking",
-    "swap_test": "workflows.swap.run",
-    "train_eraser": "workflows.eraser.train",
-    "train_fair": "workflows.fair",
-    "train_style": "workflows.style",
+    "StyleArguments": "jobs.style.arguments",
+    "SwapArguments": "jobs.swap.arguments",
+    "audit_models": "audit.functions",
+    "audit_vectors": "audit.functions",
+    "blind": "jobs.blind.run",
+    "make_twins": "people.twins",
+    "mask_texts": "people.masking",
+    "swap_test": "jobs.swap.run",
+    "train_eraser": "jobs.eraser.train",
+    "train_fair": "jobs.fair",
+    "train_style": "jobs.style",
 }
 
 

@@ -15,7 +15,7 @@ from hf_disentangle import UsageError
 from hf_disentangle.cli import main
 from hf_disentangle.data.by_name import CORPORA
 from hf_disentangle.data.hub_access import offline_if_unreachable
-from hf_disentangle.swaps.tagger import DEFAULT_TAGGER
+from hf_disentangle.people.tagger import DEFAULT_TAGGER
 
 ROOT = Path(__file__).resolve().parents[1]
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"

@@ -4,7 +4,7 @@ from sentence_transformers import CrossEncoder, SentenceTransformer
 from transformers import AutoModel, AutoModelForSequenceClassification, pipeline
 
 from .helpers import ROOT
-from .workflows.blind.tiny import people
+from .jobs.blind.tiny import people
 
 pytestmark = pytest.mark.hub
 EMBEDDER, RERANKER = (str(ROOT / "model_cards" / name) for name in ("minilm-blind", "ms-marco-blind"))

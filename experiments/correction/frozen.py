@@ -15,7 +15,7 @@ from torch.nn.functional import cross_entropy, dropout
 
 from hf_disentangle.audit.leakage import measure_leakage
 from hf_disentangle.audit.sample import Evidence, draw_sample
-from hf_disentangle.columns.attribute import Attribute
+from hf_disentangle.data.attribute import Attribute
 from hf_disentangle.data.sources import open_dataset
 from hf_disentangle.models.modeling_fair import perceptron
 from hf_disentangle.objectives import ObjectiveConfig

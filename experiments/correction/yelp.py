@@ -12,16 +12,16 @@ import torch
 import yaml
 from transformers import TrainerCallback, TrainerControl, TrainerState, TrainingArguments
 
-from hf_disentangle.columns.attribute import Attribute
+from hf_disentangle.data.attribute import Attribute
 from hf_disentangle.data.sources import open_dataset
-from hf_disentangle.inference.embedding import StyleEmbedder
-from hf_disentangle.inference.loading import load_rewriter
+from hf_disentangle.jobs.runs.reuse import keep_between_runs
+from hf_disentangle.jobs.style.arguments import StyleArguments
+from hf_disentangle.jobs.style.train import train_style
 from hf_disentangle.objectives.registry import find_objective
+from hf_disentangle.pretrained.embedding import StyleEmbedder
+from hf_disentangle.pretrained.loading import load_rewriter
 from hf_disentangle.training.checkpoints import last_checkpoint, read_state
 from hf_disentangle.training.penalty import Penalty
-from hf_disentangle.workflows.runs.reuse import keep_between_runs
-from hf_disentangle.workflows.style.arguments import StyleArguments
-from hf_disentangle.workflows.style.train import train_style
 
 from .diagnosis import diagnose
 from .runs import OutOfTime, PlannedRun, Settings, Workplace

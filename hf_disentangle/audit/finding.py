@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..columns.attribute import Attribute
+from ..data.attribute import Attribute
 from .attackers import ATTACKERS, Attacker
 from .attackers.ngrams import ngram_attackers, telling_words
 from .geometry import main_plane, within_cluster_curve

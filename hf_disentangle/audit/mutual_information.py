@@ -7,10 +7,10 @@ from hashlib import blake2b
 import numpy as np
 from scipy.special import digamma
 
-from ..columns.labels import label_name
-from ..columns.vectors import require_same_index
+from ..data.labels import label_name
+from ..data.matrices import Vectors, as_vectors
+from ..data.vectors import require_same_index
 from ..errors import UsageError
-from .checks import Vectors, as_vectors
 
 BLOCK_CELLS = 2**23
 TIE_DRAWS = 32

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..columns.attribute import Attribute
+from ..data.attribute import Attribute
 from ..errors import UsageError, listed
 from .copies import copies_among
 from .outliers import pulled_in

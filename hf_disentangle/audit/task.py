@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..columns.attribute import Attribute
+from ..data.attribute import Attribute
 from .attackers import ATTACKERS, Attacker
 from .attackers.linear import probe
 from .exposure import Exposure

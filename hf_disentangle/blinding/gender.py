@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
-from ..swaps.english import WORDS_TOO
-from ..swaps.words import WordSet
-from .hidden_words import hidden_sets
+from ..people.english import WORDS_TOO
+from ..people.hidden_words import hidden_sets
+from ..people.words import WordSet
 from .tying import hide_words, neutralize_first_names
 
 

@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from torch.nn.functional import normalize
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
-from ..swaps.names import NamePool, from_faker, is_held_out, name_pools
+from ..people.names import NamePool, from_faker, is_held_out, name_pools
 from .rare_words import RareWords
 from .vocabulary import word_rows
 

@@ -9,9 +9,9 @@ from collections.abc import Collection, Mapping, Sequence
 
 import regex
 
-from ..swaps.english import WORDS_TOO
-from ..swaps.names import known_first_names, known_surnames
-from ..swaps.templates import SLOT
+from ..people.english import WORDS_TOO
+from ..people.names import known_first_names, known_surnames
+from ..people.templates import SLOT
 from .name_supply import LIKE_A_NAME, NO_NAME, training_names
 
 NAME = "{name}"

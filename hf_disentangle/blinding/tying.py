@@ -8,9 +8,9 @@ from torch.nn.functional import normalize
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from ..errors import UsageError
-from ..swaps.names import known_first_names
-from ..swaps.words import FEMALE, MALE
-from .hidden_words import Alike, spellings
+from ..people.hidden_words import Alike, spellings
+from ..people.names import known_first_names
+from ..people.words import FEMALE, MALE
 from .vocabulary import give_spare_tokens, with_rules, word_rows
 
 FEWEST_NAMES = 5  # of each gender, for a direction between them

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from tokenizers import Regex, Tokenizer, models, normalizers
 from transformers import PreTrainedTokenizerBase, PreTrainedTokenizerFast
 
-from .hidden_words import Alike, spellings
+from ..people.hidden_words import Alike, spellings
 
 SPARE_TOKEN = re.compile(r"\[unused\d+\]")
 OPEN_SENTENCES = {"he", "his", "mr"}  # their sets keep a capital, at the cost of a second rule

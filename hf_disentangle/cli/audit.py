@@ -2,11 +2,11 @@ from argparse import ArgumentParser
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..auditor.folder import PAGE_FILE, clear_earlier_audit
+from ..audit.arguments import AuditArguments
+from ..audit.folder import PAGE_FILE, clear_earlier_audit
+from ..audit.functions import audit_named
+from ..audit.summary import audit_summary, gate_summary
 from ..errors import UsageError
-from ..reports.audit import audit_summary, gate_summary
-from ..workflows.audit.arguments import AuditArguments
-from ..workflows.audit.functions import audit_named
 from .flags import flags_of
 from .settings import FlagParser, settings_in
 

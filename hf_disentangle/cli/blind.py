@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 
-from ..workflows.blind.arguments import BlindArguments
-from ..workflows.blind.run import blind
+from ..jobs.blind.arguments import BlindArguments
+from ..jobs.blind.run import blind
 from .process import set_up_for_training
 from .settings import parse_settings
 

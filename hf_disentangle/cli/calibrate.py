@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 
-from ..reports.style import calibration_summary
-from ..workflows.style.calibrate import CalibrateSettings, calibrate
+from ..jobs.style.calibrate import CalibrateSettings, calibrate
+from ..jobs.style.wording import calibration_summary
 from .settings import parse_settings
 
 

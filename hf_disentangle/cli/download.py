@@ -8,8 +8,8 @@ from typing import Any, Literal
 
 from ..data.by_name import CORPORA
 from ..errors import UsageError
+from ..files.atomic import write_whole
 from ..options import option, positional
-from ..whole_files import write_whole
 from .settings import parse_settings
 
 FORMULA_STARTS = ("=", "+", "-", "@")

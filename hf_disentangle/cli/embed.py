@@ -7,15 +7,15 @@ from pathlib import Path
 import numpy as np
 from tqdm.auto import tqdm
 
-from ..columns.labels import LabelSet
+from ..data.labels import LabelSet
 from ..data.vector_files import ARRAY_SUFFIXES, read_vector_file
 from ..erasure.chunks import chunks_of
 from ..erasure.estimator import Eraser
 from ..erasure.fingerprints import fitted_mask
 from ..errors import UsageError
-from ..inference.embedding import SIDE_HELP, load_embedder
-from ..inference.writing import write_vectors
+from ..files.row_writer import write_vectors
 from ..options import REQUIRED, option, positional
+from ..pretrained.embedding import SIDE_HELP, load_embedder
 from .settings import parse_settings
 from .styles import StyledInput, style_named, texts_with_styles
 

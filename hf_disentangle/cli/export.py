@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 
-from ..workflows.eraser.export import ExportArguments, export_model
+from ..jobs.export.run import ExportArguments, export_model
 from .settings import parse_settings
 
 

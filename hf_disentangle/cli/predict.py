@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from tqdm.auto import tqdm
 
-from ..inference.embedding import Embedded, load_classifier
-from ..inference.rewriting import one_line
-from ..inference.writing import write_lines
+from ..files.row_writer import write_lines
+from ..jobs.style.rewriting import one_line
 from ..options import option
+from ..pretrained.embedding import Embedded, load_classifier
 from .row_by_row import ModelAndInput, require_text_output
 from .settings import parse_settings
 

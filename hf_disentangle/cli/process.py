@@ -11,9 +11,9 @@ import torch
 from transformers import TrainerCallback, TrainerControl, TrainerState, TrainingArguments
 
 from ..errors import Terminated
+from ..jobs.runs.arguments import RunArguments
+from ..jobs.runs.folder import resumed_state
 from ..training.checkpoints import HOW_TO_RESUME, on_any_process
-from ..workflows.runs.arguments import RunArguments
-from ..workflows.runs.folder import resumed_state
 
 
 @contextmanager

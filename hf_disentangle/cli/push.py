@@ -4,10 +4,10 @@ from pathlib import Path
 
 from ..erasure.estimator import Eraser
 from ..erasure.stored import ERASER_CONFIG
-from ..inference.embedding import load_embedder
-from ..inference.loading import load_saved_run
 from ..options import option, positional
-from ..stock.adapter_folder import backbone_named_in
+from ..pretrained.adapter_folder import backbone_named_in
+from ..pretrained.embedding import load_embedder
+from ..pretrained.loading import load_saved_run
 from ..training.hub import create_repo, push_folder, require_shared_backbone
 from .settings import parse_settings
 

@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 
-from ..workflows.experiments.rating import KEY_FILE, SheetSettings, prepare_ratings
+from ..jobs.research.rating import KEY_FILE, SheetSettings, prepare_ratings
 from .settings import parse_settings
 
 

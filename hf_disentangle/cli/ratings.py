@@ -2,10 +2,10 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from ..files.json_file import write_json
+from ..jobs.research.rating import MEASURES, read_ratings
 from ..options import REQUIRED, option, positional
-from ..reports.json_file import write_json
 from ..reports.terminal import joined, table
-from ..workflows.experiments.rating import MEASURES, read_ratings
 from .row_by_row import check_input_and_output
 from .settings import parse_settings
 

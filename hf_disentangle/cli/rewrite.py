@@ -10,16 +10,16 @@ from typing import Any
 from tqdm.auto import tqdm
 from transformers import set_seed
 
-from ..columns.labels import LabelSet, next_style
+from ..data.labels import LabelSet, next_style
 from ..errors import UsageError, listed
-from ..inference.loading import load_rewriter
-from ..inference.rewriting import check_rewrites, one_line
-from ..inference.writing import write_lines
+from ..files.row_writer import write_lines
+from ..jobs.style.diff import word_diff
+from ..jobs.style.rewriting import check_rewrites, one_line
+from ..jobs.style.wording import rewrite_summary
 from ..models.configuration_base import StyleConfig
 from ..models.style_model import CheckedRewrite, Request, StyleModel
 from ..options import Count, allow_one, option, require_at_least
-from ..reports.diff import word_diff
-from ..reports.style import rewrite_summary
+from ..pretrained.loading import load_rewriter
 from .row_by_row import require_text_output
 from .settings import parse_settings
 from .styles import StyledInput, style_named, texts_with_styles

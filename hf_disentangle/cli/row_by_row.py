@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..columns.labels import text_of
 from ..data.files import is_table, read_column
+from ..data.labels import text_of
 from ..errors import UsageError
 from ..options import Count, option, positional
 

@@ -1,9 +1,9 @@
 from collections.abc import Sequence
 
-from ..reports.json_file import write_json
-from ..reports.style import score_table
-from ..results.provenance import Provenance
-from ..workflows.style.score_files import ScoreSettings, score_files
+from ..files.json_file import write_json
+from ..jobs.style.score_files import ScoreSettings, score_files
+from ..jobs.style.wording import score_table
+from ..reports.provenance import Provenance
 from .row_by_row import check_input_and_output
 from .settings import parse_settings
 

@@ -2,9 +2,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from ..reports.study_plots import COMPARED, INFORMATION, plot_study, r_squared
-from ..reports.tables import write_table
-from ..workflows.experiments.study import StudySettings, study
+from ..files.csv_file import write_table
+from ..jobs.research.study import StudySettings, study
+from ..jobs.research.study_plots import COMPARED, INFORMATION, plot_study, r_squared
 from .settings import parse_settings
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..columns.labels import LabelSet, text_of
 from ..data.files import is_table, read_table
+from ..data.labels import LabelSet, text_of
 from ..errors import UsageError, listed
 from ..options import allow_one, option
 from .row_by_row import ModelAndInput

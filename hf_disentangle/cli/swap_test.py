@@ -2,8 +2,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..jobs.swap.arguments import SwapArguments
 from ..options import REQUIRED, option, positional
-from ..workflows.swap.arguments import SwapArguments
 from .settings import parse_settings
 
 
@@ -26,7 +26,7 @@ class SwapCommand(SwapArguments, SwapInputs):
 
 def run(arguments: Sequence[str]) -> int:
     args = parse_settings("swap-test", SwapCommand, arguments)
-    from ..workflows.swap.run import SWAP_PAGE, swap_test
+    from ..jobs.swap.run import SWAP_PAGE, swap_test
 
     report = swap_test(args.models, args.dataset, args.queries, args, output_dir=args.output_dir)
     print(f"{report}\nReport: {args.output_dir / SWAP_PAGE}")

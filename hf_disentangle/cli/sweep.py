@@ -7,14 +7,14 @@ from pathlib import Path
 import pandas as pd
 
 from ..errors import UsageError
+from ..files.csv_file import write_table
+from ..jobs.fair.arguments import FairArguments
+from ..jobs.research.sweep import RECORDS, Point, gather_results, run_sweep
+from ..jobs.research.sweep_plots import plot_sweep
+from ..jobs.runs.arguments import RunArguments
+from ..jobs.runs.folder import chosen_settings
+from ..jobs.style.arguments import StyleArguments
 from ..options import REQUIRED, Count, option, positional
-from ..reports.plots import plot_sweep
-from ..reports.tables import write_table
-from ..workflows.experiments.sweep import RECORDS, Point, gather_results, run_sweep
-from ..workflows.fair.arguments import FairArguments
-from ..workflows.runs.arguments import RunArguments
-from ..workflows.runs.folder import chosen_settings
-from ..workflows.style.arguments import StyleArguments
 from .flags import flags_of
 from .settings import FlagParser, Given, settings_in
 

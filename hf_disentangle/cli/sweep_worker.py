@@ -9,7 +9,7 @@ import os
 import sys
 from pathlib import Path
 
-from ..workflows.runs.reuse import keep_between_runs
+from ..jobs.runs.reuse import keep_between_runs
 from . import main
 
 

@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 
-from ..workflows.eraser.arguments import EraserArguments
-from ..workflows.eraser.train import train_eraser
+from ..jobs.eraser.arguments import EraserArguments
+from ..jobs.eraser.train import train_eraser
 from .settings import parse_settings
 
 

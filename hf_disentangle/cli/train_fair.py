@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 
-from ..workflows.fair.arguments import FairArguments
-from ..workflows.fair.train import train_fair
+from ..jobs.fair.arguments import FairArguments
+from ..jobs.fair.train import train_fair
 from .process import set_up_for_training
 from .settings import parse_settings
 

@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 
-from ..workflows.style.arguments import StyleArguments
-from ..workflows.style.train import train_style
+from ..jobs.style.arguments import StyleArguments
+from ..jobs.style.train import train_style
 from .process import set_up_for_training
 from .settings import parse_settings
 

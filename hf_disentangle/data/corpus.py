@@ -14,8 +14,8 @@ import numpy as np
 import pyarrow as pa
 from datasets import Dataset, Features, IterableDataset, Value, concatenate_datasets
 
-from ..columns.labels import LabelSet, label_name, next_style, text_of
 from .held_out import HELD_OUT_SHARE, group_ids, with_held_out
+from .labels import LabelSet, label_name, next_style, text_of
 from .sources import Reader, choose_split
 from .table import filled_rows, require_distinct, require_training_rows, sampled_rows, training_splits
 

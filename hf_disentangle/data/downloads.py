@@ -9,7 +9,7 @@ from huggingface_hub import cached_assets_path
 from huggingface_hub.utils import http_backoff, httpx
 
 from ..errors import UsageError, first_line
-from ..whole_files import replacing
+from ..files.atomic import replacing
 
 GITHUB_URL, GITHUB_MIRROR_VARIABLE = "https://raw.githubusercontent.com", "HF_DISENTANGLE_GITHUB_URL"
 #: By repository, its commit and each file's Git blob id.

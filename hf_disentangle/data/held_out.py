@@ -7,8 +7,8 @@ import numpy as np
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 
-from ..columns.labels import label_name
 from ..errors import UsageError
+from .labels import label_name
 
 logger = logging.getLogger(__name__)
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..columns.attribute import Attribute
-from ..columns.labels import LabelSet
 from ..errors import UsageError
+from .attribute import Attribute
 from .held_out import HELD_OUT_SHARE, group_ids, strata_of, with_held_out
+from .labels import LabelSet
 from .sources import Reader
 from .table import USUAL_SPLITS, load_table, require_distinct, require_training_rows, training_splits
 

@@ -11,10 +11,10 @@ from zlib import crc32
 import numpy as np
 from datasets import Dataset
 
-from ..columns.labels import LabelSet, label_name, text_of
 from ..errors import UsageError, listed
 from .corpus import Corpus, RewriteTasks, splits_to_cut
 from .held_out import HELD_OUT_SHARE, group_ids, with_held_out
+from .labels import LabelSet, label_name, text_of
 from .sources import Reader
 from .table import Table, load_table, require_distinct, require_training_rows, training_splits
 

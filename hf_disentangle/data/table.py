@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from ..columns.labels import is_blank, text_of
 from ..errors import UsageError, listed
 from .files import MissingColumn, folded
+from .labels import is_blank, text_of
 from .sources import SPLIT_NAMES, Reader, choose_split, open_dataset
 
 logger = logging.getLogger(__name__)

@@ -7,9 +7,9 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from ..columns.vectors import stacked, vector_in
 from ..errors import UsageError, first_line, listed
 from .files import find_columns, header_of, is_table, read_table, suffix_of
+from .vectors import stacked, vector_in
 
 ARRAY_SUFFIXES = (".npy", ".npz", ".safetensors")
 

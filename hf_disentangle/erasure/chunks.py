@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..audit.checks import require_finite
+from ..data.matrices import require_finite
 from .packed_bits import signs_of, width_of
 
 CHUNK_NUMBERS = 2**21

@@ -14,9 +14,9 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from ..audit.checks import Vectors, as_matrix, require_finite
-from ..columns.attribute import DEFAULT_BINS, Attribute
-from ..columns.vectors import require_same_index, unpacked
+from ..data.attribute import DEFAULT_BINS, Attribute
+from ..data.matrices import Vectors, as_matrix, require_finite
+from ..data.vectors import require_same_index, unpacked
 from ..errors import UsageError
 from .chunks import chunks_of, release_pages, rows_of
 from .content import entangled_attributes, entangled_warning

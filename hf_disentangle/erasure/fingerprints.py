@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..whole_files import replacing
+from ..files.atomic import replacing
 from .stored import ERASER_WEIGHTS, located
 
 logger = logging.getLogger(__name__)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.stats import norm
 
-from ..columns.attribute import Attribute
+from ..data.attribute import Attribute
 from .settings import MapSettings
 
 #: From faithful to strict: a strength, and a factor on the default width. Strength alone stops helping, since what is

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from ..columns.attribute import Attribute
+from ..data.attribute import Attribute
 
 NEAREST = 10
 MOST_COMPARED_ROWS = 3000

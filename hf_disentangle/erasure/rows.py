@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from ..columns.attribute import Attribute
+from ..data.attribute import Attribute
 from ..errors import UsageError, listed
 
 logger = logging.getLogger(__name__)

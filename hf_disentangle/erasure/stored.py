@@ -10,7 +10,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
 from ..errors import UsageError, first_line
-from ..saving.folders import whole_folder
+from ..files.folders import whole_folder
 from .network import ErasingMap
 
 ERASER_FORMAT_VERSION = 2  # 2 added linear maps, packed bits, a label and the columns' names

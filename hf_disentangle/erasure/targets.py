@@ -15,7 +15,7 @@ from scipy.stats import rankdata
 from sklearn.linear_model import LogisticRegression, RidgeCV
 from torch import Tensor
 
-from ..columns.attribute import Attribute
+from ..data.attribute import Attribute
 
 ESTIMATE_SHARE = 0.7
 MOST_LABELLER_ROWS, MOST_LABELLER_AXES = 20_000, 512

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..columns.attribute import Attribute
+from ..data.attribute import Attribute
 from ..errors import RunStopped, UsageError
 from ..objectives.hsic import squared_distances
 from .linear import LinearErasure, Spread, leace, projection

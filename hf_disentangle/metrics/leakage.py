@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from ..audit.checks import Vectors, as_vectors
 from ..audit.leakage import measure_leakage
 from ..audit.mutual_information import HealthCheck
 from ..audit.sample import Evidence, draw_sample
-from ..columns.attribute import Attribute
-from ..columns.labels import label_name
+from ..data.attribute import Attribute
+from ..data.labels import label_name
+from ..data.matrices import Vectors, as_vectors
 from ..errors import UsageError
 
 

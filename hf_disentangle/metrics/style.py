@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..columns.labels import LabelSet
+from ..data.labels import LabelSet
 from ..devices import choose_device
 from ..errors import UsageError, first_line
-from ..stock.tokenizing import CountingTokenizer, with_padding
+from ..pretrained.tokenizing import CountingTokenizer, with_padding
 from .words import fasttext_file, has_fasttext, words
 
 logger = logging.getLogger(__name__)

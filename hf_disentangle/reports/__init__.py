@@ -1,1 +1,1 @@
-"""Model cards, terminal summaries and the audit's page."""
+"""What several jobs' results share: the gate, the provenance, the page and the card."""

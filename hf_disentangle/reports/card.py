@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from huggingface_hub import EvalResult, ModelCardData
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, StrictUndefined
 from transformers import PreTrainedConfig
 
+from .page import TEMPLATES
 from .terminal import printable
 
 
@@ -65,9 +66,7 @@ def render(
 
 
 def filled(template: str, run: TrainedRun, metadata: ModelCardData, **more: object) -> str:
-    templates = Environment(
-        loader=PackageLoader(__package__ or ""), undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True
-    )
+    templates = Environment(loader=TEMPLATES, undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
     templates.filters["code"] = code
     return templates.get_template(template).render(metadata=metadata.to_yaml(), **vars(run), **more)
 

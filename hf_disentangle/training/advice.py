@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from ..swaps.figures import SwapFigures
+from ..metrics.swaps.figures import SwapFigures
 from .penalty import RECENT_ROWS, Penalty
 from .probe import probe_guesses
 from .terms import Step

@@ -7,7 +7,7 @@ from torch.utils.data import DataLoader, Subset
 from transformers import TrainerCallback, TrainerControl, TrainerState
 
 from ..errors import UsageError
-from ..stock.latents import head_parameters
+from ..pretrained.latents import head_parameters
 from .arguments import DisentangleArguments
 
 if TYPE_CHECKING:

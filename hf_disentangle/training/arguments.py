@@ -3,16 +3,16 @@ from typing import ClassVar
 
 from transformers import TrainingArguments
 
-from ..blinding.masking import checked_hide
-from ..columns.attribute import BINS_HELP, check_bins
+from ..data.attribute import BINS_HELP, check_bins
 from ..errors import UsageError, check_seed
 from ..objectives.critics import CriticsConfig
 from ..objectives.moments import Moments
 from ..objectives.registry import OBJECTIVE_HELP, find_objective
 from ..objectives.renyi import check_alpha
 from ..options import option, require_at_least, require_share
-from ..swaps.tagger import DEFAULT_TAGGER
-from ..swaps.twins import NAMES
+from ..people.masking import checked_hide
+from ..people.tagger import DEFAULT_TAGGER
+from ..people.twins import NAMES
 
 AUTOMATIC = -1
 

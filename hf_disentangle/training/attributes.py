@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from datasets import Dataset
 
-from ..columns.attribute import Attribute
+from ..data.attribute import Attribute
 from ..errors import UsageError, listed
 from .training_rows import cells_in
 

@@ -10,17 +10,17 @@ import torch
 from datasets import Dataset
 from torch.utils.data import DataLoader
 
-from ..audit.checks import as_vectors
+from ..audit.folder import clear_earlier_audit
+from ..audit.rows import AuditRows
+from ..audit.run import audit_as_set
 from ..audit.sample import MOST_AUDITED_ROWS
-from ..auditor.folder import clear_earlier_audit
-from ..auditor.rows import AuditRows
-from ..auditor.run import audit_as_set
-from ..auditor.settings import AuditSettings
-from ..columns.attribute import DEFAULT_BINS, Attribute
+from ..audit.settings import AuditSettings
+from ..audit.summary import audit_summary, gate_summary
+from ..data.attribute import DEFAULT_BINS, Attribute
+from ..data.matrices import as_vectors
 from ..errors import UsageError, listed
-from ..reports.audit import audit_summary, gate_summary
-from ..stock.bottleneck import bottleneck_in, what_was_cleaned
-from ..stock.latents import latent_of, watching_head
+from ..pretrained.bottleneck import bottleneck_in, what_was_cleaned
+from ..pretrained.latents import latent_of, watching_head
 from .training_rows import cells_in, label_column_of
 
 if TYPE_CHECKING:

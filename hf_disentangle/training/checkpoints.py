@@ -14,7 +14,7 @@ from transformers import Trainer, TrainingArguments
 from transformers.trainer_utils import rotate_checkpoints
 
 from ..errors import RunStopped, UsageError, first_line, is_full_disk
-from ..whole_files import TEMPORARY_PREFIX
+from ..files.atomic import TEMPORARY_PREFIX
 from .migration import migrated_state
 from .training_rows import rows_fingerprint
 

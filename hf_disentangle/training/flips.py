@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from transformers import PreTrainedTokenizerBase
 
-from ..stock.tokenizing import CountingTokenizer
-from ..swaps.decisions import flipped_decisions, swaps_for
-from ..swaps.figures import SwapFigures
+from ..metrics.swaps.decisions import flipped_decisions, swaps_for
+from ..metrics.swaps.figures import SwapFigures
+from ..pretrained.tokenizing import CountingTokenizer
 from .hiding import decoded, twin_maker
 from .narrowing import is_stock_classifier
 

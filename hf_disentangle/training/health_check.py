@@ -16,11 +16,11 @@ from transformers import (
 )
 
 from ..audit.mutual_information import HealthCheck
-from ..columns.attribute import Attribute
-from ..columns.labels import text_of
+from ..data.attribute import Attribute
+from ..data.labels import text_of
 from ..errors import UsageError
-from ..stock.latents import represent
-from ..stock.tokenizing import CountingTokenizer, with_padding
+from ..pretrained.latents import represent
+from ..pretrained.tokenizing import CountingTokenizer, with_padding
 
 
 class HealthCheckCallback(TrainerCallback):

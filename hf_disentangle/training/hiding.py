@@ -10,12 +10,12 @@ from transformers import PreTrainedModel, PreTrainedTokenizerBase, Trainer
 
 from ..blinding.gender import hide_gender
 from ..errors import UsageError
-from ..stock.tokenizing import token_limit
-from ..swaps.names import NamePart, name_pools
-from ..swaps.tagger import NameTagger
-from ..swaps.templates import TwinTemplate
-from ..swaps.twins import GENDER, NAMES, TwinMaker
-from ..swaps.words import GENDERS
+from ..people.names import NamePart, name_pools
+from ..people.tagger import NameTagger
+from ..people.templates import TwinTemplate
+from ..people.twins import GENDER, NAMES, TwinMaker
+from ..people.words import GENDERS
+from ..pretrained.tokenizing import token_limit
 from .arguments import DisentangleArguments
 from .terms import LossTerm
 

@@ -16,11 +16,10 @@ from huggingface_hub import CommitInfo, HfApi, get_token
 from transformers.dynamic_module_utils import get_relative_import_files
 
 from ..errors import RunStopped, UsageError, whole_message
-from ..saving import model_files
-from ..saving.model_files import CARD_FILE, PICKLED_ARGUMENTS_FILE, files_in
-from ..saving.model_files import RESULTS_FILE as RESULTS_FILE
-from ..stock.adapter_folder import backbone_named_in
-from ..whole_files import TEMPORARY_PREFIX
+from ..files import model_files
+from ..files.atomic import TEMPORARY_PREFIX
+from ..files.model_files import CARD_FILE, PICKLED_ARGUMENTS_FILE, files_in
+from ..pretrained.adapter_folder import backbone_named_in
 
 logger = logging.getLogger(__name__)
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..columns.attribute import DEFAULT_BINS, Attribute
+from ..data.attribute import DEFAULT_BINS, Attribute
 
 #: What held before a checkpoint recorded it.
 UNRECORDED = {"data": None, "bins": 0, "penalty_cap": 0.0, "task_gradient": None, "rebalance": False}

@@ -7,8 +7,8 @@ from torch import nn
 from transformers import Trainer
 
 from ..errors import UsageError
-from ..stock.bottleneck import BOTTLENECK_FILE, add_bottleneck, bottleneck_in, output_layer, read_factors
-from ..stock.latents import head_layers, without_adapter_wrapper
+from ..pretrained.bottleneck import BOTTLENECK_FILE, add_bottleneck, bottleneck_in, output_layer, read_factors
+from ..pretrained.latents import head_layers, without_adapter_wrapper
 
 
 def default_width(classes: int) -> int:

@@ -11,8 +11,8 @@ from accelerate import Accelerator
 from accelerate.utils import broadcast
 from torch import Tensor
 
-from ..columns.attribute import Attribute
-from ..columns.labels import MISSING
+from ..data.attribute import Attribute
+from ..data.labels import MISSING
 from ..errors import UsageError
 from ..objectives import Objective, ObjectiveConfig, Rows
 from ..objectives.critics import Critics

@@ -8,12 +8,12 @@ from huggingface_hub import CommitInfo
 from transformers import Trainer
 
 from ..errors import RunStopped, whole_message
-from ..saving.folders import is_untouched, sealed, text_of_card, whole_folder
-from ..saving.model_files import CARD_FILE
-from ..stock.adapter_folder import save_classifier_config
-from ..stock.bottleneck import bottleneck_in, save_bottleneck, what_was_cleaned
-from ..stock.latents import without_adapter_wrapper
-from ..whole_files import write_whole
+from ..files.atomic import write_whole
+from ..files.folders import is_untouched, sealed, text_of_card, whole_folder
+from ..files.model_files import CARD_FILE
+from ..pretrained.adapter_folder import save_classifier_config
+from ..pretrained.bottleneck import bottleneck_in, save_bottleneck, what_was_cleaned
+from ..pretrained.latents import without_adapter_wrapper
 from .hub import push_export
 
 logger = logging.getLogger(__name__)

@@ -8,8 +8,8 @@ from transformers import Trainer
 from transformers.trainer_pt_utils import LengthGroupedSampler
 
 from ..audit.weights import independent_weights
-from ..columns.attribute import DEFAULT_BINS, Attribute
-from ..columns.labels import MISSING, label_name
+from ..data.attribute import DEFAULT_BINS, Attribute
+from ..data.labels import MISSING, label_name
 from ..errors import UsageError
 from ..models.generation_style import IGNORED_LABEL
 from .training_rows import cells_in, label_column_of

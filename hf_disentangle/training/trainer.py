@@ -25,12 +25,12 @@ from transformers.trainer_utils import TrainOutput
 from transformers.utils import ModelOutput
 
 from ..audit.sample import DEFAULT_MAX_ROWS
-from ..columns.attribute import Attribute
+from ..data.attribute import Attribute
 from ..errors import RunStopped, UsageError
+from ..files.model_files import CARD_FILE
 from ..objectives.registry import find_objective
-from ..saving.model_files import CARD_FILE
-from ..stock.bottleneck import bottleneck_in
-from ..stock.latents import head_parameters, latent_of, watching_head, without_adapter_wrapper
+from ..pretrained.bottleneck import bottleneck_in
+from ..pretrained.latents import head_parameters, latent_of, watching_head, without_adapter_wrapper
 from .advice import Adviser, check_blind_critic, flips_sentence
 from .alternating import AlternatingSchedule
 from .arguments import AUTOMATIC, DisentangleArguments

@@ -10,7 +10,7 @@ import pyarrow as pa
 from datasets import ClassLabel, Dataset
 from torch.utils.data import Subset
 
-from ..columns.labels import is_blank
+from ..data.labels import is_blank
 from ..data.sources import open_dataset
 from ..data.table import load_table
 

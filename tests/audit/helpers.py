@@ -1,10 +1,10 @@
 import numpy as np
 
 from hf_disentangle.audit.attackers import ATTACKERS
+from hf_disentangle.audit.gate import LeakageGate
 from hf_disentangle.audit.leakage import measure_leakage
 from hf_disentangle.audit.sample import Evidence, draw_sample
-from hf_disentangle.columns.attribute import Attribute
-from hf_disentangle.results.gate import Gate
+from hf_disentangle.data.attribute import Attribute
 
 
 def noise(rows=1200, dimensions=24, seed=0):
@@ -23,4 +23,4 @@ def attacked(z, y, *names, evidence=None, **settings):
 
 
 def kinds(attack, limit):
-    return [failure.kind for failure in Gate(limit).decide({"y": attack.leakage}).failures]
+    return [failure.kind for failure in LeakageGate(limit).decide({"y": attack.leakage}).failures]

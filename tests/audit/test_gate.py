@@ -9,11 +9,11 @@ import pytest
 
 from hf_disentangle import UsageError, audit_vectors
 from hf_disentangle.audit.exposure import measure_exposure
+from hf_disentangle.audit.gate import LeakageGate
 from hf_disentangle.audit.intervals import Estimate
 from hf_disentangle.audit.leakage import Leakage
 from hf_disentangle.audit.sample import Evidence, draw_sample
-from hf_disentangle.columns.attribute import Attribute
-from hf_disentangle.results.gate import Gate
+from hf_disentangle.data.attribute import Attribute
 
 from .test_leakage import noise
 
@@ -124,7 +124,7 @@ def test_more_tests_ask_for_more_evidence():
 
 def test_a_budget_is_not_met_by_what_was_not_measured():
     def verdict(limit, leakage, strict=False):
-        return Gate(limit, strict).decide({"y": leakage}).verdict
+        return LeakageGate(limit, strict).decide({"y": leakage}).verdict
 
     within = Leakage(Estimate(54, 2), 50, 1000, 800)
     assert [verdict(5, within), verdict(5, within, True), verdict(6, within, True)] == ["met", "too_few_rows", "met"]

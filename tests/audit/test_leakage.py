@@ -10,7 +10,7 @@ from hf_disentangle.audit.attackers.kernel import KERNEL_RIDGE, kernel_fit
 from hf_disentangle.audit.fairness import measure_fairness
 from hf_disentangle.audit.leakage import blend, measure_leakage, plan_splits
 from hf_disentangle.audit.sample import Evidence, draw_sample
-from hf_disentangle.columns.attribute import Attribute
+from hf_disentangle.data.attribute import Attribute
 
 
 def noise(rows=1200, dimensions=24, seed=0):

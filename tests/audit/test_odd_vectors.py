@@ -5,11 +5,11 @@ import pytest
 
 from hf_disentangle import audit_vectors
 from hf_disentangle.audit.attackers.ngrams import ngram_attackers
+from hf_disentangle.audit.gate import LeakageGate
 from hf_disentangle.audit.leakage import measure_leakage
 from hf_disentangle.audit.outliers import pulled_in
 from hf_disentangle.audit.sample import Evidence, draw_sample
-from hf_disentangle.columns.attribute import Attribute
-from hf_disentangle.results.gate import Gate
+from hf_disentangle.data.attribute import Attribute
 
 from .helpers import attacked, kinds, noise, rotated
 
@@ -95,7 +95,7 @@ def test_without_texts_equal_vectors_of_one_class_leave_a_doubt():
     codes = np.repeat(np.arange(1000), 2)
     attack = attacked(z[codes], y[codes], "linear")
     assert attack.leakage.lookup_gain == pytest.approx(50, abs=1) and kinds(attack, 10) == ["equal_vectors"]
-    assert not Gate(10, strict=False).decide({"y": attack.leakage}).failures
+    assert not LeakageGate(10, strict=False).decide({"y": attack.leakage}).failures
     copies = Evidence([f"text {code}" for code in codes])
     assert kinds(attacked(z[codes], y[codes], "linear", evidence=copies), 10) == []
 
@@ -104,7 +104,7 @@ def test_twins_with_one_vector_are_no_leak():
     z, y = noise(500, 8)[0].repeat(2, axis=0), np.arange(1000) % 2
     texts = [f"{'she' if row % 2 else 'he'} wrote {row // 2}" for row in range(1000)]
     leakage = attacked(z, y, "kernel", "neighbours", evidence=Evidence(texts), in_full=True).leakage
-    assert leakage.above_chance == pytest.approx(0, abs=0.5) and not Gate(5).decide({"y": leakage}).failures
+    assert leakage.above_chance == pytest.approx(0, abs=0.5) and not LeakageGate(5).decide({"y": leakage}).failures
 
 
 @pytest.mark.parametrize(

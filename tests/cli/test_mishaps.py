@@ -18,8 +18,8 @@ from hf_disentangle import RunStopped, UsageError, audit_vectors
 from hf_disentangle.data.files import LONGEST_CELL, read_column
 from hf_disentangle.data.labelled import load_labelled
 from hf_disentangle.data.sources import open_dataset
-from hf_disentangle.inference.writing import write_lines, write_vectors
-from hf_disentangle.workflows.runs.folder import held
+from hf_disentangle.files.row_writer import write_lines, write_vectors
+from hf_disentangle.jobs.runs.folder import held
 
 from ..helpers import TINY, bert_trainer, results_in
 

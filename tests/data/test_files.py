@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hf_disentangle import UsageError
-from hf_disentangle.columns.labels import LabelSet, label_name
 from hf_disentangle.data.files import read_column, read_table
+from hf_disentangle.data.labels import LabelSet, label_name
 
 from ..helpers import save_frame
 

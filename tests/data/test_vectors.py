@@ -6,8 +6,8 @@ from datasets import Dataset
 from safetensors.torch import save_file
 
 from hf_disentangle import UsageError
-from hf_disentangle.columns.vectors import require_same_index, unpacked
 from hf_disentangle.data.vector_files import read_vector_file
+from hf_disentangle.data.vectors import require_same_index, unpacked
 
 from ..helpers import save_frame
 

@@ -20,7 +20,7 @@ from sklearn.svm import SVR
 from sklearn.utils.estimator_checks import check_estimator
 
 from hf_disentangle import Eraser, UsageError, audit_vectors
-from hf_disentangle.columns.attribute import Attribute
+from hf_disentangle.data.attribute import Attribute
 from hf_disentangle.erasure import rows as erasure_rows
 from hf_disentangle.erasure.linear import LinearErasure, Spread
 from hf_disentangle.erasure.linear import leace as leace_map

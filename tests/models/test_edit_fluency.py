@@ -5,8 +5,8 @@ import torch
 from peft import LoraConfig, inject_adapter_in_model
 from transformers import AutoTokenizer
 
+from hf_disentangle.jobs.style.calibration import LEAST_SURPRISE, surprise_limit
 from hf_disentangle.models.edit_fluency import AFTER_DELETION, NEW_WORD, EditFluency, without_adapter
-from hf_disentangle.workflows.style.calibration import LEAST_SURPRISE, surprise_limit
 
 from ..helpers import ROOT
 

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hf_disentangle.jobs.style.diff import word_diff
 from hf_disentangle.models.editor_text import EditedSentence
 from hf_disentangle.models.sentences import MOST_WORDS, clauses_of, sentences_of, words_of
-from hf_disentangle.reports.diff import word_diff
 
 
 @settings(derandomize=True, database=None, deadline=None)

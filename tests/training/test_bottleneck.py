@@ -11,9 +11,9 @@ from safetensors.torch import load_file, save_file
 from transformers import AutoConfig, AutoModelForSequenceClassification, pipeline
 
 from hf_disentangle import UsageError
-from hf_disentangle.inference.embedding import load_embedder
-from hf_disentangle.stock.bottleneck import BOTTLENECK_FILE, add_bottleneck, bottleneck_in
-from hf_disentangle.stock.latents import represent
+from hf_disentangle.pretrained.bottleneck import BOTTLENECK_FILE, add_bottleneck, bottleneck_in
+from hf_disentangle.pretrained.embedding import load_embedder
+from hf_disentangle.pretrained.latents import represent
 
 from ..helpers import WITHOUT_PACKAGE, bert_trainer, python, same_weights, tiny_bert, weights_of
 

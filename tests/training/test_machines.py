@@ -9,9 +9,9 @@ from hf_disentangle import FairArguments, RunStopped, StyleArguments
 from hf_disentangle.data.corpus import load_corpus
 from hf_disentangle.data.labelled import load_labelled
 from hf_disentangle.data.sources import open_dataset
+from hf_disentangle.jobs.fair.fitting import FairFitter
+from hf_disentangle.jobs.style.train import build_trainer
 from hf_disentangle.objectives.whitening import RunningWhitener
-from hf_disentangle.workflows.fair.fitting import FairFitter
-from hf_disentangle.workflows.style.train import build_trainer
 
 from ..helpers import QUIET, bert_trainer, tiny_bert
 

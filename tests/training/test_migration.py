@@ -6,12 +6,12 @@ import pytest
 import torch
 
 from hf_disentangle import StyleArguments
+from hf_disentangle.jobs.runs.folder import check_output_dir, chosen_settings
 from hf_disentangle.objectives import ObjectiveConfig
 from hf_disentangle.objectives.critics import Critics, CriticsConfig
 from hf_disentangle.objectives.moments import Moments
 from hf_disentangle.objectives.renyi import Renyi
 from hf_disentangle.training.checkpoints import STATE_FILE, read_state
-from hf_disentangle.workflows.runs.folder import check_output_dir, chosen_settings
 
 from ..helpers import bert_trainer, same_weights, token_rows, weights_of
 

@@ -12,7 +12,7 @@ from transformers import (
 )
 
 from hf_disentangle import HealthCheckCallback, UsageError
-from hf_disentangle.stock.latents import head_parameters, represent
+from hf_disentangle.pretrained.latents import head_parameters, represent
 from hf_disentangle.training.checkpoints import read_state
 from hf_disentangle.training.terms import LossTerm
 

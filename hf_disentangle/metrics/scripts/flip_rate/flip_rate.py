@@ -4,7 +4,7 @@ import evaluate
 from datasets import Features
 
 from hf_disentangle.metrics.info import LABELS
-from hf_disentangle.swaps.flips import share_flipped
+from hf_disentangle.metrics.swaps.flips import share_flipped
 
 
 class FlipRate(evaluate.Metric):

@@ -1,0 +1,145 @@
+"""Attacks every attribute in every source of vectors."""
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from ..data.attribute import Attribute, check_bins
+from ..data.labels import label_name, text_of
+from ..data.matrices import may_be_packed, unpacked_bits
+from ..errors import UsageError, check_seed
+from .finding import Finding, attackers_for, audit_attribute
+from .folder import write_audit
+from .gate import LeakageGate
+from .leakage import measure_leakage
+from .planning import fresh_rows, intersections_of, require_memory, without_waived
+from .result import AUDIT_JOB, AuditReport, Intersection
+from .rows import AuditRows
+from .sample import FEWEST_AUDITED_ROWS, MOST_AUDITED_ROWS, Evidence, TooFewRows, draw_sample, rows_within_limit
+from .settings import AuditSettings
+from .task import within_labels
+
+logger = logging.getLogger(__name__)
+
+TEXTS = "the texts"  # the name of the source whose attackers read n-grams too
+
+#: Given row numbers, their vectors and, from a classifier, its predicted labels.
+VectorSource = Callable[[np.ndarray], tuple[np.ndarray, list[str] | None]]
+
+
+def audit_as_set(sources: Mapping[str, VectorSource], rows: AuditRows, settings: AuditSettings) -> AuditReport:
+    """An audit that is a job of its own, and not the end of a training run."""
+    gate, folder = settings.gate(), settings.output_dir
+    if folder is not None:
+        Path(folder).mkdir(parents=True, exist_ok=True)
+    report = run_audit(
+        sources,
+        rows,
+        None,
+        settings.max_rows,
+        settings.bins,
+        settings.seed,
+        gate=gate,
+        beyond_label=settings.beyond_label,
+        waived=settings.waive_classes,
+        quotes=settings.quotes,
+    )
+    report = replace(report, job=AUDIT_JOB)
+    if folder is not None:
+        write_audit(report, Path(folder))
+    return report
+
+
+def run_audit(
+    sources: Mapping[str, VectorSource],
+    rows: AuditRows,
+    output_dir: str | Path | None,
+    max_rows: int,
+    bins: int | None,
+    seed: int,
+    *,
+    gate: LeakageGate | None = None,
+    beyond_label: bool = False,
+    waived: Sequence[object] = (),
+    quotes: bool = False,
+) -> AuditReport:
+    if beyond_label and rows.task is None:
+        raise UsageError("--beyond_label needs the task's labels. Give --label_column too.")
+    if not FEWEST_AUDITED_ROWS <= max_rows <= MOST_AUDITED_ROWS:
+        raise UsageError(f"--max_rows must be between {FEWEST_AUDITED_ROWS} and {MOST_AUDITED_ROWS:,}, not {max_rows}.")
+    check_bins(bins)
+    check_seed(seed)
+    attributes = without_waived(rows.read_attributes(bins), waived, rows.notes)
+    together, task = intersections_of(attributes, rows.notes), Attribute.of(*rows.task) if rows.task else None
+    among, is_test, obstacles = fresh_rows(rows)
+
+    # Only the rows that some attribute's attackers will use are embedded.
+    usable = [rows_within_limit(attribute, among, is_test, max_rows, seed) for attribute in attributes]
+    kept = np.unique(np.concatenate([numbers for numbers, _ in usable]))
+    size, classes = max(len(numbers) for numbers, _ in usable), max(len(own.values) for own in attributes + together)
+    require_memory(size, 1, classes)  # before the wait for the vectors, and again with their width
+    evidence = Evidence(
+        texts=None if rows.texts is None else [text_of(rows.texts[row]) for row in kept],
+        authors=None if rows.groups is None else [label_name(rows.groups[row]).casefold() for row in kept],
+        is_test=None if is_test is None else is_test[kept],
+        task=task and task.take(kept),
+        places=kept,
+    )
+    findings, intersections = list[Finding](), list[Intersection]()
+    for source_name, source in sources.items():
+        vectors, own_predictions = source(kept)
+        predictions, notes = task_predictions(rows, task, kept, own_predictions)
+        in_the_way = (*obstacles, *filter(None, [rows.obstacles.get(source_name)]))
+        known, readings = replace(evidence, predictions=predictions, obstacles=in_the_way), {source_name: vectors}
+        if may_be_packed(vectors):
+            readings[f"{source_name} (as packed bits)"] = unpacked_bits(vectors)
+        tests = len(readings) * (len(attributes) + len(together))
+        for name, z in readings.items():
+            require_memory(size, z.shape[1], classes)
+            for attribute, (numbers, left_out) in zip(attributes, usable, strict=True):
+                logger.info(f"Attacking {attribute.name} ({name}).")
+                own = attribute.take(kept)
+                sample = draw_sample(z, own, known, seed, np.searchsorted(kept, numbers))
+                sample.notes[:0] = left_out + notes
+                findings.append(audit_attribute(name, z, own, known, sample, seed, tests, name == TEXTS, quotes))
+            for both in together:
+                try:
+                    judged = known if beyond_label else replace(known, task=None)
+                    intersections.append(attack_intersection(name, z, both.take(kept), judged, max_rows, seed, tests))
+                except TooFewRows as error:
+                    rows.notes.append(f"{both.name} was not attacked in {name}. {error}")
+
+    report = AuditReport(findings, rows.notes, seed, intersections, gate, rows.provenance, rows.origins, beyond_label)
+    if output_dir is not None:
+        write_audit(report, Path(output_dir))
+    return report
+
+
+def attack_intersection(
+    name: str, z: np.ndarray, both: Attribute, evidence: Evidence, max_rows: int, seed: int, tests: int
+) -> Intersection:
+    logger.info(f"Attacking {both.name} ({name}).")
+    among = rows_within_limit(both, np.flatnonzero(both.known), evidence.is_test, max_rows, seed)[0]
+    sample = draw_sample(z, both, evidence, seed, among)
+    attackers_of = partial(attackers_for, evidence, reads_texts=name == TEXTS)
+    attack = measure_leakage(z, sample, seed, attackers_of(sample), in_full=True, tests=tests)
+    beyond = within_labels(z, both, evidence, sample, seed, attack.leakage, attackers_of)[1] if evidence.task else None
+    return Intersection(name, both.name, attack, beyond)
+
+
+def task_predictions(
+    rows: AuditRows, task: Attribute | None, kept: np.ndarray, own: list[str] | None
+) -> tuple[np.ndarray | None, list[str]]:
+    """The user's predictions, or else the classifier's own if it names the task's labels; and a note if not."""
+    if task is None:
+        return None, []
+    if rows.predictions is not None:
+        return np.array(task.values.ids([rows.predictions[row] for row in kept], "the predictions")), []
+    try:
+        return None if own is None else np.array(task.values.ids(own, "the model's predictions")), []
+    except UsageError as error:
+        return None, [f"A linear probe stands in for the model's own head. {error}"]

@@ -1,1 +1,0 @@
-"""Cells as people type them, read as texts, labels, quantities and attributes."""

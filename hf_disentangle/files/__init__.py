@@ -1,0 +1,1 @@
+"""Writes files and folders atomically, and never harms a file of the user's."""

@@ -1,1 +1,0 @@
-"""A model and texts in; rewrites or vectors out, batched and in order."""

@@ -1,0 +1,1 @@
+"""A folder for each job, with its settings, run, result, wording and templates."""

@@ -1,0 +1,49 @@
+"""What `export` says: in the terminal, and in the card beside an ONNX graph."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from ...reports.card import code
+from ...reports.provenance import Provenance
+
+CONVERTED = "\n## This copy\n\n"
+USAGE = """import numpy as np
+from onnxruntime import InferenceSession
+from tokenizers import Tokenizer
+
+session, tokenizer = InferenceSession("{file}"), Tokenizer.from_file("tokenizer.json")
+rows = tokenizer.encode_batch(["Your text.", "Another."])  # or pairs, for a cross-encoder
+inputs = {{
+{inputs}}}
+({output},) = session.run(None, inputs)"""
+
+
+def onnx_card(source: Provenance, file: str, inputs: Mapping[str, str], output: str, gap: float) -> str:
+    """`inputs` has, for each, the attribute of a tokenizer's encoding that holds it."""
+    ((name, revision),) = source.models.items()
+    lines = "".join(f'    "{own}": np.array([row.{held} for row in rows]),\n' for own, held in inputs.items())
+    return (
+        f"# {code(name)} as ONNX\n\n"
+        f"The whole model is in one graph, from tokens to `{output}`. Add no pooling to it. The tokenizer pads, cuts "
+        f"and adds any prompt.\n\n{code(USAGE.format(file=file, inputs=lines, output=output), 3)}\n\n"
+        f"It was exported{f' from `{revision}`' if revision else ''} on {source.date}, by hf-disentangle "
+        f"{source.package_version}. On test texts in batches of several shapes, it differs from the model by at most "
+        f"{gap:.1e}.\n"
+    )
+
+
+def onnx_summary(file: Path, output: str, gap: float) -> str:
+    return f"Wrote {file}. Its {output} differs from the model's by at most {gap:.1e}."
+
+
+def converted_card(card: str, oldest_release: str, is_linked: bool) -> str:
+    """The card's figures still hold, but what it says of loading may not."""
+    held = "links to a commit of its encoder, and needs `peft`" if is_linked else "holds its encoder's weights"
+    return (
+        f"{card.partition(CONVERTED)[0].rstrip()}\n{CONVERTED}`hf-disentangle export` wrote it, with the same eraser. "
+        f"It {held}. It loads in sentence-transformers {oldest_release} or later, and only there.\n"
+    )
+
+
+def conversion_summary(folder: Path, oldest_release: str) -> str:
+    return f"Wrote the eraser to {folder}. It loads in sentence-transformers {oldest_release} or later, and only there."

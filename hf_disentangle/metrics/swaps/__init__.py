@@ -1,0 +1,1 @@
+"""The statistics of twins' scores, which the swap test, the trainer and `flip_rate` share."""

@@ -1,0 +1,1 @@
+"""Finds, swaps and masks the people in a text."""

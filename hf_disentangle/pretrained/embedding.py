@@ -1,0 +1,234 @@
+"""A vector per text, from one of our models, a sequence classifier, or any encoder."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, repeat
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import torch
+from transformers import (
+    AutoConfig,
+    AutoModelForSequenceClassification,
+    AutoTokenizer,
+    PreTrainedConfig,
+    PreTrainedModel,
+    PreTrainedTokenizerBase,
+)
+from transformers.utils import ADAPTER_CONFIG_NAME, CONFIG_NAME
+
+from ..devices import choose_device
+from ..erasure.stored import ERASER_CONFIG
+from ..errors import UsageError
+from ..models.adapted_backbone import AdaptedModel
+from ..models.configuration_base import StyleConfig
+from .adapter_folder import file_in, is_classifier_adapter, load_classifier_adapter
+from .batching import map_by_length
+from .bottleneck import BOTTLENECK_FILE, restore_bottleneck
+from .latents import represent
+from .loading import load_rewriter, loading
+from .prompts import chosen_prompt, stored_json, use_prompt
+from .tokenizing import LONGEST_INPUT, CountingTokenizer, token_limit, with_padding
+
+if TYPE_CHECKING:
+    from sentence_transformers import SentenceTransformer
+
+
+#: The methods of a sentence-transformers model that may each read a text in another way.
+SIDES = {"documents": "encode_document", "queries": "encode_query", "plain": "encode"}
+SIDE_HELP = "Read the texts as encode, encode_query or encode_document does."
+PROBES = ["She led the team.", "a", "Who has sold 12 houses in the north, and why did he stop? " * 8]
+
+
+class Embedded(NamedTuple):
+    vector: np.ndarray
+    label: str | None = None  # a classifier's prediction
+    probabilities: dict[str, float] | None = None
+    token_peaks: np.ndarray | None = None  # where a decoder sees every token's state: their maximum
+
+
+class Embedder:
+    """Gives all that a model's head or decoder sees of a text."""
+
+    reads_style = sees_tokens = False
+
+    def __init__(self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, prompt: str = "") -> None:
+        self.model, self.prompt = model.eval(), prompt
+        self.tokenize = CountingTokenizer(tokenizer, model)
+
+    def __call__(self, texts: Iterable[str], batch_size: int = 64, style_ids: Iterable[int] = ()) -> Iterator[Embedded]:
+        """`style_ids` are the texts' own styles, for an encoder that `reads_style`."""
+        yield from map_by_length(self.embed_batch, texts, len, batch_size)
+        self.tokenize.report()
+
+    def sides(self) -> "dict[str, Embedder]":
+        """One for each way in which the model reads a text. Where there is only one, its name is empty."""
+        return {"": self}
+
+    def as_side(self, side: str) -> "Embedder":
+        return self
+
+    @torch.inference_mode()
+    def embed_batch(self, texts: list[str]) -> list[Embedded]:
+        inputs = self.tokenize([self.prompt + text for text in texts])
+        latents, logits = represent(self.model, inputs.to(self.model.device))
+        vectors = latents.float().cpu().numpy()
+        if logits is None:
+            return list(map(Embedded, vectors))
+        names = [self.model.config.id2label[index] for index in range(logits.shape[1])]
+        return [
+            Embedded(vector, names[int(row.argmax())], dict(zip(names, row.tolist(), strict=True)))
+            for vector, row in zip(vectors, scores_of(logits.float(), self.model.config), strict=True)
+        ]
+
+
+def scores_of(logits: torch.Tensor, config: PreTrainedConfig) -> torch.Tensor:
+    """As the text-classification pipeline gives them."""
+    kind = getattr(config, "problem_type", None)
+    if kind == "regression":
+        return logits
+    return logits.sigmoid() if kind == "multi_label_classification" or logits.shape[1] == 1 else logits.softmax(1)
+
+
+class StyleEmbedder(Embedder):
+    """The mean of all the vectors that a style model's decoder sees of a text."""
+
+    def __init__(self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> None:
+        super().__init__(model, tokenizer)
+        self.split, self.reads_style, self.sees_tokens = model.splitter(tokenizer), model.reads_style, model.sees_tokens
+
+    def __call__(self, texts: Iterable[str], batch_size: int = 64, style_ids: Iterable[int] = ()) -> Iterator[Embedded]:
+        rows = zip(texts, style_ids if self.reads_style else repeat(0), strict=False)
+        yield from map_by_length(self.embed_rows, rows, lambda row: len(row[0]), batch_size)
+        self.tokenize.report()
+
+    def embed_rows(self, rows: list[tuple[str, int]]) -> list[Embedded]:
+        pieces = [[(piece, style) for piece in self.split(text)] for text, style in rows]
+        states = map_by_length(self.states_of, chain.from_iterable(pieces), lambda row: len(row[0]), len(rows))
+        joined = [torch.cat([next(states) for _ in own]) for own in pieces]
+        return [
+            Embedded(own.mean(0).numpy(), token_peaks=own.amax(0).numpy() if self.sees_tokens else None)
+            for own in joined
+        ]
+
+    @torch.inference_mode()
+    def states_of(self, pieces: list[tuple[str, int]]) -> list[torch.Tensor]:
+        inputs = self.tokenize([piece for piece, _ in pieces]).to(self.model.device)
+        styles = inputs["input_ids"].new_tensor([style for _, style in pieces])
+        return [
+            own.float().cpu() for own in self.model.states_seen(inputs["input_ids"], inputs["attention_mask"], styles)
+        ]
+
+
+class SentenceEmbedder(Embedder):
+    """Pools as the model's sentence-transformers files say. An encoder without them is pooled by the mean."""
+
+    def __init__(self, model: "SentenceTransformer", side: str = "plain") -> None:
+        self.model, self.side, self.encode = model, side, getattr(model, SIDES[side])
+        if isinstance(with_padding(model.tokenizer), PreTrainedTokenizerBase):
+            encoder = getattr(model[0], "auto_model", None)
+            model.max_seq_length = min(model.max_seq_length or LONGEST_INPUT, token_limit(model.tokenizer, encoder))
+        self.tokenize = CountingTokenizer(model.tokenizer, None, model.max_seq_length)
+
+    def sides(self) -> dict[str, Embedder]:
+        """Queries and documents differ by their prompts, or by their routes through a `Router`."""
+        distinct: dict[str, np.ndarray] = {}
+        for side, method in SIDES.items():
+            with suppress(*[ValueError] * bool(distinct and side == "plain")):  # a Router may have no default route
+                z = getattr(self.model, method)(PROBES, show_progress_bar=False)
+                if not any(z.shape == other.shape and np.allclose(z, other, atol=1e-6) for other in distinct.values()):
+                    distinct[side] = z
+        return {side if len(distinct) > 1 else "": SentenceEmbedder(self.model, side) for side in distinct}
+
+    def as_side(self, side: str) -> Embedder:
+        return SentenceEmbedder(self.model, side)
+
+    def embed_batch(self, texts: list[str]) -> list[Embedded]:
+        if callable(self.tokenize.tokenizer):  # a static embedding has no limit, and a bare tokenizer
+            texts = self.tokenize.count(texts)
+        vectors = self.encode(texts, batch_size=len(texts), show_progress_bar=False)
+        return [Embedded(vector.astype(np.float32)) for vector in vectors]
+
+
+def is_classifier(config: PreTrainedConfig) -> bool:
+    return any(kind.endswith(("ForSequenceClassification", "FairModel")) for kind in config.architectures or ())
+
+
+def load_classifier(
+    name: str, device: str | None = None, trust_remote_code: bool = False, prompt: str | None = None
+) -> Embedder:
+    with loading(name):
+        tokenizer_folder = name
+        if is_classifier_adapter(name):
+            model = load_classifier_adapter(name, trust_remote_code).get_base_model()
+            tokenizer_folder = name if file_in(name, "tokenizer_config.json") else model.name_or_path
+        elif is_classifier(AutoConfig.from_pretrained(name, trust_remote_code=trust_remote_code)):
+            model = AutoModelForSequenceClassification.from_pretrained(name, trust_remote_code=trust_remote_code)
+        else:
+            raise UsageError(f"{name} is not a classifier. Give one made by train-fair, or any sequence classifier.")
+        tokenizer = AutoTokenizer.from_pretrained(tokenizer_folder, trust_remote_code=trust_remote_code)
+        if factors := file_in(name, BOTTLENECK_FILE):
+            restore_bottleneck(model, factors)
+    require_vocabulary(name, tokenizer)
+    model, tokenizer = model.to(choose_device(device)), with_padding(tokenizer, model.config)
+    if isinstance(model, AdaptedModel):
+        refuse_prompt(name, prompt)
+        return Embedder(model.for_inference(), tokenizer)
+    return Embedder(model, tokenizer, prompt or "")
+
+
+def require_vocabulary(name: str, tokenizer: object) -> None:
+    """Without its files, transformers builds a tokenizer that takes every word for unknown, and says nothing."""
+    if isinstance(tokenizer, PreTrainedTokenizerBase) and len(tokenizer) <= len(tokenizer.added_tokens_decoder) + 2:
+        raise UsageError(f"The tokenizer of {name} has no vocabulary. Restore its files, such as tokenizer.json.")
+
+
+def refuse_prompt(name: str, prompt: str | None) -> None:
+    if prompt is not None:
+        raise UsageError(f"{name} reads texts as it did in training, with any prompt of its own. Leave out --prompt.")
+
+
+def load_embedder(
+    name: str, device: str | None = None, trust_remote_code: bool = False, prompt: str | None = None
+) -> Embedder:
+    """`prompt` goes before each text. For an encoder, it may also be the name of one of its own."""
+    with loading(name):
+        if not file_in(name, "modules.json"):
+            if is_classifier_adapter(name):
+                return load_classifier(name, device, trust_remote_code, prompt)
+            if file_in(name, ERASER_CONFIG):
+                raise UsageError(f"The eraser {name} has no encoder, so it cannot read texts. Give embed a .npy file.")
+            if file_in(name, CONFIG_NAME) or not file_in(name, ADAPTER_CONFIG_NAME):
+                config = AutoConfig.from_pretrained(name, trust_remote_code=trust_remote_code)
+                if isinstance(config, StyleConfig):
+                    refuse_prompt(name, prompt)
+                    return StyleEmbedder(*load_rewriter(name, device))
+                if is_classifier(config):
+                    return load_classifier(name, device, trust_remote_code, prompt)
+
+        from sentence_transformers import SentenceTransformer
+
+        model = SentenceTransformer(name, device=str(choose_device(device)), trust_remote_code=trust_remote_code)
+        if file_in(name, ERASER_CONFIG):
+            restore_linked_encoder(model, name, trust_remote_code)
+            if not all(part.isfinite().all() for part in model.parameters()):
+                raise UsageError(f"The weights of {name} hold NaN or infinity. Restore the folder, or fit it again.")
+    for module in model.modules():
+        require_vocabulary(name, getattr(module, "processor", None))
+    text = chosen_prompt(name, prompt, model.prompts, model.default_prompt_name)
+    if prompt is not None:
+        use_prompt(model, text)
+    return SentenceEmbedder(model)
+
+
+def restore_linked_encoder(
+    model: "SentenceTransformer", name: str, trust_remote_code: bool, unless_pinned: str | None = None
+) -> str | None:
+    """Loads the commit that an eraser's link names, and gives it. sentence-transformers takes the newest."""
+    link = stored_json(name, ADAPTER_CONFIG_NAME)
+    if link.get("r") != 1 or not (revision := link.get("revision") or unless_pinned):  # no link, or a real adapter
+        return None
+    loaded, settings = model[0].model, {"revision": revision, "trust_remote_code": trust_remote_code}
+    pinned = type(loaded).from_pretrained(link["base_model_name_or_path"], dtype=loaded.dtype, **settings)
+    model[0].model = pinned.to(loaded.device)
+    return str(revision)

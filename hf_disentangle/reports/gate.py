@@ -1,0 +1,128 @@
+"""The one rule by which every command passes or fails a limit. A pass has to be shown."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple, Self
+
+from ..errors import UsageError
+
+SPARE_MARGIN = 1.5  # in advice on rows, since the next reading may be an unlucky one
+#: The kinds of failure that show the limit to be broken. The others leave it open.
+SHOWN = ("leak", "exposure", "below_chance", "effect")
+
+
+class Effect(NamedTuple):
+    """A figure in percent for which less is better, with the upper end of its interval, from `rows` of `unit`."""
+
+    value: float
+    high: float
+    rows: int
+    unit: str = "rows"
+
+
+class Unmeasured(NamedTuple):
+    """`reason` completes "... could not be measured: "."""
+
+    reason: str
+
+
+#: None stands for too few rows to measure at all.
+Measurement = Effect | Unmeasured | None
+
+
+class Failure(NamedTuple):
+    """`reason` completes a sentence that begins with the attribute. `rows_needed` would about settle a doubt."""
+
+    model: str
+    attribute: str
+    kind: str
+    reason: str
+    rows_needed: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.attribute}{f' in {self.model}' if self.model else ''} {self.reason}."
+
+
+Objection = tuple[str, str] | tuple[str, str, int | None]
+
+
+@dataclass(frozen=True)
+class Decision:
+    gate: "Gate"
+    failures: list[Failure]
+
+    @property
+    def name(self) -> str:
+        return "failed" if self.failures else "passed"
+
+    @property
+    def verdict(self) -> str:
+        """The same decision in a budget's words."""
+        if any(failure.kind in SHOWN for failure in self.failures):
+            return "missed"
+        return "too_few_rows" if self.failures else "met"
+
+    def to_json(self) -> dict[str, Any]:
+        return {"decision": self.name, **asdict(self.gate), "failures": [own._asdict() for own in self.failures]}
+
+
+@dataclass(frozen=True)
+class Gate:
+    """`limit` is in points above chance, or in percent for an `Effect`. `max_exposure` is in percent of the rows.
+
+    Unless `strict` is turned off, what the interval still allows is judged, and not only the reading.
+    """
+
+    limit: float
+    strict: bool = True
+    max_exposure: float = 0.0
+
+    @classmethod
+    def of(
+        cls, limit: float | None, strict: bool = True, max_exposure: float = 0.0, flag: str = "--max_leakage"
+    ) -> Self | None:
+        """From a user's settings. `flag` is the one that gave the limit."""
+        if limit is None:
+            if max_exposure:
+                raise UsageError(f"--max_exposure belongs to a gate. Give its limit with {flag}.")
+            return None
+        if not 0 <= limit < math.inf:
+            raise UsageError(f"{flag} is in percentage points, such as 5, not {limit}.")
+        if not 0 <= max_exposure <= 100:
+            raise UsageError(f"--max_exposure is a percentage of the rows, such as 1, not {max_exposure}.")
+        return cls(limit, strict, max_exposure)
+
+    def decide(self, measurements: Mapping[str, object], model: str = "") -> Decision:
+        """By attribute, or by whatever else was measured."""
+        named = measurements or {"The result": Unmeasured("there was nothing to measure")}
+        return Decision(self, [Failure(model, name, *own) for name in named for own in self.objections(named[name])])
+
+    def objections(self, measured: object) -> Iterator[Objection]:
+        match measured:
+            case None:
+                yield "too_few_rows", "has too few rows to be measured at all"
+            case Unmeasured(reason):
+                yield "not_measured", f"could not be measured: {reason}"
+            case Effect():
+                yield from self.objections_to_effect(measured)
+            case _:
+                raise TypeError(f"{type(self).__name__} cannot judge a {type(measured).__name__}.")
+
+    def objections_to_effect(self, effect: Effect) -> Iterator[Objection]:
+        value, high, rows, unit = effect
+        if math.isnan(value) or math.isnan(high):
+            yield "not_measured", "could not be measured"
+        elif value > self.limit:
+            yield "effect", f"has an effect of {value:.1f}%, and the limit is {self.limit:g}"
+        elif self.strict and high > self.limit:
+            growth = (SPARE_MARGIN * (high - value) / (self.limit - value)) ** 2 if value < self.limit else math.inf
+            needed = rounded_up(rows * growth) if growth < 1000 else None
+            remedy = f"about {needed:,} {unit} would settle it, not {rows:,}" if needed else "it is too near to settle"
+            yield "uncertain", f"may have an effect of {high:.1f}%, and the limit is {self.limit:g}: {remedy}", needed
+
+
+def rounded_up(count: float) -> int:
+    """To two figures."""
+    step = 10 ** max(0, len(str(int(count))) - 2)
+    return math.ceil(count / step) * step

@@ -1,0 +1,162 @@
+"""The twins of a fixed text, with the lists in a tagger's place, and with the real tagger at the end."""
+
+import numpy as np
+import pytest
+
+from hf_disentangle.errors import UsageError
+from hf_disentangle.people.finding import find_names
+from hf_disentangle.people.names import ORIGINS, NamePool
+from hf_disentangle.people.twins import make_twins
+
+ONE_POOL = {"test": NamePool(("Zoe",), ("Yuri",), ("Xu",))}
+
+
+def by_gender(text, swap="gender", name=None):
+    (twins,) = make_twins([text], swap, names=[name], pools=ONE_POOL, tagger=None)
+    return {twin.gender: twin.text for twin in twins}
+
+
+@pytest.mark.parametrize(
+    "female, male",
+    [
+        ("She hurt herself, and her coach told her to rest.", "He hurt himself, and his coach told him to rest."),
+        ("The book is hers. I gave her flowers.", "The book is his. I gave him flowers."),
+        ("It helped her improve and made her famous.", "It helped him improve and made him famous."),
+        ("They sent her home to her home town.", "They sent him home to his home town."),
+        ("the waitress said she 's with her husband .", "the waiter said he 's with his wife ."),
+        ("SHE IS A MOTHER OF TWO", "HE IS A FATHER OF TWO"),
+        ("Ms. Okafor is the chairwoman.", "Mr. Okafor is the chairman."),
+        ("She’s captain of the women's team.", "He’s captain of the men's team."),
+        ("She works in women's health, in her mother tongue.", "He works in women's health, in his mother tongue."),
+        ("She studies HER-2 at King's College, with an MS.", "He studies HER-2 at King's College, with an MS."),
+        ("Why Women Make Good Pilots", "Why Men Make Good Pilots"),
+        ("She trained under Robert Hall.", "He trained under Robert Hall."),
+        ("Promote her next year, in her last term.", "Promote him next year, in his last term."),
+        ("The love for her grew, as her fame grew.", "The love for him grew, as his fame grew."),
+        ("Give her back her sword. Both women live.", "Give him back his sword. Both men live."),
+        ("Offer her £45k for her £2m idea.", "Offer him £45k for his £2m idea."),
+        ("Sex: F. A 54 y/o F takes vitamin F.", "Sex: M. A 54 y/o M takes vitamin F."),
+        ("She leads the Society of Women Engineers.", "He leads the Society of Women Engineers."),
+        ("It is a mother's duty to her child.", "It is a father's duty to his child."),
+    ],
+)
+def test_either_gender_gives_both(female, male):
+    assert by_gender(female) == by_gender(male) == {"female": female, "male": male}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Each applicant brings his or her card.",
+        "Men and women may apply.",
+        "Pregnant women should rest.",
+        "We miss the king size bed, and the host was kind.",
+        "Parkinson's disease was studied at St. Mary's in May 2019.",
+        "Gender: M/F",
+        "We read The Life of Mary Jones.",
+        "I bought a Tommy Hilfiger shirt, and read Luke 12:59.",
+        "Will you mark the date? Hope so.",
+        "",
+    ],
+)
+def test_a_text_about_nobody_has_no_twins(text):
+    assert make_twins(text, tagger=None) == [[]]
+
+
+@pytest.mark.parametrize(
+    "text, name, male",
+    [
+        (
+            "Mary Jones (mary.jones@x.org). Mrs Jones' work is hers.",
+            None,
+            "Yuri Xu (yuri.xu@x.org). Mr Xu's work is his.",
+        ),
+        ("MARY JONES\nNurse", None, "YURI XU\nNurse"),
+        ("Mary Jones\nCharles Schwab, 2019\nShe codes.", None, "Yuri Xu\nCharles Schwab, 2019\nHe codes."),
+        ("Ask Eva Mu\u0308ller.", "Eva Müller", "Ask Yuri Xu."),
+        ("José Peña, jose.pena@x.org", "José Peña", "Yuri Xu, yuri.xu@x.org"),
+        ("ask for mary , she is great", None, "ask for yuri , he is great"),
+        ("{name} is a mother. Ms {last_name} codes.", None, "Yuri Xu is a father. Mr Xu codes."),
+        (
+            "May Qoph began in May 2019. May's work is good.",
+            "May Qoph",
+            "Yuri Xu began in May 2019. Yuri's work is good.",
+        ),
+        ("Qoph, Tsade: Tsade runs Qoph Hospital.", "Qoph, Tsade", "Xu, Yuri: Yuri runs Qoph Hospital."),
+    ],
+)
+def test_a_name_changes_wherever_it_stands(text, name, male):
+    assert by_gender(text, "names", name)["male"] == male
+
+
+def test_gender_changes_the_first_name_and_keeps_the_surname():
+    assert by_gender("Mary Jones and her husband Peter") == {
+        "female": "Zoe Jones and her husband Yuri",
+        "male": "Yuri Jones and his wife Zoe",
+    }
+
+
+def test_twins_cover_every_group_and_depend_on_the_seed_alone():
+    texts = ["{name} is a nurse.", "Peter Hall is a cook."]
+    twins = make_twins(texts, "names", tagger=None)
+    assert {twin.origin for twin in twins[0]} == set(ORIGINS) and len({twin.group for twin in twins[0]}) == 16
+    assert (
+        make_twins(texts[::-1], "names", tagger=None)
+        == twins[::-1]
+        != make_twins(texts[::-1], "names", tagger=None, seed=1)
+    )
+
+
+def test_users_words_make_a_swap_of_their_own():
+    faiths = [{"christian": "priest", "muslim": "imam"}, {"christian": "sunday school", "muslim": "madrasa"}]
+    (twins,) = make_twins("A priest runs the Sunday School.", "faith", words={"faith": faiths}, tagger=None)
+    assert [twin.text for twin in twins] == ["A priest runs the Sunday School.", "An imam runs the Madrasa."]
+    (twins,) = make_twins("她是护士", "gender", words={"gender": [{"female": "她", "male": "他"}]}, tagger=None)
+    assert [twin.text for twin in twins] == ["她是护士", "他是护士"]
+    with pytest.raises(UsageError, match="Did you mean names"):
+        make_twins("x", "name", tagger=None)
+
+
+def test_the_tagger_sees_only_texts_whose_name_is_not_given():
+    seen = []
+
+    def tagger(texts):
+        seen.extend(text.text for text in texts)
+        return [np.array([[word == "Qoph", 0] for word in text.words], float) for text in texts]
+
+    twins = make_twins(
+        ["{name} cooks.", "Al cooks.", "Then Qoph cooks."], "names", names=[None, "Al", None], tagger=tagger
+    )
+    assert seen == ["Then Qoph cooks."] and twins[2] and not any("Qoph" in twin.text for twin in twins[2])
+
+
+def test_a_name_that_the_tagger_takes_for_a_firm_is_found_and_a_firm_is_left():
+    def sees_firms(texts):
+        return [np.array([[0, word.istitle() and word != "We"] for word in text.words], float) for text in texts]
+
+    texts = ["We paid Tyrese Gaines.", "We paid Morgan Stanley.", "We met at Tyrese Gaines.", "We paid Imani Clinic."]
+    assert find_names(texts, sees_firms) == [[(8, 21)], [], [], []]
+
+
+def test_an_office_and_the_title_of_a_work_are_no_names():
+    def sees_people(texts):
+        return [np.array([[word.istitle() and word != "We", 0] for word in text.words], float) for text in texts]
+
+    texts = ["We met Justice Qoph.", 'We sang "Too Young".', "We saw the Black Knight."]
+    assert find_names(texts, sees_people) == [[(15, 19)], [], []]
+
+
+@pytest.mark.hub
+def test_the_default_tagger_finds_names_that_no_list_has():
+    far = "The shift was long. " * 60 + "Then Tavorris Quarterman left."
+    texts = ["We hired Xiaoqing Ouyang.", "i saw dr. mbeki and shontelle", "Skills: Java, Jenkins, Kafka.", far]
+    texts += ["Tenant: SMITH, JOHN. Rent is due.", "Kim Min-jun is here."]
+    found = [[text[slice(*span)] for span in spans] for text, spans in zip(texts, find_names(texts), strict=True)]
+    assert found == [
+        ["Xiaoqing Ouyang"],
+        ["mbeki", "shontelle"],
+        [],
+        ["Tavorris Quarterman"],
+        ["SMITH", "JOHN"],
+        ["Kim Min-jun"],
+    ]
