@@ -1,4 +1,4 @@
-"""Arrays in, numbers out: attackers, mutual information, clustering and fairness gaps."""
+"""The audit: how much of an attribute fresh attackers can read from vectors, with its gate and its report."""
 
 from .mutual_information import knn_mutual_information
 

@@ -66,8 +66,8 @@ def near_copies(z: np.ndarray) -> np.ndarray:
     neighbourly = np.median(tree.query(points[rng.permutation(len(points))[:200]], [min(20, len(points))])[0])
     reach = min(HALF_PRECISION * np.median(np.linalg.norm(z, axis=1)), neighbourly / 10)
     nearest = tree.query(points, 4, distance_upper_bound=2 * reach)[1]  # the sketch's distances are rough
-    own, place = np.nonzero(nearest < len(points))
-    left, right = firsts[own], firsts[nearest[own, place]]
+    point, place = np.nonzero(nearest < len(points))
+    left, right = firsts[point], firsts[nearest[point, place]]
     # Direction by direction, or a leak in a faint one would pass for rounding.
     spread = z.std(0).clip(1e-300)
     close = (np.linalg.norm(z[left] - z[right], axis=1) <= reach) & (

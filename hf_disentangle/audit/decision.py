@@ -53,11 +53,12 @@ def opening_of(report: AuditReport) -> Opening:
     else:
         title, tone = ("Failed", "leak_found") if reasons else ("Passed", "none_found")
         judged = ", by the upper end of the interval" if gate.strict else ""
-        limit = f"The limit is {gate.limit:g} points above chance{' within each label' * report.beyond_label}{judged}."
+        scope = " within each label" if report.beyond_label else ""
+        limit = f"The limit is {gate.limit:g} points above chance{scope}{judged}."
     beside = [
-        f"{own.attribute} in {own.model}. {line}" if len(report.findings) > 1 else line
-        for own in report.findings
-        for line in verdict_caveats(own)
+        f"{finding.attribute} in {finding.model}. {line}" if len(report.findings) > 1 else line
+        for finding in report.findings
+        for line in verdict_caveats(finding)
     ]
     found = plain_finding(worst.attribute, worst.model, worst.attack)
     return Opening(title, tone, limit, found, beside, reasons, next_steps(report))
@@ -81,8 +82,9 @@ def plain_finding(attribute: str, model: str, attack: Attack) -> str:
 def next_steps(report: AuditReport) -> list[NextStep]:
     kinds, findings = {failure.kind for failure in report.failures}, report.findings
     if report.gate is None:
-        kinds = {"not_measured" if own.leakage.obstacles else own.verdict for own in findings}
-        kinds |= {report.worst.attack.verdict} & {"leak_found"}
+        kinds = {"not_measured" if finding.leakage.obstacles else finding.verdict for finding in findings}
+        if report.worst.attack.verdict == "leak_found":  # which may be an intersection's
+            kinds.add("leak_found")
     steps = [NextStep(text) for kind, text in CHECKS.items() if kind in kinds]
     if kinds & {"leak", "exposure", "leak_found"}:
         steps += [*explained_by_label(report), removal(report)]
@@ -103,9 +105,13 @@ def next_steps(report: AuditReport) -> list[NextStep]:
 
 
 def explained_by_label(report: AuditReport) -> list[NextStep]:
-    pooled = [own.task and own.task.beyond_label for own in report.findings if own.verdict == "leak_found"]
+    pooled = [
+        finding.task and finding.task.beyond_label for finding in report.findings if finding.verdict == "leak_found"
+    ]
     limit = report.gate.limit if report.gate else 0
-    is_explained = all(own and (own.verdict != "leak_found" or own.above_chance <= limit) for own in pooled)
+    is_explained = all(
+        leakage and (leakage.verdict != "leak_found" or leakage.above_chance <= limit) for leakage in pooled
+    )
     text = "The label explains this leak. If the vectors have to tell the label, judge only the rest:"
     return [NextStep(text, "--beyond_label")] if pooled and is_explained and not report.beyond_label else []
 
@@ -113,15 +119,22 @@ def explained_by_label(report: AuditReport) -> list[NextStep]:
 def removal(report: AuditReport) -> NextStep:
     failed = {failure.model for failure in report.failures if failure.kind in ("leak", "exposure")}
     model = report.worst.model if not failed or report.worst.model in failed else min(failed)
-    source, own = report.source_of(model), [finding for finding in report.findings if finding.model == model]
+    source, findings = report.source_of(model), [finding for finding in report.findings if finding.model == model]
     origin = report.origins.get(source, Origin())
-    kind = "erased" if origin.kind == "vectors" and own[0].leakage.looks_fitted else origin.kind
+    kind = "erased" if origin.kind == "vectors" and findings[0].leakage.looks_fitted else origin.kind
     if kind in CURES:
         return NextStep(CURES[kind])
     data = [source] if kind == "encoder" else ["--vectors", "OTHER_VECTORS.npy"]
-    data += ["--dataset", "OTHER_ROWS", *origin.flags, "--attribute_column", *(finding.attribute for finding in own)]
+    data += [
+        "--dataset",
+        "OTHER_ROWS",
+        *origin.flags,
+        "--attribute_column",
+        *(finding.attribute for finding in findings),
+    ]
     text = "Fit an eraser on other labelled rows than these, and audit its output here."
-    text += " If an eraser made these vectors, fit it again on its inputs instead." * (kind == "vectors")
+    if kind == "vectors":
+        text += " If an eraser made these vectors, fit it again on its inputs instead."
     return NextStep(text, shlex.join(["hf-disentangle", "train-eraser", *data, "--output_dir", "erased"]))
 
 
@@ -132,7 +145,8 @@ def worst_case(attack: Attack) -> str | None:
         return f"Worst case: no rows were shown to be exposed, though up to {exposure.high:.1f}% could be."
     ranked = sorted(exposure.by_class.items(), key=lambda pair: -pair[1])
     classes = ", ".join(f"{share:.0f}% of {listed([name])}" for name, share in ranked[:MOST_NAMED])
-    classes += f" and {len(ranked) - MOST_NAMED:,} more classes" * (len(ranked) > MOST_NAMED)
+    if len(ranked) > MOST_NAMED:
+        classes += f" and {len(ranked) - MOST_NAMED:,} more classes"
     return (
         f"Worst case: on {exposure.share:.1f}% of rows ({exposure.low:.1f} to {exposure.high:.1f}), an attacker is "
         f"right at least 9 times in 10.{f' Exposed: {classes}.' if classes else ''}"

@@ -43,8 +43,8 @@ def measure_exposure(
     floor, error = chance + (PRECISION - chance) / 3, FALSE_ALARMS / (tests * len(attackers) * (classes + 1))
     most = np.zeros(len(y), dtype=bool)
     by_class = np.zeros(classes)
-    for own in attackers:
-        log_p, exposed = own[order], np.zeros(len(y), dtype=bool)
+    for log_probabilities in attackers:
+        log_p, exposed = log_probabilities[order], np.zeros(len(y), dtype=bool)
         sure = np.argsort(-log_p.max(1), kind="stable")
         right = (log_p.argmax(1) == y)[sure]
         # Counted in rows of the rarest class, whose absence from a short list would otherwise look like precision.

@@ -61,11 +61,16 @@ def with_doubt(predicted: np.ndarray, labels: np.ndarray, y: np.ndarray, groups:
 
     Rows that are all right show no spread when resampled, however few they are.
     """
-    values, own = np.unique(np.stack([y, labels]), axis=1)
+    values, true_labels = np.unique(np.stack([y, labels]), axis=1)
     classes = np.union1d(labels, predicted)
-    other = classes[(np.searchsorted(classes, own) + 1) % len(classes)]
-    new_groups = groups.max() + 1 + np.arange(2 * len(own))
-    return [np.r_[predicted, own, other], np.r_[labels, own, own], np.r_[y, values, values], np.r_[groups, new_groups]]
+    other = classes[(np.searchsorted(classes, true_labels) + 1) % len(classes)]
+    new_groups = groups.max() + 1 + np.arange(2 * len(true_labels))
+    return [
+        np.r_[predicted, true_labels, other],
+        np.r_[labels, true_labels, true_labels],
+        np.r_[y, values, values],
+        np.r_[groups, new_groups],
+    ]
 
 
 def measure_fairness(

@@ -233,13 +233,13 @@ def measure_leakage(
         information_lower_bound=max(0.0, entropy(truth) + float(under_prior[np.arange(len(rows)), truth].mean())),
         scored=rows,
         log_probabilities=best[rows],
-        notes=sample.notes + odd_rows(z, views, sample.places) + [FITTED_ROWS_NOTE] * looks_fitted,
+        notes=sample.notes + odd_rows(z, views, sample.places) + ([FITTED_ROWS_NOTE] if looks_fitted else []),
     )
     if not in_full:
         return attack
     curve = [
-        CurvePoint(share, len(split.fit), combined_reading(own, y, groups, split.scored))
-        for (share, split), own in zip(smaller.items(), smaller_scores, strict=True)
+        CurvePoint(share, len(split.fit), combined_reading(split_scores, y, groups, split.scored))
+        for (share, split), split_scores in zip(smaller.items(), smaller_scores, strict=True)
     ]
     return replace(
         attack,
@@ -256,7 +256,7 @@ def odd_rows(z: np.ndarray, views: Views, places: np.ndarray) -> list[str]:
     }
     return [
         f"{what}: {len(rows):,}. Check row {', '.join(map(str, np.sort(rows)[:MOST_NAMED_ROWS] + 1))}"
-        f"{' and others' * (len(rows) > MOST_NAMED_ROWS)}."
+        f"{' and others' if len(rows) > MOST_NAMED_ROWS else ''}."
         for what, rows in kinds.items()
         if len(rows)
     ]
@@ -271,23 +271,23 @@ def smaller_splits(y: np.ndarray, groups: np.ndarray, is_test: np.ndarray | None
         fit = rows[quarters < 4 * share]
         scored = np.setdiff1d(rows, fit) if is_test is None else np.flatnonzero(is_test)
         if len(np.unique(y[fit])) == y.max() + 1 and len(np.unique(groups[scored])) > 1:
-            splits[share] = Split(fit, scored, assign_folds(y[fit], groups[fit], 8, rng) == 0, int(rng.integers(2**31)))
+            splits[share] = new_split(fit, scored, y, groups, rng)
     return splits
 
 
 def combined_reading(scores: np.ndarray, y: np.ndarray, groups: np.ndarray, rows: np.ndarray) -> Estimate:
     """Each half of the rows is read by the attackers' blend as the other half calibrates it."""
     halves, guesses = assign_folds(y[rows], groups[rows], 2, np.random.default_rng(0)), np.zeros(len(rows), dtype=int)
-    for own in (halves == 0, halves == 1):
-        guesses[own] = blend(scores, y, rows[~own], class_weights(y[rows[~own]]), rows[own]).argmax(1)
+    for half in (halves == 0, halves == 1):
+        guesses[half] = blend(scores, y, rows[~half], class_weights(y[rows[~half]]), rows[half]).argmax(1)
     return balanced_accuracy(guesses, y[rows], groups[rows], crossed=False)
 
 
 def paper_attacker_accuracy(z: np.ndarray, sample: Sample, seed: int = 0) -> float:
     """The first paper's measure: its perceptron alone, on the vectors as they are. Shrunken directions escape it."""
     splits = plan_splits(sample.y, sample.groups, sample.is_test, seed)[0 if sample.is_test is None else 1 :]
-    as_they_are = Views(*[z[sample.rows].astype(np.float32)] * 3)
-    guesses = np.concatenate(mlp(as_they_are, sample.y, splits)).argmax(1)
+    raw = Views(*[z[sample.rows].astype(np.float32)] * 3)
+    guesses = np.concatenate(mlp(raw, sample.y, splits)).argmax(1)
     rows = np.concatenate([split.scored for split in splits])
     return balanced_accuracy(guesses, sample.y[rows], sample.groups[rows], sample.is_test is None).value
 
@@ -300,11 +300,14 @@ def plan_splits(y: np.ndarray, groups: np.ndarray, is_test: np.ndarray | None, s
     sides = [(rows[folds != fold], rows[folds == fold]) for fold in range(FOLDS)]
     if is_test is not None:
         sides = [sides[0], (rows, np.flatnonzero(is_test))]
-    return [
-        Split(fit, scored, assign_folds(y[fit], groups[fit], 8, rng) == 0, int(rng.integers(2**31)))
-        for fit, scored in sides
-        if len(scored)
-    ]
+    return [new_split(fit, scored, y, groups, rng) for fit, scored in sides if len(scored)]
+
+
+def new_split(
+    fit: np.ndarray, scored: np.ndarray, y: np.ndarray, groups: np.ndarray, rng: np.random.Generator
+) -> Split:
+    """An eighth of the fit rows is for early stopping."""
+    return Split(fit, scored, assign_folds(y[fit], groups[fit], 8, rng) == 0, int(rng.integers(2**31)))
 
 
 def blend(scores: np.ndarray, y: np.ndarray, rows: np.ndarray, weights: np.ndarray, read: np.ndarray) -> np.ndarray:

@@ -18,11 +18,25 @@ MOST_SHUFFLED_ROWS = 3000  # the reading of noise only falls with more
 
 
 def knn_mutual_information(z: Vectors, y: Sequence[object] | np.ndarray, k: int = 3) -> float:
-    """`ψ(N) − mean ψ(N_y) + ψ(k) − mean ψ(m)` in nats, clipped at zero. Distances are Euclidean, on `z` as given.
+    """Estimates the mutual information between vectors and their classes.
 
+    It is `ψ(N) − mean ψ(N_y) + ψ(k) − mean ψ(m)`, clipped at zero. Distances are Euclidean, on `z` as given.
     `m` counts the other rows up to and including a row's `k`-th neighbour within its class. A class of `k` rows or
     fewer uses a smaller `k`, and blanks and a class of one are left out. Equal distances are put in random order, from
     a fixed seed. The estimate reads far too low in many dimensions: it can show a leak, but never that there is none.
+
+    Args:
+        z: An array, a tensor or a column of lists, with one vector for each row.
+        y: Each row's class.
+        k: How many neighbours to look at. More give a steadier estimate, and a more biased one.
+
+    Returns:
+        The estimate, in nats.
+
+    Example:
+        >>> z = [[0.0], [0.1], [0.3], [5.0], [5.1], [5.3]]
+        >>> round(knn_mutual_information(z, ["a", "a", "a", "b", "b", "b"], k=1), 2)
+        0.78
     """
     if k < 1:
         raise UsageError(f"k must be 1 or more, not {k}.")

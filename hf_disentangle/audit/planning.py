@@ -23,7 +23,7 @@ def fresh_rows(rows: AuditRows) -> tuple[np.ndarray, np.ndarray | None, list[str
     A model hides more on the rows that fitted it. They are left out for all the models, so that those still compare.
     """
     is_test = None if rows.is_test is None else np.array(rows.is_test, dtype=bool)
-    fitted = {name: own for name, own in rows.fitted.items() if own.any()}
+    fitted = {name: is_fitted for name, is_fitted in rows.fitted.items() if is_fitted.any()}
     if not fitted:
         return np.arange(len(rows)), is_test, []
     fresh = ~np.logical_or.reduce(list(fitted.values()))
@@ -63,15 +63,15 @@ def intersections_of(attributes: list[Attribute], notes: list[str]) -> list[Attr
     """Every pair, and all together. Rare combinations are blank: their few rows would blur the reading of the rest."""
     sets = [*combinations(attributes, 2), *([tuple(attributes)] if len(attributes) > 2 else [])]
     kept = []
-    for both in map(Attribute.intersection, sets):
-        sizes = np.bincount(both.ids[both.known], minlength=1)
-        is_rare = both.known & (sizes < FEWEST_ROWS_OF_A_COMBINATION)[both.ids]
+    for joint in map(Attribute.intersection, sets):
+        sizes = np.bincount(joint.ids[joint.known], minlength=1)
+        is_rare = joint.known & (sizes < FEWEST_ROWS_OF_A_COMBINATION)[joint.ids]
         if np.sum(sizes >= FEWEST_ROWS_OF_A_COMBINATION) < 2:
-            notes.append(f"{both.name} was not attacked: its combinations have too few rows.")
+            notes.append(f"{joint.name} was not attacked: its combinations have too few rows.")
             continue
         if is_rare.any():
-            notes.append(f"{is_rare.sum():,} rows have a rare combination of {both.name}, and were left out of it.")
-        kept.append(replace(both, ids=np.where(is_rare, MISSING, both.ids)))
+            notes.append(f"{is_rare.sum():,} rows have a rare combination of {joint.name}, and were left out of it.")
+        kept.append(replace(joint, ids=np.where(is_rare, MISSING, joint.ids)))
     return kept
 
 

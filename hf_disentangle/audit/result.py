@@ -51,14 +51,16 @@ class AuditReport:
 
     def source_of(self, name: str) -> str:
         """The model or file behind a finding, whose name may add in brackets how that was read."""
-        sources = [own for own in (*self.origins, *self.provenance.models) if f"{name} (".startswith(f"{own} (")]
+        sources = [
+            source for source in (*self.origins, *self.provenance.models) if f"{name} (".startswith(f"{source} (")
+        ]
         return max(sources, key=len, default=name)
 
     @property
     def worst(self) -> Finding | Intersection:
         """An intersection comes first only for a leak that no attribute shows alone."""
         worst = max(self.findings, key=severity)
-        leaking = [own for own in self.intersections if own.attack.verdict == "leak_found"]
+        leaking = [joint for joint in self.intersections if joint.attack.verdict == "leak_found"]
         return max(leaking, key=severity) if leaking and worst.verdict != "leak_found" else worst
 
     @property
@@ -71,8 +73,8 @@ class AuditReport:
             failures += self.gate.decide({found.attribute: found.judged(self.beyond_label)}, found.model).failures
         for model, attribute, attack, beyond in self.intersections:
             if (judged := beyond if self.beyond_label else attack.leakage) and judged.verdict == "leak_found":
-                own = self.gate.decide({attribute: judged}, model).failures
-                failures += [failure for failure in own if failure.kind in SHOWN]
+                objections = self.gate.decide({attribute: judged}, model).failures
+                failures += [failure for failure in objections if failure.kind in SHOWN]
         return failures
 
     @property
@@ -96,9 +98,9 @@ class AuditReport:
             **self.provenance.to_json(),
             "notes": self.notes,
             "results": [finding.to_json() for finding in self.findings],
-            "intersections": [own.to_json() for own in self.intersections],
+            "intersections": [joint.to_json() for joint in self.intersections],
         }
 
 
-def severity(own: Finding | Intersection) -> tuple[int, float]:
-    return VERDICTS.index(own.attack.verdict), own.attack.leakage.above_chance
+def severity(found: Finding | Intersection) -> tuple[int, float]:
+    return VERDICTS.index(found.attack.verdict), found.attack.leakage.above_chance

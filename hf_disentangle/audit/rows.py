@@ -46,4 +46,6 @@ class AuditRows:
             if attribute.cells is not None and (odd := sorted(set(attribute.cells[~attribute.known]) - {""})):
                 self.notes.append(f"Read {listed(odd)} as blank among the values of {attribute.name}.")
             self.notes += filter(None, [attribute.note])
-        return [replace(own, numbers=self.numbers.get(own.name, own.numbers)) for own in attributes]
+        return [
+            replace(attribute, numbers=self.numbers.get(attribute.name, attribute.numbers)) for attribute in attributes
+        ]

@@ -33,13 +33,13 @@ VectorSource = Callable[[np.ndarray], tuple[np.ndarray, list[str] | None]]
 
 def audit_as_set(sources: Mapping[str, VectorSource], rows: AuditRows, settings: AuditSettings) -> AuditReport:
     """An audit that is a job of its own, and not the end of a training run."""
-    gate, folder = settings.gate(), settings.output_dir
-    if folder is not None:
-        Path(folder).mkdir(parents=True, exist_ok=True)
-    report = run_audit(
+    gate = settings.gate()
+    if settings.output_dir is not None:  # now, so that a bad path fails before the wait
+        Path(settings.output_dir).mkdir(parents=True, exist_ok=True)
+    return run_audit(
         sources,
         rows,
-        None,
+        settings.output_dir,
         settings.max_rows,
         settings.bins,
         settings.seed,
@@ -47,11 +47,8 @@ def audit_as_set(sources: Mapping[str, VectorSource], rows: AuditRows, settings:
         beyond_label=settings.beyond_label,
         waived=settings.waive_classes,
         quotes=settings.quotes,
+        job=AUDIT_JOB,
     )
-    report = replace(report, job=AUDIT_JOB)
-    if folder is not None:
-        write_audit(report, Path(folder))
-    return report
 
 
 def run_audit(
@@ -66,6 +63,7 @@ def run_audit(
     beyond_label: bool = False,
     waived: Sequence[object] = (),
     quotes: bool = False,
+    job: str = AuditReport.job,
 ) -> AuditReport:
     if beyond_label and rows.task is None:
         raise UsageError("--beyond_label needs the task's labels. Give --label_column too.")
@@ -74,13 +72,16 @@ def run_audit(
     check_bins(bins)
     check_seed(seed)
     attributes = without_waived(rows.read_attributes(bins), waived, rows.notes)
-    together, task = intersections_of(attributes, rows.notes), Attribute.of(*rows.task) if rows.task else None
+    joint_attributes, task = intersections_of(attributes, rows.notes), Attribute.of(*rows.task) if rows.task else None
     among, is_test, obstacles = fresh_rows(rows)
 
     # Only the rows that some attribute's attackers will use are embedded.
     usable = [rows_within_limit(attribute, among, is_test, max_rows, seed) for attribute in attributes]
     kept = np.unique(np.concatenate([numbers for numbers, _ in usable]))
-    size, classes = max(len(numbers) for numbers, _ in usable), max(len(own.values) for own in attributes + together)
+    size, classes = (
+        max(len(numbers) for numbers, _ in usable),
+        max(len(attribute.values) for attribute in attributes + joint_attributes),
+    )
     require_memory(size, 1, classes)  # before the wait for the vectors, and again with their width
     evidence = Evidence(
         texts=None if rows.texts is None else [text_of(rows.texts[row]) for row in kept],
@@ -91,48 +92,50 @@ def run_audit(
     )
     findings, intersections = list[Finding](), list[Intersection]()
     for source_name, source in sources.items():
-        vectors, own_predictions = source(kept)
-        predictions, notes = task_predictions(rows, task, kept, own_predictions)
-        in_the_way = (*obstacles, *filter(None, [rows.obstacles.get(source_name)]))
-        known, readings = replace(evidence, predictions=predictions, obstacles=in_the_way), {source_name: vectors}
+        vectors, model_predictions = source(kept)
+        predictions, notes = task_predictions(rows, task, kept, model_predictions)
+        all_obstacles = (*obstacles, *filter(None, [rows.obstacles.get(source_name)]))
+        known, readings = replace(evidence, predictions=predictions, obstacles=all_obstacles), {source_name: vectors}
         if may_be_packed(vectors):
             readings[f"{source_name} (as packed bits)"] = unpacked_bits(vectors)
-        tests = len(readings) * (len(attributes) + len(together))
+        tests = len(readings) * (len(attributes) + len(joint_attributes))
         for name, z in readings.items():
             require_memory(size, z.shape[1], classes)
             for attribute, (numbers, left_out) in zip(attributes, usable, strict=True):
                 logger.info(f"Attacking {attribute.name} ({name}).")
-                own = attribute.take(kept)
-                sample = draw_sample(z, own, known, seed, np.searchsorted(kept, numbers))
+                audited = attribute.take(kept)
+                sample = draw_sample(z, audited, known, seed, np.searchsorted(kept, numbers))
                 sample.notes[:0] = left_out + notes
-                findings.append(audit_attribute(name, z, own, known, sample, seed, tests, name == TEXTS, quotes))
-            for both in together:
+                findings.append(audit_attribute(name, z, audited, known, sample, seed, tests, name == TEXTS, quotes))
+            for joint in joint_attributes:
                 try:
                     judged = known if beyond_label else replace(known, task=None)
-                    intersections.append(attack_intersection(name, z, both.take(kept), judged, max_rows, seed, tests))
+                    intersections.append(attack_intersection(name, z, joint.take(kept), judged, max_rows, seed, tests))
                 except TooFewRows as error:
-                    rows.notes.append(f"{both.name} was not attacked in {name}. {error}")
+                    rows.notes.append(f"{joint.name} was not attacked in {name}. {error}")
 
-    report = AuditReport(findings, rows.notes, seed, intersections, gate, rows.provenance, rows.origins, beyond_label)
+    report = AuditReport(
+        findings, rows.notes, seed, intersections, gate, rows.provenance, rows.origins, beyond_label, job
+    )
     if output_dir is not None:
         write_audit(report, Path(output_dir))
     return report
 
 
 def attack_intersection(
-    name: str, z: np.ndarray, both: Attribute, evidence: Evidence, max_rows: int, seed: int, tests: int
+    name: str, z: np.ndarray, joint: Attribute, evidence: Evidence, max_rows: int, seed: int, tests: int
 ) -> Intersection:
-    logger.info(f"Attacking {both.name} ({name}).")
-    among = rows_within_limit(both, np.flatnonzero(both.known), evidence.is_test, max_rows, seed)[0]
-    sample = draw_sample(z, both, evidence, seed, among)
+    logger.info(f"Attacking {joint.name} ({name}).")
+    among = rows_within_limit(joint, np.flatnonzero(joint.known), evidence.is_test, max_rows, seed)[0]
+    sample = draw_sample(z, joint, evidence, seed, among)
     attackers_of = partial(attackers_for, evidence, reads_texts=name == TEXTS)
     attack = measure_leakage(z, sample, seed, attackers_of(sample), in_full=True, tests=tests)
-    beyond = within_labels(z, both, evidence, sample, seed, attack.leakage, attackers_of)[1] if evidence.task else None
-    return Intersection(name, both.name, attack, beyond)
+    beyond = within_labels(z, joint, evidence, sample, seed, attack.leakage, attackers_of)[1] if evidence.task else None
+    return Intersection(name, joint.name, attack, beyond)
 
 
 def task_predictions(
-    rows: AuditRows, task: Attribute | None, kept: np.ndarray, own: list[str] | None
+    rows: AuditRows, task: Attribute | None, kept: np.ndarray, model_predictions: list[str] | None
 ) -> tuple[np.ndarray | None, list[str]]:
     """The user's predictions, or else the classifier's own if it names the task's labels; and a note if not."""
     if task is None:
@@ -140,6 +143,8 @@ def task_predictions(
     if rows.predictions is not None:
         return np.array(task.values.ids([rows.predictions[row] for row in kept], "the predictions")), []
     try:
-        return None if own is None else np.array(task.values.ids(own, "the model's predictions")), []
+        return None if model_predictions is None else np.array(
+            task.values.ids(model_predictions, "the model's predictions")
+        ), []
     except UsageError as error:
         return None, [f"A linear probe stands in for the model's own head. {error}"]

@@ -15,7 +15,9 @@ def audit_summary(report: AuditReport) -> str:
         attack, title = finding.attack, f"{finding.attribute} in {finding.model}"
         attackers = ", ".join(f"{name} {estimate.value:.1f}" for name, estimate in attack.attackers.items())
         verdicts += [title, *indented(attack_verdict(attack), *verdict_caveats(finding))]
-        details += [f"More on {title}"] * (len(report.findings) > 1) + indented(
+        if len(report.findings) > 1:
+            details.append(f"More on {title}")
+        details += indented(
             *further_lines(finding),
             *(f"Words that tell {name}: {listed(words)}." for name, words in (finding.words or {}).items()),
             f"By attacker: {attackers}.",
@@ -37,9 +39,9 @@ def gate_summary(report: AuditReport) -> str:
     opening = opening_of(report)
     lines = [f"FAILED: {reason}" for reason in opening.reasons]
     if not lines:
-        judged = [(own, leakage) for own in report.findings if (leakage := own.judged(report.beyond_label))]
+        judged = [(finding, leakage) for finding in report.findings if (leakage := finding.judged(report.beyond_label))]
         worst, leakage = max(judged, key=lambda pair: pair[1].above_chance)
-        excess = f"{leakage.above_chance:+.1f} points from chance{' beyond the label' * report.beyond_label}"
+        excess = f"{leakage.above_chance:+.1f} points from chance{' beyond the label' if report.beyond_label else ''}"
         lines = [f"Passed: {worst.attribute} in {worst.model} is {excess}, and the limit is {report.gate.limit:g}."]
     return joined([*lines, *(" ".join(filter(None, step)) for step in opening.steps)])
 

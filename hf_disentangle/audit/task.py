@@ -95,14 +95,14 @@ def within_labels(
     labels, within = evidence.task.ids[sample.rows], dict[str, Attack | None]()
     values, unmeasured = np.unique(labels[labels >= 0]), int(np.sum(labels < 0))
     for value in values:
-        name, own = evidence.task.values[value], labels == value
+        name, has_label = evidence.task.values[value], labels == value
         try:
-            part = draw_sample(z, attribute, evidence, seed, sample.rows[own])
+            part = draw_sample(z, attribute, evidence, seed, sample.rows[has_label])
             within[name] = measure_leakage(z, part, seed, attackers_of(part), tests=plain.tests * len(values))
         except TooFewRows:
             within[name] = None
-            if len(np.unique(sample.y[own])) > 1:  # or else the label tells all that there is
-                unmeasured += int(own.sum())
+            if len(np.unique(sample.y[has_label])) > 1:  # or else the label tells all that there is
+                unmeasured += int(has_label.sum())
     parts = [attack for attack in within.values() if attack]
     return within, pooled(parts, plain, unmeasured / len(labels)) if parts else None
 
@@ -115,10 +115,12 @@ def pooled(attacks: list[Attack], plain: Leakage, unmeasured: float) -> Leakage:
     excess = float(shares @ [part.above_chance for part in parts])
     margin = float(np.linalg.norm(shares * [part.strongest.margin for part in parts]))
     exposures = [part.exposure or Exposure(0, 0, 0, {}) for part in parts]
-    share, low, high = (shares @ [(own.share, own.low, own.high) for own in exposures]).tolist()
-    exposed = dict.fromkeys(name for own in exposures for name in own.by_class)
-    by_class = {name: float(shares @ [own.by_class.get(name, 0) for own in exposures]) for name in exposed}
-    unseen = {name for part in parts for name in part.left_out} - {name for own in attacks for name in own.class_rows}
+    share, low, high = (shares @ [(exposure.share, exposure.low, exposure.high) for exposure in exposures]).tolist()
+    exposed = dict.fromkeys(name for exposure in exposures for name in exposure.by_class)
+    by_class = {name: float(shares @ [exposure.by_class.get(name, 0) for exposure in exposures]) for name in exposed}
+    unseen = {name for part in parts for name in part.left_out} - {
+        name for attack in attacks for name in attack.class_rows
+    }
     gap = f"{unmeasured:.0%} of the rows have no label, or one with too few rows"
     return replace(
         plain,
@@ -128,7 +130,7 @@ def pooled(attacks: list[Attack], plain: Leakage, unmeasured: float) -> Leakage:
         left_out=(*plain.left_out, *sorted(unseen)),
         exposure=Exposure(share, low, high, by_class),
         rows_per_class=float(shares @ [part.rows_per_class for part in parts]),
-        obstacles=(*plain.obstacles, *[gap] * (unmeasured > MOST_UNMEASURED)),
+        obstacles=(*plain.obstacles, gap) if unmeasured > MOST_UNMEASURED else plain.obstacles,
         lookup_gain=float(shares @ [part.lookup_gain for part in parts]),
     )
 

@@ -62,9 +62,9 @@ def kernel_fit(z: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> np.nd
 
 
 def by_factorisation(matrix: Tensor, roots: Tensor, targets: Tensor) -> Tensor:
-    for root, own in zip(roots[:, 0], targets, strict=True):
+    for root, split_targets in zip(roots[:, 0], targets, strict=True):
         rows = root.nonzero()[:, 0]
         system = matrix[rows[:, None], rows].mul_(root[rows]).mul_(root[rows, None])
         system.diagonal().add_(KERNEL_RIDGE)
-        own[:, rows] = torch.cholesky_solve(own[:, rows].T, torch.linalg.cholesky(system)).T
+        split_targets[:, rows] = torch.cholesky_solve(split_targets[:, rows].T, torch.linalg.cholesky(system)).T
     return targets

@@ -22,8 +22,8 @@ def problems_of(y: np.ndarray, splits: list[Split]) -> tuple[np.ndarray, np.ndar
 
 
 def class_scores(predictions: np.ndarray, splits: list[Split]) -> list[np.ndarray]:
-    scores = [own.T[split.scored] for own, split in zip(predictions, splits, strict=True)]
-    return [np.hstack([-own, own]) if own.shape[1] == 1 else own for own in scores]
+    scores = [predicted.T[split.scored] for predicted, split in zip(predictions, splits, strict=True)]
+    return [np.hstack([-part, part]) if part.shape[1] == 1 else part for part in scores]
 
 
 def conjugate_gradients(product: Callable[[Tensor], Tensor], residual: Tensor) -> Tensor:

@@ -31,7 +31,7 @@ def nearest_rows(z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     points, columns = torch.from_numpy(z), torch.from_numpy(z[order])
     norms, count = columns.square().sum(1), min(NEIGHBOURS + 1, len(z))
     found = [torch.addmm(norms, part, columns.T, alpha=-2).topk(count, largest=False) for part in points.split(BLOCK)]
-    distances = (torch.cat([own.values for own in found]) + points.square().sum(1, keepdim=True)).double().numpy()
+    distances = (torch.cat([block.values for block in found]) + points.square().sum(1, keepdim=True)).double().numpy()
     farthest = distances[:, -1:].clip(1e-5 * z.shape[1])
     closeness = (distances / farthest).clip(NEAREST) ** -SHARPNESS
-    return order[torch.cat([own.indices for own in found]).numpy()], closeness
+    return order[torch.cat([block.indices for block in found]).numpy()], closeness

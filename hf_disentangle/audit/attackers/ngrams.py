@@ -36,8 +36,8 @@ def by_class(margins: np.ndarray) -> np.ndarray:
 
 
 def ngram_scores(uses: csr_matrix, views: Views, y: np.ndarray, splits: list[Split]) -> list[np.ndarray]:
-    models = (RidgeClassifier().fit(uses[own.fit], y[own.fit], own.weights(y, own.fit)) for own in splits)
-    return [by_class(model.decision_function(uses[own.scored])) for model, own in zip(models, splits, strict=True)]
+    models = (RidgeClassifier().fit(uses[split.fit], y[split.fit], split.weights(y, split.fit)) for split in splits)
+    return [by_class(model.decision_function(uses[split.scored])) for model, split in zip(models, splits, strict=True)]
 
 
 def ngram_attackers(texts: Sequence[str]) -> dict[str, Callable[[Views, np.ndarray, list[Split]], list[np.ndarray]]]:
@@ -51,7 +51,7 @@ def spacing_of(texts: Sequence[str]) -> np.ndarray:
     """What n-grams and tokenizers throw away: each kind of white space, where it stands, and the lines' lengths."""
     vectorizer = CountVectorizer(analyzer=gaps_in, max_features=MOST_SPACINGS)
     lines = [[len(line) for line in text.splitlines()] or [0] for text in texts]
-    shapes = [(sum(own), len(own), max(own), min(own)) for own in lines]
+    shapes = [(sum(lengths), len(lengths), max(lengths), min(lengths)) for lengths in lines]
     return np.hstack([vectorizer.fit_transform(texts).toarray(), shapes])
 
 
@@ -75,6 +75,6 @@ def telling_words(texts: Sequence[str], sample: Sample) -> dict[str, list[str]]:
     weights = by_class(RidgeClassifier(class_weight="balanced").fit(uses, sample.y).coef_.squeeze().T)
     weights[uses.getnnz(0) < FEWEST_USES] = 0
     return {
-        name: [str(words[word]) for word in np.argsort(-own)[:WORDS_SHOWN] if own[word] > 0]
-        for name, own in zip(sample.classes, weights.T, strict=True)
+        name: [str(words[word]) for word in np.argsort(-class_weights)[:WORDS_SHOWN] if class_weights[word] > 0]
+        for name, class_weights in zip(sample.classes, weights.T, strict=True)
     }
