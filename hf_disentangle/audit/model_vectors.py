@@ -10,11 +10,11 @@ from ..data.matrices import as_vectors
 from ..erasure.fingerprints import fitted_mask
 from ..erasure.stored import ERASER_CONFIG
 from ..errors import UsageError, listed
-from ..pretrained.adapter_folder import file_in
 from ..pretrained.batching import with_progress
 from ..pretrained.bottleneck import bottleneck_in, what_was_cleaned
 from ..pretrained.embedding import Embedder, SentenceEmbedder, load_embedder
 from ..pretrained.loading import loading
+from ..pretrained.model_files import file_in
 from ..reports.provenance import revision_of
 from .arguments import DEFAULT_TEXT_ENCODER, AuditArguments
 from .attackers.ngrams import topic_vectors
@@ -32,7 +32,7 @@ def model_sources(args: AuditArguments, rows: AuditRows) -> dict[str, VectorSour
     if args.prompt:
         rows.notes.append(f"The texts were embedded with the prompt {args.prompt!r}.")
     for name in args.models:
-        embed = load_embedder(name, args.device, args.trust_remote_code, args.prompt)
+        embed = load_embedder(name, args.device, args.trust_remote_code, args.prompt, "audit")
         rows.provenance.models[name] = revision_of(name)
         rows.fitted[name] = fitted_mask(map(text_of, rows.texts or ()), name)
         if isinstance(embed, SentenceEmbedder):

@@ -61,7 +61,7 @@ def erased_vectors(args: EmbedArguments) -> Iterator[np.ndarray]:
 
 
 def text_vectors(args: EmbedArguments) -> Iterator[np.ndarray]:
-    embed = load_embedder(args.model, args.device, args.trust_remote_code, args.prompt).as_side(args.side)
+    embed = load_embedder(args.model, args.device, args.trust_remote_code, args.prompt, "embed").as_side(args.side)
     if not embed.reads_style:
         rows = embed(args.texts(), args.batch_size)
     elif args.source is None and not args.attribute_column:

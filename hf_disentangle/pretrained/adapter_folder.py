@@ -8,14 +8,10 @@ from transformers import AutoConfig, AutoModelForSequenceClassification, PreTrai
 from transformers.utils import ADAPTER_CONFIG_NAME, ADAPTER_SAFE_WEIGHTS_NAME, CONFIG_NAME, cached_file
 
 from ..errors import UsageError, first_line
+from .model_files import file_in
 
 # Under the name config.json, transformers would take the folder for a whole model.
 CLASSIFIER_CONFIG = "classifier_config.json"
-
-
-def file_in(name: str, file: str) -> str | None:
-    """Its path, in a folder or fetched from the Hub."""
-    return cached_file(name, file, _raise_exceptions_for_missing_entries=False)
 
 
 def backbone_named_in(folder: str) -> str | None:

@@ -3,32 +3,31 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, repeat
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import torch
 from transformers import (
-    AutoConfig,
     AutoModelForSequenceClassification,
     AutoTokenizer,
     PreTrainedConfig,
     PreTrainedModel,
     PreTrainedTokenizerBase,
 )
-from transformers.utils import ADAPTER_CONFIG_NAME, CONFIG_NAME
 
 from ..devices import choose_device
-from ..erasure.stored import ERASER_CONFIG
 from ..errors import UsageError
 from ..models.adapted_backbone import AdaptedModel
-from ..models.configuration_base import StyleConfig
-from .adapter_folder import file_in, is_classifier_adapter, load_classifier_adapter
+from .adapter_folder import is_classifier_adapter, load_classifier_adapter
 from .batching import map_by_length
 from .bottleneck import BOTTLENECK_FILE, restore_bottleneck
+from .kinds import CLASSIFIER, DENSE, REWRITER, SCORER, SETFIT, ModelKind, stored_kind
 from .latents import represent
 from .loading import load_rewriter, loading
-from .prompts import chosen_prompt, stored_json, use_prompt
-from .tokenizing import LONGEST_INPUT, CountingTokenizer, token_limit, with_padding
+from .model_files import file_in
+from .prompts import chosen_prompt, use_prompt
+from .sentence_models import load_sentence_model
+from .tokenizing import LONGEST_INPUT, CountingTokenizer, require_vocabulary, token_limit, with_padding
 
 if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer
@@ -37,6 +36,8 @@ if TYPE_CHECKING:
 #: The methods of a sentence-transformers model that may each read a text in another way.
 SIDES = {"documents": "encode_document", "queries": "encode_query", "plain": "encode"}
 SIDE_HELP = "Read the texts as encode, encode_query or encode_document does."
+#: The kinds that give one dense vector for a text.
+WITH_VECTORS = (DENSE, SETFIT, CLASSIFIER, SCORER, REWRITER)
 PROBES = ["She led the team.", "a", "Who has sold 12 houses in the north, and why did he stop? " * 8]
 
 
@@ -154,18 +155,25 @@ def is_classifier(config: PreTrainedConfig) -> bool:
     return any(kind.endswith(("ForSequenceClassification", "FairModel")) for kind in config.architectures or ())
 
 
+def load_model(name: str, kind: ModelKind, device: str | None = None, trust_remote_code: bool = False) -> Any:
+    """As its users load it: in its class of sentence-transformers, or else as a classifier's `Embedder`."""
+    if kind.library_class:
+        return load_sentence_model(name, kind, device, trust_remote_code)
+    return load_classifier(name, device, trust_remote_code)
+
+
 def load_classifier(
     name: str, device: str | None = None, trust_remote_code: bool = False, prompt: str | None = None
 ) -> Embedder:
+    if (kind := stored_kind(name)) not in (CLASSIFIER, SCORER):
+        raise UsageError(f"{name} is not a classifier, but {kind.described}. {kind.advice}")
     with loading(name):
         tokenizer_folder = name
         if is_classifier_adapter(name):
             model = load_classifier_adapter(name, trust_remote_code).get_base_model()
             tokenizer_folder = name if file_in(name, "tokenizer_config.json") else model.name_or_path
-        elif is_classifier(AutoConfig.from_pretrained(name, trust_remote_code=trust_remote_code)):
-            model = AutoModelForSequenceClassification.from_pretrained(name, trust_remote_code=trust_remote_code)
         else:
-            raise UsageError(f"{name} is not a classifier. Give one made by train-fair, or any sequence classifier.")
+            model = AutoModelForSequenceClassification.from_pretrained(name, trust_remote_code=trust_remote_code)
         tokenizer = AutoTokenizer.from_pretrained(tokenizer_folder, trust_remote_code=trust_remote_code)
         if factors := file_in(name, BOTTLENECK_FILE):
             restore_bottleneck(model, factors)
@@ -177,58 +185,27 @@ def load_classifier(
     return Embedder(model, tokenizer, prompt or "")
 
 
-def require_vocabulary(name: str, tokenizer: object) -> None:
-    """Without its files, transformers builds a tokenizer that takes every word for unknown, and says nothing."""
-    if isinstance(tokenizer, PreTrainedTokenizerBase) and len(tokenizer) <= len(tokenizer.added_tokens_decoder) + 2:
-        raise UsageError(f"The tokenizer of {name} has no vocabulary. Restore its files, such as tokenizer.json.")
-
-
 def refuse_prompt(name: str, prompt: str | None) -> None:
     if prompt is not None:
         raise UsageError(f"{name} reads texts as it did in training, with any prompt of its own. Leave out --prompt.")
 
 
 def load_embedder(
-    name: str, device: str | None = None, trust_remote_code: bool = False, prompt: str | None = None
+    name: str,
+    device: str | None = None,
+    trust_remote_code: bool = False,
+    prompt: str | None = None,
+    command: str = "this command",
 ) -> Embedder:
     """`prompt` goes before each text. For an encoder, it may also be the name of one of its own."""
-    with loading(name):
-        if not file_in(name, "modules.json"):
-            if is_classifier_adapter(name):
-                return load_classifier(name, device, trust_remote_code, prompt)
-            if file_in(name, ERASER_CONFIG):
-                raise UsageError(f"The eraser {name} has no encoder, so it cannot read texts. Give embed a .npy file.")
-            if file_in(name, CONFIG_NAME) or not file_in(name, ADAPTER_CONFIG_NAME):
-                config = AutoConfig.from_pretrained(name, trust_remote_code=trust_remote_code)
-                if isinstance(config, StyleConfig):
-                    refuse_prompt(name, prompt)
-                    return StyleEmbedder(*load_rewriter(name, device))
-                if is_classifier(config):
-                    return load_classifier(name, device, trust_remote_code, prompt)
-
-        from sentence_transformers import SentenceTransformer
-
-        model = SentenceTransformer(name, device=str(choose_device(device)), trust_remote_code=trust_remote_code)
-        if file_in(name, ERASER_CONFIG):
-            restore_linked_encoder(model, name, trust_remote_code)
-            if not all(part.isfinite().all() for part in model.parameters()):
-                raise UsageError(f"The weights of {name} hold NaN or infinity. Restore the folder, or fit it again.")
-    for module in model.modules():
-        require_vocabulary(name, getattr(module, "processor", None))
+    kind = stored_kind(name).require(WITH_VECTORS, name, command)
+    if kind is REWRITER:
+        refuse_prompt(name, prompt)
+        return StyleEmbedder(*load_rewriter(name, device))
+    if kind in (CLASSIFIER, SCORER):
+        return load_classifier(name, device, trust_remote_code, prompt)
+    model = load_sentence_model(name, kind, device, trust_remote_code)
     text = chosen_prompt(name, prompt, model.prompts, model.default_prompt_name)
     if prompt is not None:
         use_prompt(model, text)
     return SentenceEmbedder(model)
-
-
-def restore_linked_encoder(
-    model: "SentenceTransformer", name: str, trust_remote_code: bool, unless_pinned: str | None = None
-) -> str | None:
-    """Loads the commit that an eraser's link names, and gives it. sentence-transformers takes the newest."""
-    link = stored_json(name, ADAPTER_CONFIG_NAME)
-    if link.get("r") != 1 or not (revision := link.get("revision") or unless_pinned):  # no link, or a real adapter
-        return None
-    loaded, settings = model[0].model, {"revision": revision, "trust_remote_code": trust_remote_code}
-    pinned = type(loaded).from_pretrained(link["base_model_name_or_path"], dtype=loaded.dtype, **settings)
-    model[0].model = pinned.to(loaded.device)
-    return str(revision)

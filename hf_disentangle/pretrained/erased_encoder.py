@@ -17,9 +17,11 @@ from ..erasure.network import ErasingMap
 from ..erasure.stored import ERASER_CONFIG
 from ..errors import UsageError, listed
 from ..reports.provenance import revision_of
-from .embedding import PROBES, Embedder, SentenceEmbedder, load_embedder, restore_linked_encoder
+from .embedding import PROBES, Embedder, SentenceEmbedder, load_embedder
 from .eraser_files import hide_encoder, spell_for_old_releases
-from .prompts import BOTH, stored_json, use_prompt
+from .model_files import stored_json
+from .prompts import BOTH, use_prompt
+from .sentence_models import merge_adapter
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +33,7 @@ def load_encoder(
     name: str, prompt: str | None, truncate_dim: int | None, linked: bool, device: str | None, trust_remote_code: bool
 ) -> SentenceEmbedder:
     """One that an eraser can follow, and whose every way of reading a text is among its `sides`."""
-    embed = load_embedder(name, device, trust_remote_code, prompt)
+    embed = load_embedder(name, device, trust_remote_code, prompt, "train-eraser")
     if not isinstance(embed, SentenceEmbedder):
         raise UsageError(f"{name} is not a plain encoder, so an eraser cannot be saved on top of it. {WITH_VECTORS}")
     model = embed.model.float()  # the map's small corrections would be lost in half precision
@@ -68,8 +70,10 @@ def encoder_under(name: str, eraser: Eraser, linked: bool, trust_remote_code: bo
         use_prompt(model, model.prompts.get(model.default_prompt_name) or "")
         if len(embed.sides()) > 1:
             raise UsageError(f"{name} was fitted on only one of its encoder's routes. Fit it again.")
-    if base := stored_json(name, ADAPTER_CONFIG_NAME).get("base_model_name_or_path"):
-        revision = restore_linked_encoder(model, name, trust_remote_code, revision_of(base))
+    link = stored_json(name, ADAPTER_CONFIG_NAME)
+    if base := link.get("base_model_name_or_path"):
+        if not (revision := link.get("revision")):
+            merge_adapter(model, name, revision := revision_of(base), trust_remote_code)
         if linked:
             link_encoder(model, base, revision)
     elif linked:

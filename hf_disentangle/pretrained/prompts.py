@@ -1,18 +1,16 @@
 """What an encoder's authors say about reading a text with it: its prompts and its pooling."""
 
-import json
 import logging
 import re
 from collections.abc import Mapping
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from tokenizers import Tokenizer, normalizers
 from transformers import PreTrainedTokenizerBase, PreTrainedTokenizerFast
 
 from ..erasure.stored import ERASER_CONFIG
 from ..errors import UsageError
-from .adapter_folder import file_in
+from .model_files import MODULES, SENTENCE_SETTINGS, file_in, stored_json
 
 if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer
@@ -50,19 +48,14 @@ def refuse_eraser(model: str) -> None:
         )
 
 
-def stored_json(model: str, file: str) -> Any:
-    path = file_in(model, file)
-    return json.loads(Path(path).read_bytes()) if path else {}
-
-
 def own_prompt(model: str, given: str | None) -> str:
-    settings = stored_json(model, "config_sentence_transformers.json")
+    settings = stored_json(model, SENTENCE_SETTINGS)
     return chosen_prompt(model, given, settings.get("prompts") or {}, settings.get("default_prompt_name"))
 
 
 def own_pooling(model: str) -> tuple[list[str], bool]:
     """The modes, and whether they take in the prompt. A model without sentence-transformers' files gives the mean."""
-    modules = stored_json(model, "modules.json")
+    modules = stored_json(model, MODULES)
     if any(module["type"].endswith(".Dense") for module in modules):
         logger.warning(f"{model} has Dense layers after its pooling. They are left out, and a new head is trained.")
     for module in modules:

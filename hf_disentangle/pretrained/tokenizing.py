@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from torch import nn
 from transformers import BatchEncoding, PreTrainedConfig, PreTrainedTokenizerBase
 
+from ..errors import UsageError
+
 logger = logging.getLogger(__name__)
 
 LONGEST_INPUT = 8192  # tokens, for a tokenizer that states no limit
@@ -20,6 +22,12 @@ def token_limit(tokenizer: PreTrainedTokenizerBase, model: nn.Module | None) -> 
         if name.endswith("position_embeddings") and getattr(layer, "padding_idx", None) is not None:
             limits.append(layer.num_embeddings - layer.padding_idx - 1)  # RoBERTa counts on from its padding id
     return min(tokenizer.model_max_length, *limits or [LONGEST_INPUT])
+
+
+def require_vocabulary(name: str, tokenizer: object) -> None:
+    """Without its files, transformers builds a tokenizer that takes every word for unknown, and says nothing."""
+    if isinstance(tokenizer, PreTrainedTokenizerBase) and len(tokenizer) <= len(tokenizer.added_tokens_decoder) + 2:
+        raise UsageError(f"The tokenizer of {name} has no vocabulary. Restore its files, such as tokenizer.json.")
 
 
 def with_padding(tokenizer: PreTrainedTokenizerBase, config: PreTrainedConfig | None = None) -> PreTrainedTokenizerBase:
