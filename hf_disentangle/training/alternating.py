@@ -1,5 +1,3 @@
-from typing import TYPE_CHECKING
-
 import numpy as np
 import torch
 from datasets import Dataset
@@ -9,9 +7,7 @@ from transformers import TrainerCallback, TrainerControl, TrainerState
 from ..errors import UsageError
 from ..pretrained.latents import head_parameters
 from .arguments import DisentangleArguments
-
-if TYPE_CHECKING:
-    from .trainer import DisentangleTrainer
+from .term_trainer import TermTrainer
 
 
 class AlternatingSchedule(TrainerCallback):
@@ -20,7 +16,7 @@ class AlternatingSchedule(TrainerCallback):
     Its batches depend on the step alone, so resuming needs no more state.
     """
 
-    def __init__(self, trainer: "DisentangleTrainer", second_set: Dataset | None) -> None:
+    def __init__(self, trainer: TermTrainer, second_set: Dataset | None) -> None:
         if not head_parameters(trainer.model):
             raise UsageError("The alternating schedule needs a model with an encoder and a head. Use --schedule joint.")
         if second_set is None:

@@ -1,9 +1,9 @@
 """`trainer.audit()`: attacks the vector that a trainer penalised, on rows that it did not train on."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import torch
@@ -21,15 +21,17 @@ from ..data.matrices import as_vectors
 from ..errors import UsageError, listed
 from ..pretrained.bottleneck import bottleneck_in, what_was_cleaned
 from ..pretrained.latents import latent_of, watching_head
+from .term_trainer import TermTrainer
 from .training_rows import cells_in, label_column_of
 
-if TYPE_CHECKING:
-    from .trainer import DisentangleTrainer
+#: By its column, an attribute as the training set had it.
+TrainedAttribute = Callable[[str], Attribute | None]
 
 
 def audit_trained(
-    trainer: "DisentangleTrainer",
+    trainer: TermTrainer,
     dataset: Dataset | None,
+    trained_attribute: TrainedAttribute,
     output_dir: str | Path | None,
     max_rows: int,
     seed: int,
@@ -48,7 +50,7 @@ def audit_trained(
         dataset = list(islice(dataset, MOST_AUDITED_ROWS))
     if not len(dataset):
         raise UsageError("The set to audit has no rows. Give audit() a few hundred or more.")
-    rows, name = rows_to_audit(trainer, dataset), Path(trainer.args.output_dir).resolve().name
+    rows, name = rows_to_audit(trainer, dataset, trained_attribute), Path(trainer.args.output_dir).resolve().name
     rows.fitted[name], rows.provenance.models[name] = trained_on(trainer, dataset), f"step {trainer.state.global_step}"
     if bottleneck := bottleneck_in(trainer.model):
         rows.notes.append(what_was_cleaned(bottleneck))
@@ -59,11 +61,13 @@ def audit_trained(
 
     report = audit_as_set({name: vectors}, rows, chosen)
     if is_main:
-        print(audit_summary(report), *[gate_summary(report)] if report.gate else (), sep="\n")
+        print(audit_summary(report))
+        if report.gate:
+            print(gate_summary(report))
     return report.to_json()
 
 
-def trained_on(trainer: "DisentangleTrainer", dataset: Dataset) -> np.ndarray:
+def trained_on(trainer: TermTrainer, dataset: Dataset) -> np.ndarray:
     """Which rows equal one of the training set's in every column that both have. A stream is not read again."""
     train = trainer.train_dataset
     if not trainer.state.global_step or not hasattr(train, "__len__") or not hasattr(train, "__getitem__"):
@@ -77,13 +81,15 @@ def trained_on(trainer: "DisentangleTrainer", dataset: Dataset) -> np.ndarray:
     return np.isin(np.fromiter(hashes(dataset), int), np.fromiter(hashes(train), int))
 
 
-def class_names(trainer: "DisentangleTrainer") -> dict[int, str]:
+def class_names(trainer: TermTrainer) -> dict[int, str]:
     return getattr(getattr(trainer.model, "config", None), "id2label", None) or {}
 
 
-def rows_to_audit(trainer: "DisentangleTrainer", dataset: Dataset) -> AuditRows:
+def rows_to_audit(trainer: TermTrainer, dataset: Dataset, trained_attribute: TrainedAttribute) -> AuditRows:
     columns = list(dataset[0])
-    attributes = [audited_attribute(trainer, dataset, name, columns) for name in trainer.args.attribute_columns]
+    attributes = [
+        audited_attribute(trained_attribute, dataset, name, columns) for name in trainer.args.attribute_columns
+    ]
     label_column, names, task = label_column_of(dataset), class_names(trainer), None
     if label_column and len(names) > 1:
         labels = [np.asarray(cell).tolist() for cell in cells_in(dataset, label_column)]
@@ -94,7 +100,9 @@ def rows_to_audit(trainer: "DisentangleTrainer", dataset: Dataset) -> AuditRows:
     return AuditRows({own.name: own.names() for own in attributes}, texts, task=task, numbers=numbers)
 
 
-def audited_attribute(trainer: "DisentangleTrainer", dataset: Dataset, name: str, columns: list[str]) -> Attribute:
+def audited_attribute(
+    trained_attribute: TrainedAttribute, dataset: Dataset, name: str, columns: list[str]
+) -> Attribute:
     """Read from these rows alone, so that a value which training never saw is attacked too."""
     if name not in columns:
         raise UsageError(f"The set to audit has no column {name!r}, only {listed(columns)}. Keep it when you tokenise.")
@@ -103,7 +111,7 @@ def audited_attribute(trainer: "DisentangleTrainer", dataset: Dataset, name: str
         return Attribute.of(
             name, (classes[cell] if cell not in (None, -1) else None for cell in cells_in(dataset, name))
         )
-    trained = next((own for own in trainer.attributes if own.name == name), None) if trainer.train_dataset else None
+    trained = trained_attribute(name)
     if trained and trained.is_numeric:
         cells = list(cells_in(dataset, name))
         return Attribute(name, trained.values, trained.ids_of(cells), trained.numbers_of(cells))
@@ -111,9 +119,7 @@ def audited_attribute(trainer: "DisentangleTrainer", dataset: Dataset, name: str
 
 
 @torch.no_grad()
-def latents_and_guesses(
-    trainer: "DisentangleTrainer", dataset: Dataset, kept: np.ndarray
-) -> tuple[np.ndarray, list[int]]:
+def latents_and_guesses(trainer: TermTrainer, dataset: Dataset, kept: np.ndarray) -> tuple[np.ndarray, list[int]]:
     """Every process reads all the rows, so each returns the whole report."""
     model, was_training, latents, guesses = trainer.model, trainer.model.training, [], list[int]()
     with trainer.evaluation_collator():

@@ -25,6 +25,7 @@ class Step:
     progress: float
     accelerator: Accelerator
     gradient_limit: Tensor | None = None
+    head_input: Any = None  # the tensor through which the task's gradient reaches the latent
 
 
 class LossTerm:
