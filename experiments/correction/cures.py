@@ -19,7 +19,7 @@ class SharedGate(KL):
     @torch.no_grad()
     def advantage(self, rows: Rows) -> Tensor:
         log_p = (self.log_q(rows) + self.log_ratio(rows)).log_softmax(1)
-        return rows.mean(rows.own(log_p - rows.weights @ log_p))
+        return rows.mean(rows.at_true_class(log_p - rows.weights @ log_p))
 
 
 class Wider(SharedGate):
@@ -61,6 +61,6 @@ class Restarted(SharedGate):
                 rows = Rows.of(kept.z[drawn], kept.y[drawn], weights=kept.weights[drawn])
                 logits = fresh(rows)
                 optimizer.zero_grad()
-                rows.mean(softplus(-rows.own(logits)) + (q[drawn] * softplus(logits)).sum(1)).backward()
+                rows.mean(softplus(-rows.at_true_class(logits)) + (q[drawn] * softplus(logits)).sum(1)).backward()
                 optimizer.step()
         self.log_ratio.load_state_dict(fresh.state_dict())

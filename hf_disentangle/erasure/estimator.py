@@ -34,7 +34,8 @@ logger = logging.getLogger(__name__)
 class Eraser(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Takes attributes out of vectors that are compared by cosine, and keeps their neighbours.
 
-    It lowers leakage and does not end it: audit its output on rows that did not fit it.
+    It lowers leakage and does not end it: audit its output on rows that did not fit it. `fit` learns the map, and
+    `transform` returns the erased vectors.
 
     Args:
         strength: How hard to remove. Above 1 it removes more, and keeps fewer neighbours.
@@ -51,6 +52,11 @@ class Eraser(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     Attributes:
         attributes_: The names of the erased attributes.
         neighbours_kept_: The percentage of neighbours kept, among the fitted rows of each value.
+
+    Example:
+        >>> eraser = Eraser().fit(vectors, attribute=genders)
+        >>> erased = eraser.transform(new_vectors)
+        >>> eraser.save_pretrained("gender-eraser")
     """
 
     __metadata_request__fit: ClassVar = {"attribute": True, "label": True}
@@ -72,8 +78,15 @@ class Eraser(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         self.method, self.packed_bits = method, packed_bits
 
     def fit(self, X: Vectors, y: Any = None, attribute: Any = None, label: Any = None) -> Self:
-        """`attribute`, or else `y`, has the attribute of each row, with `None`, NaN or "" for a blank. Several are the
-        columns of a matrix or data frame, or a dict. With a `label`, only what that does not explain is erased."""
+        """Learns the map, and returns the eraser.
+
+        Args:
+            X: One vector for each row.
+            y: Read as the attribute if `attribute` is not given.
+            attribute: Each row's value, with `None`, NaN or "" for a blank. Several attributes are the columns of a
+                matrix or data frame, or a dict.
+            label: Each row's class of what should survive. Only what it does not explain is erased.
+        """
         seed = self.random_state
         seed = int(seed if isinstance(seed, int | np.integer) else check_random_state(seed).randint(2**31))
         settings = MapSettings(self.strength, self.width, self.steps, self.objective, seed, self.method)
@@ -85,16 +98,18 @@ class Eraser(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         bins = None if self.numbers_as_classes is None else 0 if self.numbers_as_classes else DEFAULT_BINS
         attributes = [Attribute.of(name, cells, bins) for name, cells in columns.items()]
         kept = None if label is None else Attribute.of(name_of(label, "label"), cells_of(label), None)
-        for own in attributes:
-            if bins is None and (own.is_coded or own.is_numeric):
-                kind = "class codes" if own.is_coded else "a quantity"
-                logger.warning(f"Read {own.name} as {kind}. If that is wrong, set numbers_as_classes={own.is_numeric}.")
+        for erased in attributes:
+            if bins is None and (erased.is_coded or erased.is_numeric):
+                kind = "class codes" if erased.is_coded else "a quantity"
+                logger.warning(
+                    f"Read {erased.name} as {kind}. If that is wrong, set numbers_as_classes={erased.is_numeric}."
+                )
         packing = packing_of(z, self.packed_bits)
         rows = fitted_rows(attributes, np.arange(len(z)), seed)
         x = rows_of(z, rows, packing)
         if not (filled := filled_mask(x)).all():
             x, rows = x[filled], rows[filled]
-        fitter = MapFitter(unit_rows(x), [own.take(rows) for own in attributes], seed, kept and kept.take(rows))
+        fitter = MapFitter(unit_rows(x), [erased.take(rows) for erased in attributes], seed, kept and kept.take(rows))
         self.fit_with(fitter, settings, packing)
         for name, share in entangled_attributes(fitter).items():
             warnings.warn(f"{name}: {entangled_warning(share, 'label=')}", stacklevel=2)
@@ -119,7 +134,13 @@ class Eraser(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
     def fit_with(self, fitter: MapFitter, settings: MapSettings, packing: str | None = None) -> Self:
         network, label = fitter.fit(settings, self.device), fitter.label.name if fitter.label else None
-        self.hold(network, [own.name for own in fitter.attributes], fitter.neighbours_kept(network), label, packing)
+        self.hold(
+            network,
+            [attribute.name for attribute in fitter.attributes],
+            fitter.neighbours_kept(network),
+            label,
+            packing,
+        )
         return self
 
     def hold(
@@ -172,7 +193,7 @@ class Eraser(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         if z.shape[1] != self.n_features_in_:
             raise UsageError(
                 f"X has {z.shape[1]} features, but Eraser is expecting {self.n_features_in_} features as input. Give "
-                f"it vectors from the model that it was fitted on{', as packed bits' * bool(self.packing_)}."
+                f"it vectors from the model that it was fitted on{', as packed bits' if self.packing_ else ''}."
             )
         return z
 
@@ -234,7 +255,7 @@ def attribute_columns(y: Any) -> dict[str, Any]:
         return {str(name): cells_of(cells) for name, cells in y.items()}
     cells = cells_of(y)
     if len(cells) and isinstance(next(iter(cells)), list | tuple):
-        return {f"attribute {number}": list(own) for number, own in enumerate(zip(*cells, strict=True), 1)}
+        return {f"attribute {number}": list(column) for number, column in enumerate(zip(*cells, strict=True), 1)}
     return {name_of(y, "attribute"): cells}
 
 

@@ -29,7 +29,7 @@ def fingerprints(rows: Iterable[Row]) -> np.ndarray:
         " ".join(row.casefold().split()).encode() if isinstance(row, str) else row.astype("<f4").tobytes()
         for row in rows
     )
-    return np.fromiter((int.from_bytes(blake2b(own, digest_size=8).digest()) for own in contents), np.uint64)
+    return np.fromiter((int.from_bytes(blake2b(content, digest_size=8).digest()) for content in contents), np.uint64)
 
 
 def records_folder() -> Path:
@@ -77,5 +77,5 @@ def fitted_mask(rows: Iterable[Row], model: str | Path) -> np.ndarray:
 
 def erased_fitted_mask(z: np.ndarray) -> np.ndarray:
     """Which vectors are what some eraser gives for a vector that fitted it."""
-    records = [own for path in records_folder().glob(f"*.{OUTPUTS}.npy") if (own := record_in(path)) is not None]
+    records = [record for path in records_folder().glob(f"*.{OUTPUTS}.npy") if (record := record_in(path)) is not None]
     return np.isin(fingerprints(z), np.concatenate(records)) if records else np.zeros(len(z), dtype=bool)

@@ -53,8 +53,6 @@ class CriticRemoval(Removal):
     The map reads only linearly erased rows. Otherwise it learns to fool the critics with the attribute itself.
     """
 
-    usual_weight = 1.0
-
     def __init__(self, objective: type[Objective], targets: Targets, width: int, device: torch.device) -> None:
         self.ids, settings = targets.ids, CriticsConfig(batch_size=512, buffer_size=4096)
         self.strata, last = targets.strata, int(targets.strata.max())

@@ -42,5 +42,8 @@ def neighbours_kept(before: np.ndarray, after: np.ndarray, groups: np.ndarray | 
 
 def value_groups(attributes: Sequence[Attribute]) -> np.ndarray:
     """An id per row, shared by rows that agree in every attribute. A number counts by its half."""
-    ids = [own.ids * 2 // len(own.values) if own.is_numeric else own.ids for own in attributes]
+    ids = [
+        attribute.ids * 2 // len(attribute.values) if attribute.is_numeric else attribute.ids
+        for attribute in attributes
+    ]
     return np.unique(ids, axis=1, return_inverse=True)[1].reshape(-1)

@@ -51,7 +51,7 @@ class ScaledMap(nn.Module):
     def __init__(self, spread: Spread, start: LinearErasure, width: int, erases_input: bool) -> None:
         super().__init__()
         self.register_buffer("mean", spread.mean)
-        self.register_buffer("reads", start.reads * erases_input)
+        self.register_buffer("reads", start.reads if erases_input else torch.zeros_like(start.reads))
         self.register_buffer("writes", start.writes)
         self.size, self.width = float(spread.variances.sum().sqrt()), width
         weight, bias = start.main_axes(spread, width)

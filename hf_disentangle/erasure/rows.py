@@ -27,8 +27,8 @@ def fitted_rows(attributes: Sequence[Attribute], among: np.ndarray, seed: int) -
     for attribute in attributes:
         ids = attribute.ids[shuffled]
         for value in range(len(attribute.values)):
-            own = ids == value
-            scarcity[own] = np.minimum(scarcity[own], np.arange(own.sum()))
+            in_class = ids == value
+            scarcity[in_class] = np.minimum(scarcity[in_class], np.arange(in_class.sum()))
     return np.sort(shuffled[np.argsort(scarcity, kind="stable")[:MOST_FITTED_ROWS]])
 
 
@@ -42,7 +42,7 @@ def check_enough(attribute: Attribute, label: Attribute | None = None) -> None:
     if len(counts) > MOST_ERASED_CLASSES:
         raise UsageError(
             f"{attribute.name!r} has {len(counts):,} values, and an eraser takes at most {MOST_ERASED_CLASSES}. "
-            f"Merge the rare ones.{' If they are a quantity, pass --bins 4.' * attribute.is_coded}"
+            f"Merge the rare ones.{' If they are a quantity, pass --bins 4.' if attribute.is_coded else ''}"
         )
     if np.sum(counts >= FEWEST_CLASS_ROWS) < 2:
         rare = [name for name, count in zip(attribute.values, counts, strict=True) if count < FEWEST_CLASS_ROWS]

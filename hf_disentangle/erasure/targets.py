@@ -39,11 +39,13 @@ class Targets:
         """`components` are the rows' coordinates on their principal axes. A blank label counts as one more."""
         x, cells = components.double().cpu().numpy(), None if label is None else label.ids + 1
         x = x if cells is None else x - cell_means(x, cells)
-        given, mixed, weights, ids = zip(*(targets_of(x, own, cells, rng) for own in attributes), strict=True)
+        given, mixed, weights, ids = zip(
+            *(targets_of(x, attribute, cells, rng) for attribute in attributes), strict=True
+        )
         weight = np.mean(weights, 0)
         if cells is not None:
-            given = tuple(own - cell_means(own, cells) for own in given)
-            mixed = tuple(own - cell_means(own, cells, weight) for own in mixed)
+            given = tuple(part - cell_means(part, cells) for part in given)
+            mixed = tuple(part - cell_means(part, cells, weight) for part in mixed)
         parts = (np.hstack(list(map(unit, given))), np.hstack(list(map(unit, mixed))), weight)
         floats = [torch.from_numpy(part).float() for part in parts]
         stratum = torch.zeros(len(x), dtype=torch.long) if cells is None else torch.from_numpy(cells)
@@ -54,11 +56,11 @@ class Targets:
         """For the same rows as queries and as documents, say. Each side must lose the attribute by itself."""
         apart = 1 + int(sides[0].strata.max())
         return cls(
-            torch.block_diag(*(own.given for own in sides)),
-            torch.block_diag(*(own.mixed for own in sides)),
-            torch.cat([own.weights for own in sides]),
-            torch.cat([own.ids for own in sides]),
-            torch.cat([own.strata + place * apart for place, own in enumerate(sides)]),
+            torch.block_diag(*(side.given for side in sides)),
+            torch.block_diag(*(side.mixed for side in sides)),
+            torch.cat([side.weights for side in sides]),
+            torch.cat([side.ids for side in sides]),
+            torch.cat([side.strata + place * apart for place, side in enumerate(sides)]),
         )
 
 

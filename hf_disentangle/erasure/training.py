@@ -44,7 +44,13 @@ class MapFitter:
         self.sides = len(x) // self.rows
         for attribute in attributes:
             check_enough(attribute, label)
-        taken = sum(2 if own.is_numeric else len(np.unique(own.ids[own.known])) - 1 for own in attributes) * self.sides
+        taken = (
+            sum(
+                2 if attribute.is_numeric else len(np.unique(attribute.ids[attribute.known])) - 1
+                for attribute in attributes
+            )
+            * self.sides
+        )
         self.widest = len(self.spread.variances) - taken
         if self.widest < 1:
             raise UsageError(
@@ -56,7 +62,7 @@ class MapFitter:
         self.default_width = min(int(wanted), self.widest + 1)  # one more, for the mean
         axes, rng = self.spread.axes[:, :MOST_LABELLER_AXES], np.random.default_rng(seed)
         components = (x @ axes - self.spread.mean @ axes).split(self.rows)
-        self.targets = Targets.stacked([Targets.of(own, attributes, label, rng) for own in components])
+        self.targets = Targets.stacked([Targets.of(side, attributes, label, rng) for side in components])
         given = self.targets.given
         self.start = LinearErasure.fit(x, given, self.spread, RIDGE * x.shape[1] / len(x))
         self.class_offsets = torch.linalg.pinv(given.T @ given, rtol=1e-5) @ (given.T @ x)

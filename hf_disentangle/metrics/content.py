@@ -78,10 +78,10 @@ def learn_attribute_words(texts: Sequence[str], labels: Sequence[object], ratio:
     if len(label_ids) < 2:
         return set()
     vectorizer = CountVectorizer(analyzer=words)
-    own = counts_by_label(vectorizer, texts, np.array([label_ids[label] for label in labels]), len(label_ids))
-    others = own.sum(0) - own
-    size_of_others = others.sum(1, keepdims=True) / own.sum(1, keepdims=True).clip(1)
-    telling = (own > 0) & (own * size_of_others >= ratio * (others + size_of_others))
+    counts = counts_by_label(vectorizer, texts, np.array([label_ids[label] for label in labels]), len(label_ids))
+    others = counts.sum(0) - counts
+    size_of_others = others.sum(1, keepdims=True) / counts.sum(1, keepdims=True).clip(1)
+    telling = (counts > 0) & (counts * size_of_others >= ratio * (others + size_of_others))
     return set(vectorizer.get_feature_names_out()[telling.any(0)])
 
 

@@ -16,7 +16,7 @@ ACCESS_SETTINGS = ("cache_dir", "force_download", "local_files_only", "proxies",
 class AdaptedModel(PreTrainedModel):
     """The config's `backbone` is a Hub id or a folder, and its `lora_rank` is 0 for a frozen one.
 
-    A backbone that the subclass builds itself is stored whole.
+    A backbone that the subclass builds itself is stored in full.
     """
 
     backbone_class: ClassVar[Any] = AutoModel

@@ -10,8 +10,11 @@ class DirectConfig(BackboneStyleConfig):
 
     Args:
         target_styles: The styles that it learned to write. It only recognises the others.
-        backbone_config: In place of `backbone`, the config of a fully tuned backbone, which is stored whole.
+        backbone_config: In place of `backbone`, the config of a fully tuned backbone, which is stored in full.
         keep_casing: A word that stays keeps the casing that it was typed in.
+
+    Example:
+        >>> DirectConfig.from_pretrained("model_cards/detox").written_styles
     """
 
     model_type = "disentangle_direct"

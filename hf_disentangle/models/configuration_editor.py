@@ -8,6 +8,9 @@ class EditorConfig(BackboneStyleConfig):
         phrase_count: How many phrases of one to three words have a weight for each style.
         keep_subjects: What a sentence is about is not masked.
         ranking_weights: Those of `editor_ranking.Weights` that were fitted. The others have their defaults.
+
+    Example:
+        >>> EditorConfig.from_pretrained("model_cards/yelp-sentiment-editor").style_names
     """
 
     model_type = "disentangle_editor"

@@ -4,7 +4,18 @@ from .configuration_base import StyleConfig
 class SoftAutoencoderConfig(StyleConfig):
     """The one model behind the eight architectures that Shibaev et al. (2023) compare. Defaults are their baseline's.
 
-    Both GRUs are `style_size + latent_size` wide. `train-style --help` explains the switches.
+    Both GRUs are `style_size + latent_size` wide.
+
+    Args:
+        attention: The decoder also attends over the encoder's states.
+        first_state_layer: A linear layer makes the decoder's first state from the style and `z`.
+        encoder_reads_style: The encoder's first state holds the text's style.
+        scramble_input: The encoder reads the words in reverse, and slightly shuffled in training.
+        hard_feedback: Soft decoding feeds back the likeliest word, and not the mix of all.
+        sum_token_losses: A text's loss is the sum over its tokens, and not their mean.
+
+    Example:
+        >>> model = SoftAutoencoderModel(SoftAutoencoderConfig(style_names=["negative", "positive"], attention=False))
     """
 
     model_type = "disentangle_soft_autoencoder"

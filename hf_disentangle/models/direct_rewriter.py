@@ -24,19 +24,19 @@ class DirectRewriter:
             raise ValueError("A direct rewriter gives one rewrite of each text. Leave out num_return_sequences.")
         self.model, self.tokenizer, self.generation = model, tokenizer, generation
         self.read = SentenceReader(tokenizer, model.config.lowercase, model.config.keep_casing)
-        self.remembered: dict[Job, Judgement] = {}  # since the last call began: the status asks for the same again
+        self.cache: dict[Job, Judgement] = {}  # since the last call began: the status asks for the same again
 
     def __call__(self, requests: Sequence[Request]) -> list[list[Rewrite]]:
-        self.remembered.clear()
+        self.cache.clear()
         texts = [[(part, row.target) for part in sentences_of(row.text)] for row in requests]
-        judged = judge_with_clauses(self.judge, (job for own in texts for job in own))
-        chosen = [dict.fromkeys(self.to_rewrite(own, judged)) for own in texts]
-        distinct = list(dict.fromkeys(job for own in chosen for job in own))
+        judged = judge_with_clauses(self.judge, (job for jobs in texts for job in jobs))
+        chosen = [dict.fromkeys(self.to_rewrite(jobs, judged)) for jobs in texts]
+        distinct = list(dict.fromkeys(job for jobs in chosen for job in jobs))
         rewrites = by_length(self.write, distinct, lambda job: len(job[0]), ROWS_PER_CALL)
         written = dict(zip(distinct, rewrites, strict=True))
         return [
-            [Rewrite("".join(written[job] if job in todo else job[0] for job in own))]
-            for own, todo in zip(texts, chosen, strict=True)
+            [Rewrite("".join(written[job] if job in todo else job[0] for job in jobs))]
+            for jobs, todo in zip(texts, chosen, strict=True)
         ]
 
     def to_rewrite(self, jobs: list[Job], judged: dict[Job, Judgement]) -> list[Job]:
@@ -68,11 +68,11 @@ class DirectRewriter:
 
     def judge(self, texts: Sequence[str], targets: Sequence[int]) -> list[Judgement]:
         jobs = [(text.strip(), target) for text, target in zip(texts, targets, strict=True)]
-        new = [job for job in dict.fromkeys(jobs) if job not in self.remembered]
+        new = [job for job in dict.fromkeys(jobs) if job not in self.cache]
         read = [(self.read(text), target) for text, target in new]
         found = by_length(self.judge_batch, read, lambda job: len(job[0].reading()[0]), ROWS_PER_CALL)
-        self.remembered.update(zip(new, found, strict=True))
-        return [self.remembered[job] for job in jobs]
+        self.cache.update(zip(new, found, strict=True))
+        return [self.cache[job] for job in jobs]
 
     @torch.inference_mode()
     def judge_batch(self, jobs: list[tuple[ReadSentence, int]]) -> list[Judgement]:

@@ -1,6 +1,6 @@
 """Beam search for the words of masked spans.
 
-The stock search runs every beam until the batch's last has ended. Most fills take three tokens, so this one drops
+That of `generate` runs every beam until the batch's last has ended. Most fills take three tokens, so this one drops
 beams as they end or fall behind. It also keeps marks in order, and leans towards opposites of the masked words, which
 the backbone cannot see.
 """

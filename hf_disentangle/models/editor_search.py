@@ -72,13 +72,13 @@ class Editor:
     def __call__(self, texts: Sequence[str], targets: Sequence[int], count: int = 1) -> list[list[Rewrite]]:
         """Up to `count` rewrites of each text, the best first. The n-th joins each sentence's n-th best."""
         parts = [list(sentences_of(text)) for text in texts]
-        requests = [(part, target) for own, target in zip(parts, targets, strict=True) for part in own]
-        ranked, rewrites = iter(self.edit_sentences(requests)), []
-        for own in parts:
-            options = [next(ranked) for _ in own]
+        requests = [(part, target) for sentences, target in zip(parts, targets, strict=True) for part in sentences]
+        ranked, rewrites = iter(self.candidates(requests)), []
+        for sentences in parts:
+            options = [next(ranked) for _ in sentences]
             ranks = range(min(count, max(map(len, options), default=1)))
             chosen = [[each[min(rank, len(each) - 1)] for each in options] for rank in ranks]
-            rewrites.append([Rewrite("".join(c.text for c in row), sum(c.score or 0 for c in row)) for row in chosen])
+            rewrites.append([Rewrite("".join(c.text for c in row), sum(map(self.score, row))) for row in chosen])
         return rewrites
 
     def first_templates(self, text: str) -> list[str]:
@@ -88,9 +88,6 @@ class Editor:
             proposals = self.finder.proposals(sentence, int(self.finder.evidence(sentence.words).sum(0).argmax()))
             templates.append(sentence.template(proposals[0] if proposals else (), self.marks, self.lowercase))
         return templates
-
-    def edit_sentences(self, requests: list[tuple[str, int]]) -> list[list[Rewrite]]:
-        return [[Rewrite(c.text, self.score(c)) for c in ranked] for ranked in self.candidates(requests)]
 
     def score(self, candidate: Candidate) -> float:
         return candidate.score(self.strength, self.weights)
@@ -136,17 +133,17 @@ class Editor:
         def best(candidates: list[Candidate]) -> list[Candidate]:
             return sorted(candidates, key=lambda candidate: -self.score(candidate))
 
-        fresh = [best(own)[: self.effort.judged] for own in self.propose(jobs, round_number)]
-        pairs = [(job, candidate) for job, own in zip(jobs, fresh, strict=True) for candidate in own]
+        fresh = [best(candidates)[: self.effort.judged] for candidates in self.propose(jobs, round_number)]
+        pairs = [(job, candidate) for job, candidates in zip(jobs, fresh, strict=True) for candidate in candidates]
         for (job, candidate), logits in zip(pairs, self.style_logits([c.text for _, c in pairs]), strict=True):
             candidate.log_odds = log_odds(logits, job.target)
         if self.effort.finalists:
-            fresh = [best(own)[: self.effort.finalists] for own in fresh]
-            pairs = [(job, candidate) for job, own in zip(jobs, fresh, strict=True) for candidate in own]
+            fresh = [best(candidates)[: self.effort.finalists] for candidates in fresh]
+            pairs = [(job, candidate) for job, candidates in zip(jobs, fresh, strict=True) for candidate in candidates]
             self.judge_fluency(pairs)
             self.judge_clauses(pairs)
-        for job, own in zip(jobs, fresh, strict=True):
-            job.ranked = best(job.ranked + own)
+        for job, finalists in zip(jobs, fresh, strict=True):
+            job.ranked = best(job.ranked + finalists)
 
     def propose(self, jobs: list[Job], round_number: int) -> list[list[Candidate]]:
         masks: list[tuple[int, EditedSentence, tuple[Span, ...]]] = []
@@ -203,7 +200,7 @@ class Editor:
             style_ids = torch.tensor([style for _, style in chunk], device=self.model.device)
             losses = self.model.sentence_losses(labels.to(self.model.device), style_ids).cpu()
             pairs = zip(labels[:, 1:], losses, strict=True)
-            return [TokenLosses(ids[ids >= 0].tolist(), own[ids >= 0].numpy()) for ids, own in pairs]
+            return [TokenLosses(ids[ids >= 0].tolist(), row_losses[ids >= 0].numpy()) for ids, row_losses in pairs]
 
         return by_length(judge, rows, lambda row: len(row[0]))
 
@@ -218,10 +215,10 @@ class Editor:
         """One strong word carries a whole sentence's verdict, so each clause is also judged alone."""
         sentences = [EditedSentence.of(candidate.text) for _, candidate in pairs]
         clauses = [[f"{sentence.typed(span)}." for span in clauses_of(sentence.words)] for sentence in sentences]
-        distinct = list(dict.fromkeys(clause for own in clauses if len(own) > 1 for clause in own))
+        distinct = list(dict.fromkeys(clause for texts in clauses if len(texts) > 1 for clause in texts))
         logits = dict(zip(distinct, self.style_logits(distinct), strict=True))
-        for (job, candidate), own in zip(pairs, clauses, strict=True):
-            several = len(own) > 1
+        for (job, candidate), texts in zip(pairs, clauses, strict=True):
+            several = len(texts) > 1
             candidate.clause_log_odds = (
-                [log_odds(logits[c], job.target) for c in own] if several else [candidate.log_odds]
+                [log_odds(logits[c], job.target) for c in texts] if several else [candidate.log_odds]
             )

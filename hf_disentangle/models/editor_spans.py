@@ -17,7 +17,7 @@ from .sentence_facts import subject_places
 from .sentences import LONGEST_SPELLED, Sentence, Span, clauses_of, runs_of
 
 LONGEST_PHRASE = 3
-MOST_KNOWN_WORDS = 100_000
+MOST_CACHED_WORDS = 100_000
 # Words with this share of the strongest word's evidence, and so many neighbours left and right.
 Mask = tuple[float, int, int]
 MASKS = (  # in order of promise
@@ -60,16 +60,15 @@ class SpanFinder:
         self.keep_subjects = keep_subjects
         self.hashes, self.weights = phrases.hashes.cpu().numpy(), phrases.weights.float().cpu().numpy()
         self.strongest = float(np.ptp(self.weights, axis=1).max()) or 1.0
-        self.unknown_id = tokenizer.unk_token_id
-        self.tokenizer, self.known_tokens = tokenizer, dict[str, list[int]]()
+        self.tokenizer, self.token_cache = tokenizer, dict[str, list[int]]()
 
     def tokens(self, word: str) -> list[int]:
-        """Remembered in a plain dict, which can be pickled for a data loader's workers."""
-        if word not in self.known_tokens:
-            if len(self.known_tokens) == MOST_KNOWN_WORDS:
-                self.known_tokens.clear()
-            self.known_tokens[word] = self.tokenizer.encode(f" {word}", add_special_tokens=False)
-        return self.known_tokens[word]
+        """Cached in a plain dict, which can be pickled for a data loader's workers."""
+        if word not in self.token_cache:
+            if len(self.token_cache) == MOST_CACHED_WORDS:
+                self.token_cache.clear()
+            self.token_cache[word] = self.tokenizer.encode(f" {word}", add_special_tokens=False)
+        return self.token_cache[word]
 
     def evidence(self, words: Sequence[str]) -> np.ndarray:
         """By word and style. A phrase's weight is shared among its words."""
@@ -100,7 +99,7 @@ class SpanFinder:
                 joined
                 or len(word) > LONGEST_SPELLED
                 or re.search(r"[\d_]", word)
-                or self.unknown_id in self.tokens(word)
+                or self.tokenizer.unk_token_id in self.tokens(word)
             ):
                 continue
             capitalised = typed[index][0].isupper() and not re.match(r"i\b", word)

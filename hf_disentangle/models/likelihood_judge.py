@@ -23,9 +23,11 @@ def judge_by_likelihood(
     parts = torch.arange(len(texts)).split(max(1, TOKENS_PER_CALL // mask.shape[1]))
     by_style = torch.cat([token_likelihoods(model, input_ids[rows], mask[rows]) for rows in parts]).cpu().numpy()
     judgements = []
-    for text, target, own, offsets in zip(texts, targets, by_style, encoded["offset_mapping"].tolist(), strict=True):
-        others = np.delete(own, target, 0)
-        gains = own[target] - others[others.sum(1).argmax()]
+    for text, target, likelihoods, offsets in zip(
+        texts, targets, by_style, encoded["offset_mapping"].tolist(), strict=True
+    ):
+        others = np.delete(likelihoods, target, 0)
+        gains = likelihoods[target] - others[others.sum(1).argmax()]
         sentence = Sentence.of(text)
         owners = np.array(words_of_tokens([end for _, end in sentence.places], offsets))
         by_word = np.bincount(owners + 1, gains, len(sentence.words) + 1)[1:] / TELLING_NATS

@@ -22,6 +22,19 @@ GENERATION_TOKENS = ("decoder_start_token_id", "bos_token_id", "eos_token_id", "
 
 
 class DirectModel(BackboneStyleModel):
+    """A pretrained encoder-decoder that was tuned on pairs of texts, and writes each sentence anew.
+
+    `train-style` makes one, and the `style-transfer` pipeline runs it with all checks. `forward` returns the mean
+    of the encoder's states as `latent`, and with labels the `loss`. `generate(**inputs, style=NAME)` returns token ids.
+
+    Args:
+        config: A `DirectConfig`.
+
+    Example:
+        >>> rewrite = pipeline("style-transfer", "model_cards/everyday-sentiment")
+        >>> rewrite("The food was cold.", to="positive")
+    """
+
     config_class = DirectConfig
     supports_gradient_checkpointing = True
     described_as, rewrite_flags = "a direct rewriter", ("num_beams", "bf16")
@@ -79,19 +92,19 @@ class DirectModel(BackboneStyleModel):
         attention_mask: Tensor,
         style_ids: Tensor | None = None,
         labels: Tensor | None = None,
-        own: dict[str, Tensor] | None = None,
+        original: dict[str, Tensor] | None = None,
         rewritten: dict[str, Tensor] | None = None,
         **kwargs: Any,
     ) -> BackboneStyleOutput:
-        """`labels` are the rewrites in `style_ids`. The judges learn from the inputs' `own` labels, and `rewritten`."""
+        """`labels` are the rewrites in `style_ids`. The judges learn from `original` and `rewritten`."""
         states, loss = self.encode(input_ids, attention_mask), None
         if labels is not None:
             assert style_ids is not None
             logits = self.forced_logits(states, attention_mask, style_ids, labels)
             loss = cross_entropy(logits.flatten(0, 1).float(), labels.flatten(), ignore_index=IGNORED_LABEL)
-        if loss is not None and own and rewritten:
+        if loss is not None and original and rewritten:
             mask = rewritten["attention_mask"]
-            loss = loss + self.judging_loss(states, attention_mask, own)
+            loss = loss + self.judging_loss(states, attention_mask, original)
             loss = loss + self.judging_loss(self.encode(rewritten["input_ids"], mask), mask, rewritten)
         return BackboneStyleOutput(loss=loss, latent=mean_state(states, attention_mask))
 

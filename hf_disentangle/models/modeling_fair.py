@@ -39,6 +39,16 @@ def perceptron(inputs: int, width: int, outputs: int) -> nn.Sequential:
 
 
 class FairForSequenceClassification(AdaptedModel):
+    """The classifier that `train-fair` makes. `forward` returns `logits`, `z` as `latent`, and with labels the `loss`.
+
+    Args:
+        config: A `FairConfig`.
+
+    Example:
+        >>> classify = pipeline("text-classification", "model_cards/amazon-sentiment-fair")
+        >>> classify("It broke after a week.")
+    """
+
     config_class = FairConfig
     supports_gradient_checkpointing = True
     feature_mean: Tensor
@@ -101,7 +111,17 @@ class FairForSequenceClassification(AdaptedModel):
 
 
 class FairModel(FairForSequenceClassification):
-    """The same weights as `AutoModel` loads them, with the outputs that embedding code looks for."""
+    """The same weights as `AutoModel` loads them, with the outputs that embedding code looks for.
+
+    `forward` returns `z` as `latent`, as `pooler_output` and at every token of `last_hidden_state`, and the `logits`.
+
+    Args:
+        config: A `FairConfig`.
+
+    Example:
+        >>> model = AutoModel.from_pretrained("model_cards/amazon-sentiment-fair")
+        >>> z = model(**tokenizer("It broke after a week.", return_tensors="pt")).latent
+    """
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor | None = None, **kwargs: Any) -> FairEmbeddingOutput:  # type: ignore[override]
         outputs = super().forward(input_ids, attention_mask)

@@ -62,6 +62,19 @@ class GruDecoder(GruPreTrainedModel):
 
 
 class GruStyleModel(GruPreTrainedModel, StyleGenerationMixin):
+    """A GRU autoencoder that rewrites a text from one vector `z` and a style.
+
+    `train-style` makes one, and the `style-transfer` pipeline runs it with all checks. `forward` returns `z` as
+    `latent`, and with labels the `loss`. `generate(**inputs, style=NAME)` returns token ids.
+
+    Args:
+        config: A `GruStyleConfig`.
+
+    Example:
+        >>> rewrite = pipeline("style-transfer", "model_cards/yelp-sentiment-gru")
+        >>> rewrite("the food was cold .", to="positive")
+    """
+
     _tied_weights_keys = {  # noqa: RUF012
         "decoder.embed_tokens.weight": "encoder.embed_tokens.weight",
         "decoder.softmax.weight": "encoder.embed_tokens.weight",

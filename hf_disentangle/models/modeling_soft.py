@@ -105,6 +105,19 @@ class SoftEncoder(SoftPreTrainedModel):
 
 
 class SoftAutoencoderModel(SoftPreTrainedModel, StyleGenerationMixin):
+    """The autoencoder behind the eight architectures of Shibaev et al. (2023).
+
+    `train-style` makes one, and the `style-transfer` pipeline runs it with all checks. `forward` returns `z` as
+    `latent`, and with labels the `loss`. `generate(**inputs, style=NAME)` returns token ids.
+
+    Args:
+        config: A `SoftAutoencoderConfig`.
+
+    Example:
+        >>> rewrite = pipeline("style-transfer", "runs/autoencoder")
+        >>> rewrite("the food was cold .", to="positive")
+    """
+
     def __init__(self, config: SoftAutoencoderConfig) -> None:
         super().__init__(config)
         width = config.state_size

@@ -9,4 +9,4 @@ class Adversarial(Objective):
     description = "an adversarial classifier's negative cross-entropy"
 
     def penalty(self, rows: Rows) -> Tensor:
-        return rows.mean(rows.own(self.log_q(rows)))
+        return rows.mean(rows.at_true_class(self.log_q(rows)))

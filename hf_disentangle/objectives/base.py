@@ -8,7 +8,20 @@ from torch.nn.functional import leaky_relu, nll_loss, one_hot
 
 @dataclass(frozen=True)
 class ObjectiveConfig:
-    """What an objective needs to build its critics. `num_labels` is 0 unless it conditions on a task label."""
+    """What an objective needs to build its critics.
+
+    Args:
+        latent_size: The width of `z`.
+        num_classes: How many values the attribute has.
+        num_labels: How many labels the task has if the penalty is conditioned on them, or else 0.
+        hidden_size: The critics' width.
+        dropout: The critics' dropout.
+        alpha: The order of the Rényi divergence, above 1.
+
+    Example:
+        >>> ObjectiveConfig(latent_size=4, num_classes=2).hidden_size
+        128
+    """
 
     latent_size: int
     num_classes: int
@@ -20,7 +33,19 @@ class ObjectiveConfig:
 
 @dataclass(frozen=True)
 class Rows:
-    """Latents `z` with their attribute ids `y`, weights that sum to one, and task labels if conditioned on."""
+    """One batch, as an objective's methods get it.
+
+    Args:
+        z: The latents, one a row.
+        y: Each row's attribute, as a class id.
+        weights: Each row's weight. They sum to one.
+        labels: Each row's task label, if the penalty is conditioned on it.
+
+    Example:
+        >>> rows = Rows.of(torch.zeros(2, 4), y=torch.tensor([0, 1]))
+        >>> rows.mean(torch.tensor([1.0, 3.0]))
+        tensor(2.)
+    """
 
     z: Tensor
     y: Tensor
@@ -37,9 +62,10 @@ class Rows:
         return cls(z.float(), y, weights / weights.sum(), labels)
 
     def mean(self, values: Tensor) -> Tensor:
+        """The weighted mean of one value for each row."""
         return self.weights @ values
 
-    def own(self, by_class: Tensor) -> Tensor:
+    def at_true_class(self, by_class: Tensor) -> Tensor:
         """From a value per row and class, each row's value for its own class."""
         return by_class.gather(1, self.y[:, None])[:, 0]
 
@@ -64,7 +90,17 @@ class Objective(nn.Module):
     """A penalty on what `z` tells about `y`, with the critics that it needs.
 
     A subclass defines `penalty`. It starts with one critic, the classifier `q(y|z)`; to train more, it adds them in
-    `__init__` and extends `critic_loss`.
+    `__init__` and extends `critic_loss`. Called with latents and attribute ids, it returns the penalty as a scalar.
+
+    Args:
+        config: The sizes of its critics.
+
+    Example:
+        >>> class Confusion(Objective):
+        ...     def penalty(self, rows):
+        ...         return -rows.mean(self.log_q(rows).mean(1))
+        >>> Confusion(ObjectiveConfig(latent_size=4, num_classes=2))(torch.randn(8, 4), torch.arange(8) % 2).shape
+        torch.Size([])
     """
 
     description: ClassVar[str] = "a custom objective"
@@ -88,6 +124,7 @@ class Objective(nn.Module):
         return torch.where(self.advantage(rows) > 0, penalty, penalty.detach())
 
     def penalty(self, rows: Rows) -> Tensor:
+        """What the encoder minimises, as a scalar."""
         raise NotImplementedError(f"{type(self).__name__} must define penalty(rows).")
 
     @torch.no_grad()
@@ -100,7 +137,7 @@ class Objective(nn.Module):
             0, groups, rows.weights[:, None] * log_q
         )
         sizes = log_q.new_zeros(len(totals)).index_add(0, groups, rows.weights)  # `bincount` has no repeatable kernel
-        return rows.mean(rows.own(log_q - totals[groups] / sizes[groups, None]))
+        return rows.mean(rows.at_true_class(log_q - totals[groups] / sizes[groups, None]))
 
     def log_q(self, rows: Rows) -> Tensor:
         """`log q(y|z)` for every row and class."""

@@ -22,8 +22,9 @@ class HSIC(Objective):
         if rows.labels is None:
             return dependence(distances, targets, rows.weights)
         within = (
-            rows.weights[own].sum() * dependence(distances[own][:, own], targets[own], rows.weights[own])
-            for own in rows.labels.unique()[:, None] == rows.labels
+            rows.weights[members].sum()
+            * dependence(distances[members][:, members], targets[members], rows.weights[members])
+            for members in rows.labels.unique()[:, None] == rows.labels
         )
         return sum(within, 0 * rows.z.sum())
 

@@ -20,17 +20,17 @@ class KL(Objective):
 
     def penalty(self, rows: Rows) -> Tensor:
         log_q = self.log_q(rows)
-        return rows.mean(rows.own(log_q - log_marginal(log_q, rows))) + self.divergence(rows)
+        return rows.mean(rows.at_true_class(log_q - log_marginal(log_q, rows))) + self.divergence(rows)
 
     def divergence(self, rows: Rows) -> Tensor:
-        return rows.mean(rows.own(self.log_ratio(rows)))
+        return rows.mean(rows.at_true_class(self.log_ratio(rows)))
 
     def critic_loss(self, rows: Rows) -> tuple[Tensor, dict[str, Tensor]]:
         log_q = self.log_q(rows)
         loss, logs = classifier_loss(log_q, rows)
         # `c` scores every class at once, so the negatives y ~ q(·|z) are averaged exactly instead of sampled.
         q, logits = log_q.detach().exp(), self.log_ratio(rows)
-        true = rows.own(logits)
+        true = rows.at_true_class(logits)
         ratio_loss = rows.mean(softplus(-true) + (q * softplus(logits)).sum(1)) / 2
         accuracy = rows.mean((true > 0) + (q * (logits <= 0)).sum(1)) / 2
         return loss + ratio_loss, {**logs, "ratio_critic_loss": ratio_loss, "ratio_critic_accuracy": accuracy}

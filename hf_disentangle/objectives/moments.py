@@ -25,7 +25,7 @@ class MomentRatio(nn.Module):
         return (SHRINKAGE * (rows.z @ self.means.T + squares / 2)).tanh()  # a first order holds only near zero
 
     @torch.no_grad()
-    def remember(self, rows: Rows, q: Tensor) -> None:
+    def observe(self, rows: Rows, q: Tensor) -> None:
         classes, width = self.means.shape
         errors, share = classes * rows.weights * (one_hot(rows.y, classes) - q).T, min(1, len(rows.y) / MEMORY)
         identity = torch.eye(width, device=q.device)
@@ -51,7 +51,7 @@ class Moments(Renyi):
         if len(rows.y):
             # Outside the gate, since it counts most where `q` sees nothing. Below zero it would reward turning the leak
             # round faster than the means can follow, which wrecks a young encoder.
-            penalty = penalty + rows.mean(rows.own(self.moments(rows))).clamp(min=0)
+            penalty = penalty + rows.mean(rows.at_true_class(self.moments(rows))).clamp(min=0)
             with torch.no_grad():
-                self.moments.remember(rows, self.log_q(rows).exp())
+                self.moments.observe(rows, self.log_q(rows).exp())
         return penalty

@@ -23,7 +23,20 @@ OBJECTIVE_HELP = f"{', '.join(OBJECTIVES)}, or your own as module:Class."
 
 
 def register_objective(name: str) -> Callable[[type[Objective]], type[Objective]]:
-    """A class decorator that makes `objective=name` choose the class."""
+    """A class decorator that makes `objective=name` choose the class.
+
+    Args:
+        name: One that no other objective has.
+
+    Returns:
+        The decorator, which gives the class back unchanged.
+
+    Example:
+        >>> @register_objective("confusion")
+        ... class Confusion(Objective):
+        ...     def penalty(self, rows):
+        ...         return -rows.mean(self.log_q(rows).mean(1))
+    """
 
     def register(objective: type[Objective]) -> type[Objective]:
         taken = OBJECTIVES.get(name, objective)

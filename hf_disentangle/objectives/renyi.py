@@ -18,7 +18,7 @@ class Renyi(KL):
 
     def divergence(self, rows: Rows) -> Tensor:
         power = self.config.alpha - 1
-        return (power * rows.own(self.log_ratio(rows)) + rows.weights.log()).logsumexp(0) / power
+        return (power * rows.at_true_class(self.log_ratio(rows)) + rows.weights.log()).logsumexp(0) / power
 
 
 def check_alpha(alpha: float) -> None:

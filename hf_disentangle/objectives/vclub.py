@@ -21,4 +21,4 @@ class VClub(Objective):
         # A partner is drawn uniformly from its group, so it counts by its weight relative to the group's mean.
         mean_weights = groups.bincount(rows.weights)[groups] / groups.bincount()[groups]
         contrast = log_q.gather(1, rows.y[partners, None])[:, 0] * rows.weights[partners] / mean_weights
-        return rows.mean(rows.own(log_q) - contrast)
+        return rows.mean(rows.at_true_class(log_q) - contrast)

@@ -17,7 +17,7 @@ from .terms import Step
 
 logger = logging.getLogger(__name__)
 
-WIDEST_OWN_LATENT = 32
+WIDEST_CUSTOM_LATENT = 32
 FEWEST_ROWS = 64
 STALLED = 0.95  # of the loss of a model that ignores the text
 FEW_FLIPS = 2.0  # percent
@@ -52,20 +52,21 @@ class Adviser:
 
     def check_width(self, step: Step) -> None:
         width = step.latent.shape[1]
-        if not self.has_bottleneck and (step.outputs.get("latent") is None or width > WIDEST_OWN_LATENT):
+        if not self.has_bottleneck and (step.outputs.get("latent") is None or width > WIDEST_CUSTOM_LATENT):
             logger.warning(
                 f"The penalty acts on a wide vector of {width} numbers, which will keep most of the attribute. For a "
-                "stock classifier, set bottleneck_size=4. To clean wide vectors, use `hf-disentangle train-eraser`."
+                "pretrained classifier, set bottleneck_size=4. To clean wide vectors, use `hf-disentangle "
+                "train-eraser`."
             )
 
     def check_task(self, fewest_rows: int) -> None:
         if self.stalled or sum(len(labels) for _, labels in self.recent) < fewest_rows:
             return
-        own, blind = task_losses(*(torch.cat(part) for part in zip(*self.recent, strict=True)))
-        if own > STALLED * blind > 0:
+        loss, blind = task_losses(*(torch.cat(part) for part in zip(*self.recent, strict=True)))
+        if loss > STALLED * blind > 0:
             self.stalled = True
             logger.warning(
-                f"The task has stalled: its loss is {own:.3f}, and a model that ignored the text would get "
+                f"The task has stalled: its loss is {loss:.3f}, and a model that ignored the text would get "
                 f"{blind:.3f}. If it learns with objective='none', lower penalty_cap or mi_weight. If not, train for "
                 "longer or change learning_rate."
             )
@@ -75,10 +76,9 @@ class Adviser:
             return
         accuracy, chance, error = critic_reading(np.array(penalty.guesses))
         if accuracy - chance > max(READABLE, 2 * error):
-            remedies = [
-                *([] if self.has_bottleneck else ["bottleneck_size=4"]),
-                *([] if self.rebalances or penalty.args.condition_on_label else ["rebalance=True"]),
-            ]
+            remedies = [] if self.has_bottleneck else ["bottleneck_size=4"]
+            if not (self.rebalances or penalty.args.condition_on_label):
+                remedies.append("rebalance=True")
             stronger = (
                 "a higher penalty_cap, which held the penalty back" if penalty.is_capped else "a higher mi_weight"
             )
@@ -94,8 +94,11 @@ def check_blind_critic(penalty: Penalty) -> None:
         return
     if len(guesses := probe_guesses(penalty.critics)) < FEWEST_ROWS:
         return
-    (probe, chance, error), (critic, _, own_error) = critic_reading(guesses), critic_reading(np.array(penalty.guesses))
-    if probe - max(critic, chance) > max(READABLE, 2 * math.hypot(error, own_error)):
+    (probe, chance, error), (critic, _, critic_error) = (
+        critic_reading(guesses),
+        critic_reading(np.array(penalty.guesses)),
+    )
+    if probe - max(critic, chance) > max(READABLE, 2 * math.hypot(error, critic_error)):
         remedy = "more critic_steps, or a larger critic_hidden_size" if penalty.args.whiten else "whiten=True"
         logger.warning(
             f"The critic reads {' × '.join(penalty.columns)} in {critic:.0%} of recent rows, but a fresh probe reads "

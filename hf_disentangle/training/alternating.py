@@ -2,7 +2,7 @@ import numpy as np
 import torch
 from datasets import Dataset
 from torch.utils.data import DataLoader, Subset
-from transformers import TrainerCallback, TrainerControl, TrainerState
+from transformers import TrainerCallback, TrainerState
 
 from ..errors import UsageError
 from ..pretrained.latents import head_parameters
@@ -27,9 +27,7 @@ class AlternatingSchedule(TrainerCallback):
             trainer.train_dataset, second_set = (Subset(rows, half.tolist()) for half in halves)
         self.trainer, self.second_set = trainer, second_set
 
-    def on_step_begin(
-        self, args: DisentangleArguments, state: TrainerState, control: TrainerControl, **kwargs: DisentangleArguments
-    ) -> None:
+    def on_step_begin(self, args: DisentangleArguments, state: TrainerState, *_: object, **__: object) -> None:
         trainer, accelerator = self.trainer, self.trainer.accelerator
         model, head = trainer.model_wrapped, head_parameters(trainer.model)
         encoder = set(model.parameters()) - set(head)

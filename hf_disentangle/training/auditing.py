@@ -22,6 +22,7 @@ from ..errors import UsageError, listed
 from ..pretrained.bottleneck import bottleneck_in, what_was_cleaned
 from ..pretrained.latents import latent_of, watching_head
 from .term_trainer import TermTrainer
+from .terms import evaluating
 from .training_rows import cells_in, label_column_of
 
 #: By its column, an attribute as the training set had it.
@@ -96,8 +97,8 @@ def rows_to_audit(trainer: TermTrainer, dataset: Dataset, trained_attribute: Tra
         if all(isinstance(label, int) for label in labels) and set(names) <= set(labels):
             task = (label_column, [names.get(label) for label in labels])
     texts = list(cells_in(dataset, "text")) if "text" in columns else None
-    numbers = {own.name: own.numbers for own in attributes if own.numbers is not None}
-    return AuditRows({own.name: own.names() for own in attributes}, texts, task=task, numbers=numbers)
+    numbers = {attribute.name: attribute.numbers for attribute in attributes if attribute.numbers is not None}
+    return AuditRows({attribute.name: attribute.names() for attribute in attributes}, texts, task=task, numbers=numbers)
 
 
 def audited_attribute(
@@ -118,21 +119,18 @@ def audited_attribute(
     return Attribute.of(name, cells_in(dataset, name), 0 if trained else DEFAULT_BINS)
 
 
-@torch.no_grad()
 def latents_and_guesses(trainer: TermTrainer, dataset: Dataset, kept: np.ndarray) -> tuple[np.ndarray, list[int]]:
     """Every process reads all the rows, so each returns the whole report."""
-    model, was_training, latents, guesses = trainer.model, trainer.model.training, [], list[int]()
+    model, latents, guesses = trainer.model, [], list[int]()
     with trainer.evaluation_collator():
         collate = trainer._get_collator_with_removed_columns(trainer.data_collator)
     batches = DataLoader(
         dataset, trainer.args.eval_batch_size, sampler=kept.tolist(), collate_fn=collate, generator=torch.Generator()
     )
-    model.eval()
     for batch in batches:
         inputs = trainer.model_inputs(trainer._prepare_inputs(batch))
-        with watching_head(model) as head_inputs:
+        with evaluating(model), watching_head(model) as head_inputs:
             outputs = model(**inputs)
         latents.append(latent_of(outputs, head_inputs, inputs, model).float().cpu())
         guesses += outputs["logits"].argmax(-1).tolist() if "logits" in outputs else []
-    model.train(was_training)
     return torch.cat(latents).numpy(), guesses

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from ..errors import UsageError
-from ..models.generation_style import IGNORED_LABEL
+from ..models.configuration_base import IGNORED_LABEL
 from .terms import LossTerm
 
 Collator = Callable[[list[dict[str, Any]]], Mapping[str, Any]]
@@ -15,7 +15,7 @@ Collator = Callable[[list[dict[str, Any]]], Mapping[str, Any]]
 
 @dataclass
 class TermCollator:
-    """Batches the terms' columns itself, since stock collators reject label names and blanks."""
+    """Batches the terms' columns itself, since transformers' collators reject label names and blanks."""
 
     collator: Collator
     terms: Sequence[LossTerm]

@@ -19,7 +19,7 @@ from ..models.sentences import Span, plain, sentences_of, words_of
 
 MOST_WEIGHTS = 160_000
 FEWEST_TEXTS = 10  # anyone can look a phrase up in a saved table, so it holds none that few texts have
-WHOLE_SHARE = 0.3  # of a batch also trains the judge of style, and as many other rows the judge of fluency
+JUDGED_SHARE = 0.3  # of a batch also trains the judge of style, and as many other rows the judge of fluency
 RANDOM_SPAN_SHARE, EMPTY_SPAN_SHARE = 0.12, 0.08
 
 
@@ -68,15 +68,15 @@ class EditorCollator:
             spans = self.draw_spans(sentence, style, rng)
             templates.append(sentence.template(spans, self.marks, self.lowercase))
             fills.append([sentence.typed(span) if span[1] > span[0] else "" for span in spans])
-        order, count = rng.permutation(len(rows)).tolist(), max(1, round(WHOLE_SHARE * len(rows)))
+        order, count = rng.permutation(len(rows)).tolist(), max(1, round(JUDGED_SHARE * len(rows)))
         judged, spelled = order[:count], order[-count:]
-        whole = {
+        unmasked = {
             **self.inputs([plain(texts[row], self.lowercase) for row in judged]),
             "style_ids": style_ids[judged],
             "labels": self.labels([[texts[row]] for row in spelled]),
             "label_style_ids": style_ids[spelled],
         }
-        return {**self.inputs(templates), "labels": self.labels(fills), "style_ids": style_ids, "whole": whole}
+        return {**self.inputs(templates), "labels": self.labels(fills), "style_ids": style_ids, "unmasked": unmasked}
 
     def draw_spans(self, sentence: EditedSentence, style: int, rng: np.random.Generator) -> list[Span]:
         proposals, count = self.finder.proposals(sentence, style), len(sentence.words)

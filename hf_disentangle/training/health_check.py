@@ -5,15 +5,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from transformers import (
-    PreTrainedModel,
-    PreTrainedTokenizerBase,
-    Trainer,
-    TrainerCallback,
-    TrainerControl,
-    TrainerState,
-    TrainingArguments,
-)
+from transformers import PreTrainedModel, PreTrainedTokenizerBase, Trainer, TrainerCallback, TrainerState
 
 from ..audit.mutual_information import HealthCheck
 from ..data.attribute import Attribute
@@ -21,18 +13,25 @@ from ..data.labels import text_of
 from ..errors import UsageError
 from ..pretrained.latents import represent
 from ..pretrained.tokenizing import CountingTokenizer, with_padding
+from .terms import evaluating
 
 
 class HealthCheckCallback(TrainerCallback):
     """Adds the nearest-neighbour mutual information between latents and attribute to every training log entry.
 
-    It works with a stock `Trainer`, and leaves the trained weights as they would be without it. A low reading does
+    It works with any `Trainer`, and leaves the trained weights as they would be without it. A low reading does
     not show that a representation is clean: the audit's attackers find much that this misses.
 
     Args:
         texts: Held-out texts. At most `max_rows` distinct ones are used.
         attributes: The attribute of each text.
         tokenizer: Needed only if the trainer has no `processing_class`.
+        max_rows: More give a steadier reading, and take longer.
+
+    Example:
+        >>> HealthCheckCallback(validation["text"], validation["gender"]).attach(trainer)
+        >>> trainer.train()
+        >>> trainer.state.log_history[0]["knn_mutual_information"]
     """
 
     def __init__(
@@ -55,22 +54,13 @@ class HealthCheckCallback(TrainerCallback):
         """Adds the callback ahead of the trainer's own, so that TensorBoard, W&B and the like get its figures too."""
         trainer.callback_handler.callbacks.insert(0, self)
 
-    def on_train_begin(
-        self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **kwargs: Any
-    ) -> None:
+    def on_train_begin(self, *_: object, **kwargs: Any) -> None:
         if self.tokenizer is None:
             self.tokenizer = kwargs.get("processing_class")
         if self.tokenizer is None:
             raise UsageError("HealthCheckCallback needs tokenizer=, or a trainer with processing_class=.")
 
-    def on_log(
-        self,
-        args: TrainingArguments,
-        state: TrainerState,
-        control: TrainerControl,
-        logs: dict[str, float],
-        **kwargs: Any,
-    ) -> None:
+    def on_log(self, args: Any, state: TrainerState, *_: object, logs: dict[str, float], **kwargs: Any) -> None:
         if "loss" not in logs or not state.is_world_process_zero:
             return
         figures = asdict(HealthCheck.of(self.embed(kwargs["model"], args.device), self.y))
@@ -78,15 +68,10 @@ class HealthCheckCallback(TrainerCallback):
         logs.update(figures)
         state.log_history[-1].update(figures)
 
-    @torch.no_grad()
     def embed(self, model: PreTrainedModel, device: torch.device) -> np.ndarray:
         assert self.tokenizer is not None
         # A copy, since the trainer's own may pad on the left.
         tokenize = CountingTokenizer(with_padding(copy.deepcopy(self.tokenizer), model.config), model)
-        was_training, parts = model.training, []
-        model.eval()
-        for start in range(0, len(self.texts), 64):
-            batch = tokenize(self.texts[start : start + 64])
-            parts.append(represent(model, batch.to(device))[0].float().cpu())
-        model.train(was_training)
-        return torch.cat(parts).numpy()
+        batches = (tokenize(self.texts[start : start + 64]).to(device) for start in range(0, len(self.texts), 64))
+        with evaluating(model):
+            return torch.cat([represent(model, batch)[0].float().cpu() for batch in batches]).numpy()

@@ -1,4 +1,4 @@
-"""Puts a bottleneck into a trainer's stock classifier, and finds it again in a checkpoint."""
+"""Puts a bottleneck into a trainer's pretrained classifier, and finds it again in a checkpoint."""
 
 import math
 from pathlib import Path
@@ -21,15 +21,14 @@ def is_stock_classifier(model: nn.Module) -> bool:
     return "ForSequenceClassification" in kind.__name__ and kind.__module__.startswith("transformers.")
 
 
+def is_sharded(trainer: Trainer) -> bool:
+    return trainer.is_fsdp_enabled or trainer.is_deepspeed_enabled
+
+
 def suitable_width(trainer: Trainer) -> int | None:
     """None for a model that cannot take a bottleneck, or that has one."""
     model = without_adapter_wrapper(trainer.model)
-    if (
-        not is_stock_classifier(model)
-        or bottleneck_in(model)
-        or trainer.is_fsdp_enabled
-        or trainer.is_deepspeed_enabled
-    ):
+    if not is_stock_classifier(model) or bottleneck_in(model) or is_sharded(trainer):
         return None
     try:
         layer = output_layer(model)[1]
@@ -47,7 +46,7 @@ def narrow(trainer: Trainer, size: int | None) -> None:
         return
     if present:
         raise UsageError(f"This model already has a bottleneck of {present.size}. Load it afresh to change that.")
-    if trainer.is_fsdp_enabled or trainer.is_deepspeed_enabled:
+    if is_sharded(trainer):
         raise UsageError("bottleneck_size cannot be folded from sharded weights. Train without FSDP or DeepSpeed.")
     replaced, bottleneck = add_bottleneck(without_adapter_wrapper(trainer.model), size)
     for layer in head_layers(trainer.model):

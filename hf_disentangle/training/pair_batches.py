@@ -112,6 +112,6 @@ class PairCollator:
             **inputs("input_ids"),
             "labels": padded("labels"),
             "style_ids": targets,
-            "own": {"style_ids": sources, "token_styles": padded("input_styles")},
+            "original": {"style_ids": sources, "token_styles": padded("input_styles")},
             "rewritten": {**inputs("labels"), "style_ids": targets, "token_styles": padded("label_styles")},
         }

@@ -11,7 +11,7 @@ from ..audit.weights import independent_weights
 from ..data.attribute import DEFAULT_BINS, Attribute
 from ..data.labels import MISSING, label_name
 from ..errors import UsageError
-from ..models.generation_style import IGNORED_LABEL
+from ..models.configuration_base import IGNORED_LABEL
 from .training_rows import cells_in, label_column_of
 
 
@@ -45,8 +45,11 @@ def rebalancing_sampler(
         names = np.array([label_name(cell) for cell in cells])
         is_blank = np.isin(names, ("", "-1", str(IGNORED_LABEL)))
         labels = np.where(is_blank, MISSING, np.unique(names, return_inverse=True)[1])
-    parts = [Attribute(own.name, own.values, own.ids_of(cells_in(dataset, own.name))) for own in attributes]
+    parts = [
+        Attribute(attribute.name, attribute.values, attribute.ids_of(cells_in(dataset, attribute.name)))
+        for attribute in attributes
+    ]
     weights = independent_weights(
-        labels, [own.ids for own in ([Attribute.intersection(parts)] if intersections else parts)]
+        labels, [part.ids for part in ([Attribute.intersection(parts)] if intersections else parts)]
     )
     return WeightedRandomSampler(weights.tolist(), len(weights))

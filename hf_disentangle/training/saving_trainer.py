@@ -63,7 +63,7 @@ class SavingTrainer(Trainer):
     # Checkpoints
 
     def _run_epoch(self, *args: Any, **kwargs: Any) -> None:
-        # The stock loop takes one more step when it resumes from a finished run's checkpoint.
+        # `Trainer`'s loop takes one more step when it resumes from a finished run's checkpoint.
         if self.state.global_step < self.state.max_steps and not self.stopped_early:
             super()._run_epoch(*args, **kwargs)
 

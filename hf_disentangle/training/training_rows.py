@@ -29,19 +29,16 @@ class PassingOn:
 def showing(dataset: Any, columns: Collection[str]) -> Any:
     """The data set, with these columns in its rows even if a transform or a format would hide them."""
     if isinstance(dataset, Mapping):
-        return {name: showing(own, columns) for name, own in dataset.items()} if type(dataset) is dict else dataset
+        return {name: showing(split, columns) for name, split in dataset.items()} if type(dataset) is dict else dataset
     if not isinstance(dataset, Dataset) or not len(dataset):
         return dataset
     held, form = [name for name in columns if name in dataset.column_names], dataset.format
+    shown = list(dict.fromkeys([*form["columns"], *held]))
     if form["type"] != "custom":
         hides = not form["output_all_columns"] and not {*held} <= {*form["columns"]}
-        return (
-            dataset.with_format(form["type"], [*{*form["columns"], *held}], **form["format_kwargs"])
-            if hides
-            else dataset
-        )
+        return dataset.with_format(form["type"], shown, **form["format_kwargs"]) if hides else dataset
     transform = PassingOn(form["format_kwargs"]["transform"], held)
-    return dataset.with_transform(transform, [*dict.fromkeys([*form["columns"], *held])], form["output_all_columns"])
+    return dataset.with_transform(transform, shown, form["output_all_columns"])
 
 
 def cells_in(dataset: Any, column: str) -> list[Any]:
@@ -51,11 +48,9 @@ def cells_in(dataset: Any, column: str) -> list[Any]:
     if dataset.format["type"] == "custom":
         return [cell for batch in dataset.iter(1000) for cell in batch[column]]
     cells, feature = load_table(open_dataset(dataset), [column])[column], dataset.features[column]
-    return (
-        [-1 if is_blank(cell) else feature.str2int(cell) for cell in cells]
-        if isinstance(feature, ClassLabel)
-        else cells
-    )
+    if isinstance(feature, ClassLabel):
+        return [-1 if is_blank(cell) else feature.str2int(cell) for cell in cells]
+    return cells
 
 
 def label_column_of(dataset: Any) -> str | None:

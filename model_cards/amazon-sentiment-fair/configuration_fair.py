@@ -12,7 +12,7 @@ class FairConfig(VersionedConfig):
         backbone: The Hub id or folder of an encoder that is fetched on loading: frozen, or with a LoRA adapter.
         backbone_revision: Its commit on the Hub.
         backbone_fingerprint: A hash of its weights. Any others are refused.
-        backbone_config: In its place, the config of a fully tuned encoder, which is stored whole.
+        backbone_config: In its place, the config of a fully tuned encoder, which is stored in full.
         gru: In place of both, the sizes of the first paper's GRU encoder.
         pooling: How a pretrained encoder's states become features, by sentence-transformers' names.
         prompt: What the saved tokenizer puts before each text.
@@ -21,6 +21,9 @@ class FairConfig(VersionedConfig):
         feature_size: The width of the features, which a perceptron maps to `z`.
         feature_dropout: On the features, for the task's loss.
         penalty_dropout: The same, for the `z` that the penalty sees.
+
+    Example:
+        >>> FairConfig.from_pretrained("model_cards/amazon-sentiment-fair").latent_size
     """
 
     model_type = "disentangle_fair"

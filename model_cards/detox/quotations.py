@@ -38,9 +38,9 @@ ATTRIBUTION_REACH = 80  # characters, on either side
 
 def quotations_in(text: str) -> list[tuple[int, int]]:
     """Where each starts and ends. One may lie inside another."""
-    unmarked = [own for own in REPORTED.finditer(text) if not TIME_WORD.search(own[1])]
-    spans = [(own.start(1), own.start(1) + len(own[1].rstrip())) for own in unmarked]
-    return sorted([*(own.span() for own in QUOTATION.finditer(text)), *spans])
+    unmarked = [match for match in REPORTED.finditer(text) if not TIME_WORD.search(match[1])]
+    spans = [(match.start(1), match.start(1) + len(match[1].rstrip())) for match in unmarked]
+    return sorted([*(match.span() for match in QUOTATION.finditer(text)), *spans])
 
 
 def is_attributed(text: str, span: tuple[int, int]) -> bool:

@@ -9,7 +9,7 @@ from transformers.generation.utils import ALL_CACHE_NAMES
 
 from .rewrite_status import FluencyJudge, Judge, Status, StatusLimits
 
-CACHE = ALL_CACHE_NAMES[0]  # `cache`, which earlier releases of transformers call `past_key_values`
+CACHE = ALL_CACHE_NAMES[0]  # `cache`, which transformers 5.18 calls `past_key_values`
 
 
 class Request(NamedTuple):

@@ -66,12 +66,12 @@ class EditFluency:
 
     def as_printed(self, text: str) -> Sentence:
         text = plain(text, self.model.config.lowercase or text.isupper())
-        return Sentence.of(text[:1].upper() + text[1:] + "." * (not text.endswith((".", "!", "?"))))
+        return Sentence.of(text[:1].upper() + text[1:] + ("" if text.endswith((".", "!", "?")) else "."))
 
     def cloze(self, old: str, new: str) -> Cloze:
         before, after = self.as_printed(old), self.as_printed(new)
         text, places = after.text, [*after.places, (len(after.text), len(after.text))]
-        olds, news = ([own.text[slice(*place)] for place in own.places] for own in (before, after))
+        olds, news = ([sentence.text[slice(*place)] for place in sentence.places] for sentence in (before, after))
         steps = SequenceMatcher(None, olds, news, autojunk=False).get_opcodes()
         edits = [step[3:] for step in steps if step[0] != "equal"]
         writes_all = self.marks[0] == self.marks[1]  # as BART does. T5 writes the fills alone
@@ -98,10 +98,12 @@ class EditFluency:
         shifted = backbone.prepare_decoder_input_ids_from_labels(labels)
         logits = backbone(inputs["input_ids"], inputs["attention_mask"], shifted, use_cache=False).logits
         found = []
-        for cloze, offsets, own, ids in zip(clozes, answers["offset_mapping"].tolist(), logits, labels, strict=True):
+        for cloze, offsets, row_logits, ids in zip(
+            clozes, answers["offset_mapping"].tolist(), logits, labels, strict=True
+        ):
             allowed = {
                 place: nats for place, (_, end) in enumerate(offsets) for a, b, nats in cloze.scored if a < end <= b
             }
-            losses = cross_entropy(own[list(allowed)].float(), ids[list(allowed)], reduction="none").tolist()
+            losses = cross_entropy(row_logits[list(allowed)].float(), ids[list(allowed)], reduction="none").tolist()
             found.append(max([0.0, *(loss - nats for loss, nats in zip(losses, allowed.values(), strict=True))]))
         return found

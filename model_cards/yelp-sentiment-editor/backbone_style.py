@@ -36,8 +36,8 @@ class BackboneStyleModel(AdaptedModel, StyleModel):
 
     def __init__(self, config: BackboneStyleConfig) -> None:
         super().__init__(config)
-        if (whole := getattr(config, "backbone_config", None)) is not None:
-            self.backbone = AutoModelForSeq2SeqLM.from_config(whole)
+        if (backbone_config := getattr(config, "backbone_config", None)) is not None:
+            self.backbone = AutoModelForSeq2SeqLM.from_config(backbone_config)
         self.embed_styles = nn.Embedding(len(config.style_names), config.hidden_size)
         self.style_head = nn.Linear(config.hidden_size, len(config.style_names))
 
@@ -46,14 +46,14 @@ class BackboneStyleModel(AdaptedModel, StyleModel):
             init.zeros_(tensor)
 
     def fluency_judge(self, tokenizer: PreTrainedTokenizerBase) -> FluencyJudge | None:
-        """None for a backbone that was tuned whole, and so no longer fills in masks, or that never did."""
+        """None for a backbone that was fully tuned, and so no longer fills in masks, or that never did."""
         with suppress(ValueError):
             return EditFluency(self, tokenizer, self.new_word_nats) if self.config.backbone else None
         return None
 
     def states_seen(self, input_ids: Tensor, attention_mask: Tensor, source_style_ids: Tensor) -> Sequence[Tensor]:
         states = self.encode(input_ids, attention_mask)
-        return [own[mask.bool()] for own, mask in zip(states, attention_mask, strict=True)]
+        return [row[mask.bool()] for row, mask in zip(states, attention_mask, strict=True)]
 
     def for_inference(self, bf16: bool = False) -> Self:
         super().for_inference().backbone.to(torch.bfloat16 if bf16 else self.dtype)

@@ -20,6 +20,19 @@ from .style_model import Rewriter
 
 
 class EditorModel(BackboneStyleModel):
+    """A pretrained encoder-decoder that replaces only the words that tell a sentence's style.
+
+    `train-style` makes one, and the `style-transfer` pipeline runs it with all checks. `forward` returns the mean
+    of the encoder's states as `latent`, and with labels the `loss`.
+
+    Args:
+        config: An `EditorConfig`.
+
+    Example:
+        >>> rewrite = pipeline("style-transfer", "model_cards/yelp-sentiment-editor")
+        >>> rewrite("The food was cold.", to="positive")
+    """
+
     config_class = EditorConfig
     described_as, rewrite_flags = "an editor", ("strength", "fast", "candidates", "bf16")
     new_word_nats = 12.0  # it puts in opposites, which the rest of a sentence makes unlikely however well they read
@@ -73,10 +86,10 @@ class EditorModel(BackboneStyleModel):
         attention_mask: Tensor,
         style_ids: Tensor | None = None,
         labels: Tensor | None = None,
-        whole: dict[str, Tensor] | None = None,
+        unmasked: dict[str, Tensor] | None = None,
         **kwargs: Any,
     ) -> BackboneStyleOutput:
-        """`input_ids` are masked sentences, and `labels` their fills. `whole` has sentences for the other skills."""
+        """`input_ids` are masked sentences, and `labels` their fills. `unmasked` has sentences for the judges."""
         states, loss = self.encode(input_ids, attention_mask), None
         if labels is not None:
             assert style_ids is not None
@@ -90,10 +103,12 @@ class EditorModel(BackboneStyleModel):
                 if len(rows)
             ]
             loss = mean_loss(torch.stack([part.sum() for part in losses]), labels)
-        if loss is not None and whole is not None:
-            logits = self.style_logits(whole["input_ids"], whole["attention_mask"])
-            fluency = mean_loss(self.sentence_losses(whole["labels"], whole["label_style_ids"]), whole["labels"])
-            loss = loss + cross_entropy(logits.float(), whole["style_ids"]) + fluency / 2
+        if loss is not None and unmasked is not None:
+            logits = self.style_logits(unmasked["input_ids"], unmasked["attention_mask"])
+            fluency = mean_loss(
+                self.sentence_losses(unmasked["labels"], unmasked["label_style_ids"]), unmasked["labels"]
+            )
+            loss = loss + cross_entropy(logits.float(), unmasked["style_ids"]) + fluency / 2
         return BackboneStyleOutput(loss=loss, latent=mean_state(states, attention_mask))
 
 

@@ -27,7 +27,7 @@ class StyleTransferPipeline(Pipeline):
         batched, target = not isinstance(inputs["text"], str), self.model.config.target_id(to)
         requests = [Request(text, target) for text in (inputs["text"] if batched else [inputs["text"]])]
         found = CheckedRewriter(self.model, self.tokenizer, **options)(requests)
-        rows = [{"rewrites": list(map(as_output, own))} for own in found]
+        rows = [{"rewrites": list(map(as_output, rewrites))} for rewrites in found]
         return {"rows": rows if batched else rows[0]}
 
     def postprocess(self, outputs: dict[str, Any]) -> list[dict[str, Any]]:

@@ -85,8 +85,8 @@ class StatusLimits:
     surprise: float | None = None  # the most, by the judge of fluency
 
     def in_style(self, judgement: Judgement) -> bool:
-        is_whole = judgement.leftover <= self.leftover and judgement.weakest_clause >= self.clause
-        return judgement.log_odds > self.log_odds and is_whole
+        is_consistent = judgement.leftover <= self.leftover and judgement.weakest_clause >= self.clause
+        return judgement.log_odds > self.log_odds and is_consistent
 
 
 def judge_with_clauses(judge: Judge, jobs: Iterable[tuple[str, int]]) -> dict[tuple[str, int], Judgement]:
@@ -96,13 +96,17 @@ def judge_with_clauses(judge: Judge, jobs: Iterable[tuple[str, int]]) -> dict[tu
         distinct = list(dict.fromkeys(jobs))
         return dict(zip(distinct, judge(*zip(*distinct, strict=True)) if distinct else (), strict=True))
 
-    whole = judged(jobs)
-    clauses = {job: [(text, job[1]) for text in clause_texts(job[0])] for job, own in whole.items() if own.log_odds > 0}
-    parts = judged(clause for own in clauses.values() for clause in own)
-    return whole | {
-        job: whole[job]._replace(weakest_clause=min(parts[clause].log_odds for clause in own))
-        for job, own in clauses.items()
-        if own
+    sentences = judged(jobs)
+    clauses = {
+        job: [(text, job[1]) for text in clause_texts(job[0])]
+        for job, judgement in sentences.items()
+        if judgement.log_odds > 0
+    }
+    parts = judged(clause for clause_jobs in clauses.values() for clause in clause_jobs)
+    return sentences | {
+        job: sentences[job]._replace(weakest_clause=min(parts[clause].log_odds for clause in clause_jobs))
+        for job, clause_jobs in clauses.items()
+        if clause_jobs
     }
 
 
@@ -123,9 +127,9 @@ def drift(old: Judgement, new: Judgement) -> float:
     return lost + sum(1 - new.towards[place] for place in content_only_in(new, old))
 
 
-def content_only_in(own: Judgement, other: Judgement) -> list[int]:
+def content_only_in(judgement: Judgement, other: Judgement) -> list[int]:
     stems = set(map(stem, other.words))
-    return [place for place, word in enumerate(own.words) if is_content(word) and stem(word) not in stems]
+    return [place for place, word in enumerate(judgement.words) if is_content(word) and stem(word) not in stems]
 
 
 def stem(word: str) -> str:
@@ -163,14 +167,14 @@ class StatusCheck:
 
     def __call__(self, attempts: Sequence[Attempt]) -> list[RewriteOutcome]:
         pieces = [self.pieces(*attempt) for attempt in attempts]
-        distinct = list(dict.fromkeys(piece for own in pieces for piece in own))
+        distinct = list(dict.fromkeys(piece for parts in pieces for piece in parts))
         judged = judge_with_clauses(self.judge, ((text, target) for *pair, target in distinct for text in pair))
         found = {(a, b, target): self.of_piece(a, b, judged[a, target], judged[b, target]) for a, b, target in distinct}
         if self.fluency and (most := self.limits.surprise) is not None:
-            changed = [piece for piece, own in found.items() if own and own.status == "rewritten"]
+            changed = [piece for piece, outcome in found.items() if outcome and outcome.status == "rewritten"]
             surprises = zip(changed, self.fluency([piece[:2] for piece in changed]), strict=True)
             found |= {piece: failure(Reason.BROKEN) for piece, surprise in surprises if surprise > most}
-        return [overall([found[piece] for piece in own]) if own else RewriteOutcome("already") for own in pieces]
+        return [overall([found[piece] for piece in parts]) if parts else RewriteOutcome("already") for parts in pieces]
 
     def pieces(self, old: str, new: str, target: int) -> list[Attempt]:
         """But for those without a letter that stayed."""
@@ -196,4 +200,6 @@ class StatusCheck:
 def overall(outcomes: Sequence[RewriteOutcome | None]) -> RewriteOutcome:
     """The worst. A text of neutral sentences alone has not reached the style."""
     worst_first = ("failed", "rewritten", "already")
-    return min(filter(None, outcomes), key=lambda own: worst_first.index(own.status), default=failure(Reason.STYLE))
+    return min(
+        filter(None, outcomes), key=lambda outcome: worst_first.index(outcome.status), default=failure(Reason.STYLE)
+    )

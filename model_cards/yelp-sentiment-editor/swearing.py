@@ -61,7 +61,7 @@ def plainly_spelled(typed: str) -> str | None:
             spelled = re.sub(pattern, plain, spelled)
         if spelled in RUDE_WORDS:
             return spelled
-        parts = [own[0] for own in re.finditer(r"([a-z])\1\1|.", spelled)]
+        parts = [run[0] for run in re.finditer(r"([a-z])\1\1|.", spelled)]
         pattern = "".join(f"{part[0]}{{1,2}}" if part[1:] else STANDS_FOR.get(part, re.escape(part)) for part in parts)
         if pattern != spelled and (match := re.search(f"^{pattern}$", LISTED, re.MULTILINE)):
             return match[0]

@@ -11,6 +11,9 @@ class GruStyleConfig(StyleConfig):
         latent_noise: Standard deviation of the noise added to `z` before the decoder, in training only.
         normalize_latent: Layer-normalise `z`, so that the encoder cannot outgrow that noise.
         characters_per_token: As measured on the training text. Inputs far below it are unlike that text.
+
+    Example:
+        >>> model = GruStyleModel(GruStyleConfig(style_names=["negative", "positive"], latent_size=32))
     """
 
     model_type = "disentangle_gru"

@@ -18,7 +18,7 @@ CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 class StyleGenerationMixin(StyleModel, GenerationMixin):
-    """The stock `generate` for a recurrent decoder, whose cache is its state, that writes in a named style."""
+    """`generate` for a recurrent decoder, whose cache is its state, that writes in a named style."""
 
     described_as, rewrite_flags, cuts_texts = "a GRU", ("num_beams", "sample"), True
     config: PreTrainedConfig
@@ -43,20 +43,15 @@ class StyleGenerationMixin(StyleModel, GenerationMixin):
                 return " ".join(words) if text.strip() else ""
 
             rows = zip(sequences.view(len(texts), -1, sequences.shape[1]), texts, limits, strict=True)
-            return [[Rewrite(written(ids, text, limit)) for ids in own] for own, text, limit in rows]
+            return [[Rewrite(written(ids, text, limit)) for ids in versions] for versions, text, limit in rows]
 
         def rewrite(requests: Sequence[Request]) -> list[list[Rewrite]]:
             texts = [[row._replace(text=line) for line in row.text.split("\n")] for row in requests]
-            lines = list(dict.fromkeys(line for own in texts for line in own))
+            lines = list(dict.fromkeys(line for text_lines in texts for line in text_lines))
             found = by_length(rewrite_lines, lines, lambda line: len(line.text), max(len(requests), LINES_PER_CALL))
             written = dict(zip(lines, found, strict=True))
-            return [
-                [
-                    Rewrite("\n".join(line.text for line in row))
-                    for row in zip(*map(written.__getitem__, own), strict=True)
-                ]
-                for own in texts
-            ]
+            versions = (zip(*(written[line] for line in text_lines), strict=True) for text_lines in texts)
+            return [[Rewrite("\n".join(line.text for line in version)) for version in text] for text in versions]
 
         return rewrite
 

@@ -30,14 +30,14 @@ def language_identifier() -> Any:
     return LanguageIdentifier.from_model_file(MODEL_FILE)
 
 
-def leading_language(text: str, own: Collection[str]) -> tuple[str, float]:
-    """The likeliest of the others, and its lead over the likeliest of one's own."""
-    ranked, others = language_identifier().rank(text), set(WIDELY_WRITTEN.split()) - set(own)
+def leading_language(text: str, learned: Collection[str]) -> tuple[str, float]:
+    """The likeliest of the others, and its lead over the likeliest of the `learned`."""
+    ranked, others = language_identifier().rank(text), set(WIDELY_WRITTEN.split()) - set(learned)
     language, score = next(entry for entry in ranked if entry[0] in others)
-    return language, score - next((score for code, score in ranked if code in own), ranked[-1][1])
+    return language, score - next((score for code, score in ranked if code in learned), ranked[-1][1])
 
 
-def foreign_language(text: str, own: Collection[str], known: Collection[str]) -> str | None:
+def foreign_language(text: str, learned: Collection[str], known: Collection[str]) -> str | None:
     """That of the text, or of one of its sentences. `known` are the model's words."""
     text = NO_LANGUAGE.sub(" ", text)
     for part in dict.fromkeys([text, *sentences_of(text)]):
@@ -46,7 +46,7 @@ def foreign_language(text: str, own: Collection[str], known: Collection[str]) ->
         is_slight = sum(len(word) > 1 for word in words) < FEWEST_WORDS or all(map(str.istitle, words))
         if not words or (part != text and is_slight and max("".join(words)) <= LAST_LATIN_LETTER):
             continue
-        language, lead = leading_language(part, own)
+        language, lead = leading_language(part, learned)
         is_unknown = 2 * sum(word.lower() in known for word in words) <= len(words)
         if lead > (SLIGHT_LEAD if is_unknown else CLEAR_LEAD):
             return language
@@ -55,13 +55,13 @@ def foreign_language(text: str, own: Collection[str], known: Collection[str]) ->
 
 def corpus_languages(texts: Sequence[str]) -> list[str] | None:
     """None if no few languages account for the texts, so that no text can be called foreign."""
-    own = [language_identifier().classify(" ".join(texts))[0]]
+    learned = [language_identifier().classify(" ".join(texts))[0]]
     while True:
-        leads = (leading_language(text, own) for text in texts)
+        leads = (leading_language(text, learned) for text in texts)
         others = Counter(language for language, lead in leads if lead > CLEAR_LEAD)
         if others.total() < LEAST_SHARE * len(texts):
-            return None if "zxx" in own else own
+            return None if "zxx" in learned else learned
         language, count = others.most_common(1)[0]
         if count < LEAST_SHARE * len(texts) / 2:
             return None
-        own.append(language)
+        learned.append(language)

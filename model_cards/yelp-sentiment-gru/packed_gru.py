@@ -1,8 +1,8 @@
 """Runs an `nn.GRU`'s weights over sentences of mixed length, without computing any padding.
 
-On a CPU, the stock backward pass for packed input fills a full-size gradient at every time step, and runs each
+On a CPU, torch's backward pass for packed input fills a full-size gradient at every time step, and runs each
 direction apart. This one does neither, so random batches cost no more than batches of one length,
-whose attribute mix would be skewed. Other devices use the stock kernels.
+whose attribute mix would be skewed. Other devices use torch's kernels.
 """
 
 from dataclasses import dataclass
@@ -84,12 +84,12 @@ class Recurrence(torch.autograd.Function):
         recurrent, candidates = gates.data, gates[:, 2 * width :].clone(memory_format=torch.contiguous_format)
         recurrent[:, 2 * width :] = bias.index_select(0, lanes.directions) if count > 1 else bias
         transposed, state = weight.mT.contiguous(), first
-        for size, whole, candidate, out in zip(
+        for size, step_gates, candidate, out in zip(
             lanes.sizes, *map(lanes.blocks, (recurrent, candidates, states)), strict=True
         ):
             state = state if size == state.shape[1] else state.narrow(1, 0, size)
-            reset, update, recalled = whole.baddbmm_(state, transposed).chunk(3, 2)
-            whole.narrow(2, 0, 2 * width).sigmoid_()
+            reset, update, recalled = step_gates.baddbmm_(state, transposed).chunk(3, 2)
+            step_gates.narrow(2, 0, 2 * width).sigmoid_()
             state = torch.lerp(candidate.addcmul_(reset, recalled).tanh_(), state, update, out=out)
         ctx.save_for_backward(history, recurrent, candidates, weight)
         ctx.lanes = lanes
@@ -119,7 +119,7 @@ class Recurrence(torch.autograd.Function):
             earlier.narrow(1, 0, size).add_(torch.bmm(of_gates, weight).addcmul_(grad, kept))
 
         grad_weight = torch.stack(
-            [grad_gates.index_select(0, own).T @ before.index_select(0, own) for own in lanes.places]
+            [grad_gates.index_select(0, places).T @ before.index_select(0, places) for places in lanes.places]
         )
         grad_bias = torch.eye(count, dtype=weight.dtype)[:, lanes.directions] @ of_recalled
         torch.mul(of_candidate, grad_history[-len(before) :], out=of_recalled)
@@ -140,7 +140,7 @@ def run_gru(
     context is multiplied by the first layer's weights only once.
     """
     if vectors.device.type != "cpu":
-        return run_stock_gru(gru, vectors, tokens, packing, first, context)
+        return run_torch_gru(gru, vectors, tokens, packing, first, context)
     suffixes, width = ["", "_reverse"] if gru.bidirectional else [""], gru.hidden_size
     count, lanes = len(suffixes), Lanes.of(packing, len(suffixes))
     if first is None:
@@ -166,7 +166,7 @@ def run_gru(
     return vectors, torch.cat(finals)
 
 
-def run_stock_gru(
+def run_torch_gru(
     gru: nn.GRU, vectors: Tensor, tokens: Tensor, packing: Packing, first: Tensor | None, context: Tensor | None
 ) -> tuple[Tensor, Tensor]:
     inputs = vectors[tokens]

@@ -3,11 +3,11 @@ import torch
 from torch import nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
-from hf_disentangle.models.packed_gru import Packing, run_gru, run_stock_gru
+from hf_disentangle.models.packed_gru import Packing, run_gru, run_torch_gru
 from hf_disentangle.models.tiered_softmax import TieredSoftmax
 
 
-@pytest.mark.parametrize("run", [run_gru, run_stock_gru])
+@pytest.mark.parametrize("run", [run_gru, run_torch_gru])
 @pytest.mark.parametrize("bidirectional", [False, True])
 @pytest.mark.parametrize("lengths", [[3, 1, 7, 7, 2], [4], [1, 1]])
 def test_states_and_gradients_match_torch(run, bidirectional, lengths):

@@ -86,12 +86,14 @@ class TermWithNetwork(SoftTerm):
     def loss(self, step: Step) -> tuple[Tensor | None, dict[str, Tensor]]:
         self.accelerator = step.accelerator
         self.network.requires_grad_(True)
-        own, figures = self.network_loss(step)
-        if own.requires_grad:
-            own.backward()
+        network_loss, figures = self.network_loss(step)
+        if network_loss.requires_grad:
+            network_loss.backward()
         self.network.requires_grad_(False)
         loss, logged = super().loss(step)
-        return loss, logged | {f"{self.name}_network_{key}": value for key, value in {"loss": own, **figures}.items()}
+        return loss, logged | {
+            f"{self.name}_network_{key}": value for key, value in {"loss": network_loss, **figures}.items()
+        }
 
     def update(self, fresh: Step | None = None) -> dict[str, Tensor]:
         for parameter in self.network.parameters() if self.accelerator.num_processes > 1 else ():
