@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import MISSING, field
+from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
 from .errors import UsageError
@@ -43,3 +44,8 @@ def allow_one(settings: Any, *names: str) -> None:
     flags = [settings.__dataclass_fields__[name].metadata.get("flag", f"--{name}") for name in given]
     if len(flags) > 1:
         raise UsageError(f"{flags[1]} is not allowed with {flags[0]}. Leave one out.")
+
+
+def with_home(word: str) -> str:
+    """No shell has seen a config's values, or a flag's that follow `=`."""
+    return f"{Path.home()}{word[1:]}" if word.startswith("~/") else word

@@ -17,7 +17,7 @@ from ..errors import RunStopped, Terminated, UsageError, first_line, is_full_dis
 from ..import_hooks import when_imported
 from ..version import __version__
 
-COMMANDS = {
+EVERYDAY_COMMANDS = {
     "swap-test": "Measure whether gender or a name changes a ranking or a decision",
     "blind": "Make a model ignore gender and names",
     "audit": "Measure how much of an attribute a model, saved vectors or texts give away",
@@ -32,11 +32,14 @@ COMMANDS = {
     "score": "Score anyone's rewrites",
     "download": "Save a named corpus as files",
     "push": "Upload a trained model to the Hub",
+}
+RESEARCH_COMMANDS = {
     "sweep": "Train a grid of objectives, weights and seeds, and plot the trade-offs",
     "study": "Compare style models by how much of the style their vectors hold",
     "rating-sheets": "Write blinded sheets for people to rate rewrites",
     "ratings": "Read filled rating sheets, and report means and agreement",
 }
+COMMANDS = EVERYDAY_COMMANDS | RESEARCH_COMMANDS
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 EXAMPLES = {
     "swap-test": f"{ENCODER} --dataset cvs.csv --queries jobs.txt --swap gender names --output_dir swaps",
@@ -62,7 +65,9 @@ EXAMPLES = {
 USAGE = "\n".join(
     [
         f"example: hf-disentangle audit {EXAMPLES['audit']}\n\nusage: hf-disentangle COMMAND [--help] ...\n",
-        *(f"  {command:<15}{job}" for command, job in COMMANDS.items()),
+        *(f"  {command:<15}{job}" for command, job in EVERYDAY_COMMANDS.items()),
+        "\nfor research:",
+        *(f"  {command:<15}{job}" for command, job in RESEARCH_COMMANDS.items()),
     ]
 )
 

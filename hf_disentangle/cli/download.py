@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from ..data.by_name import CORPORA
 from ..errors import UsageError
-from ..files.atomic import write_whole
+from ..files.atomic import write_atomically
 from ..options import option, positional
 from .settings import parse_settings
 
@@ -32,7 +32,7 @@ def run(arguments: Sequence[str]) -> None:
     files = {split: (as_csv if args.format == "csv" else as_json_lines)(rows) for split, rows in splits.items()}
     folder.mkdir(parents=True, exist_ok=True)
     for split, rows in splits.items():
-        write_whole(path := folder / f"{split}.{args.format}", files[split])
+        write_atomically(path := folder / f"{split}.{args.format}", files[split])
         print(f"{path}: {len(rows):,} rows of {', '.join(rows[0])}")
 
 

@@ -9,7 +9,7 @@ from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
 from ..errors import UsageError, check_seed, suggestion
-from ..options import Count
+from ..options import Count, with_home
 
 #: For fields that mean the same in every command, and have no description of their own.
 USUAL_HELP = {
@@ -24,6 +24,10 @@ USUAL_HELP = {
     "trust_remote_code": "Run code that comes with the model.",
     "prompt": "What goes before each text, such as 'query: ', or the name of one of the model's prompts.",
 }
+#: `--help` lists these after a command's everyday flags, unless they have a group of their own.
+SELDOM_NEEDED = ("vectors_column", "encoding", "seed", "batch_size", "device", "trust_remote_code")
+#: And these before them.
+FIRST = ("dataset", "output_dir", "output")
 TRUTHS = dict.fromkeys(("true", "yes", "on", "t", "y", "1"), True)
 TRUTHS |= dict.fromkeys(("false", "no", "off", "f", "n", "0"), False)
 EXPECTED = {int: "a whole number", float: "a number", bool: "true or false", Count: "a whole number above 0"}
@@ -34,11 +38,21 @@ class Flag:
     field: Field[Any]
     kind: Any  # of one value
     several: bool
-    stock: bool  # inherited from transformers as it is
+    inherited: bool  # from transformers as it is
 
     @property
     def positional(self) -> bool:
         return "positional" in self.field.metadata
+
+    @property
+    def group(self) -> str | None:
+        """Its heading in `--help`, or None for an everyday flag."""
+        return self.field.metadata.get("group", "seldom needed" if self.field.name in SELDOM_NEEDED else None)
+
+    @property
+    def is_limit(self) -> bool:
+        """Whether a gate or a budget is off without it."""
+        return self.default is None and self.field.name.startswith(("max_", "min_", "leakage_"))
 
     @property
     def spelling(self) -> str:
@@ -79,7 +93,9 @@ class Flag:
             known = ", ".join(self.choices)
             raise UsageError(f"{self.spelling} must be one of {known}, not {word!r}.{suggestion(word, self.choices)}")
         if self.kind not in EXPECTED:
-            return Path(word) if self.kind is Path else word
+            if "\0" in word or (not word and (self.kind is Path or self.field.name == "output_dir")):
+                raise UsageError(f"{self.spelling} cannot be {word!r}. Give it a value.")
+            return Path(with_home(word)) if self.kind is Path else with_home(word)
         try:
             value = TRUTHS[word.lower()] if self.kind is bool else float(word) if self.kind is float else int(word)
             if self.kind == Count and value < 1:
@@ -92,20 +108,22 @@ class Flag:
 
 
 def flags_of(settings: Any) -> dict[str, Flag]:
-    """By field: the positional ones in their order, then the class's own, then its parents'."""
+    """By field: the positional ones, the data and the output, the class's own, and then its parents'."""
     fields, owners = settings.__dataclass_fields__, dict[str, type]()
     for owner in settings.__mro__:
         owners |= {name: owner for name in inspect.get_annotations(owner) if name not in owners}
     taken = inspect.signature(settings).parameters
     first = [name for name in fields if "positional" in fields[name].metadata]
-    return {name: flag_for(fields[name], owners[name]) for name in (*first, *owners) if name in taken}
+    return {name: flag_for(fields[name], owners[name]) for name in (*first, *FIRST, *owners) if name in taken}
 
 
 def flag_for(field: Field[Any], owner: type) -> Flag:
     """Of a union, the flag takes the list or the switch, and else the first. What is no number stays text."""
-    stock = owner.__module__.startswith("transformers.")
+    inherited = owner.__module__.startswith("transformers.")
     kinds = get_args(field.type) if get_origin(field.type) in (Union, UnionType) else (field.type,)
     lists = [kind for kind in kinds if get_origin(kind) in (list, tuple, Sequence)]
-    if lists and not (stock and str in kinds):  # transformers splits such a text itself
-        return Flag(field, get_args(lists[0])[0], True, stock)
-    return Flag(field, bool if bool in kinds else next(k for k in kinds if k not in (NoneType, *lists)), False, stock)
+    if lists and not (inherited and str in kinds):  # transformers splits such a text itself
+        return Flag(field, get_args(lists[0])[0], True, inherited)
+    return Flag(
+        field, bool if bool in kinds else next(k for k in kinds if k not in (NoneType, *lists)), False, inherited
+    )

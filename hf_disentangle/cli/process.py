@@ -11,13 +11,13 @@ import torch
 from transformers import TrainerCallback, TrainerControl, TrainerState, TrainingArguments
 
 from ..errors import Terminated
-from ..jobs.runs.arguments import RunArguments
+from ..jobs.runs.arguments import RunSettings
 from ..jobs.runs.folder import resumed_state
 from ..training.checkpoints import HOW_TO_RESUME, on_any_process
 
 
 @contextmanager
-def set_up_for_training(args: RunArguments) -> Iterator[list[TrainerCallback]]:
+def set_up_for_training(args: RunSettings) -> Iterator[list[TrainerCallback]]:
     """Gives the callbacks that the run needs."""
     take_threads_of_resumed_run(args)
     saving = SaveOnInterrupt()
@@ -27,7 +27,7 @@ def set_up_for_training(args: RunArguments) -> Iterator[list[TrainerCallback]]:
         saving.restore_handler()
 
 
-def take_threads_of_resumed_run(args: RunArguments) -> None:
+def take_threads_of_resumed_run(args: RunSettings) -> None:
     """Sums are split by thread, so their rounding depends on the count."""
     if state := resumed_state(args):
         torch.set_num_threads(state["threads"])

@@ -1,31 +1,45 @@
 """Fills a settings dataclass from a command's arguments, and from a YAML file. The arguments win."""
 
 import argparse
-import json
 import re
 import textwrap
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import MISSING
-from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
-import yaml
-
-from ..data.files import open_text
-from ..errors import UsageError, first_line, suggestion, whole_message
+from ..errors import UsageError, suggestion, whole_message
+from ..options import with_home
 from . import COMMANDS, EXAMPLES
+from .config import read_config
 from .flags import TRUTHS, Flag, flags_of
 
 Settings = TypeVar("Settings")
 #: By field, its values as they were typed.
 Given = dict[str, list[str]]
-LARGEST_CONFIG = 100_000  # characters
 HELP_WIDTH = 100
 
 
-def parse_settings(command: str, settings: type[Settings], arguments: Sequence[str]) -> Settings:
+def parse_settings(
+    command: str, settings: type[Settings], arguments: Sequence[str], claim: Callable[[str], object] | None = None
+) -> Settings:
+    """A gate gives `claim`, which gets the output folder before a mistake in any other setting can stop the run."""
+    if claim and not {"-h", "--help"} & {*arguments} and (folder := output_dir_in(arguments)):
+        claim(folder)
     return settings_in(settings, FlagParser(command, flags_of(settings)).given(arguments))
+
+
+def output_dir_in(arguments: Sequence[str]) -> str | None:
+    """Among arguments that may not be readable as a whole."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--output_dir", "--output-dir", nargs="?")
+    parser.add_argument("--config", nargs="?", action="append", default=[])
+    found = parser.parse_known_args(arguments)[0]
+    folders = [found.output_dir]
+    for config in filter(None, found.config):
+        with suppress(UsageError, OSError):
+            folders += read_config(config).get("output_dir") or []
+    return next((with_home(folder) for folder in folders if folder and "\0" not in folder), None)
 
 
 def settings_in(settings: type[Settings], given: Given) -> Settings:
@@ -51,22 +65,23 @@ class FlagParser(argparse.ArgumentParser):
             for flag in flags.values()
             if flag.positional or flag.default is MISSING
         ]
-        stock = " ".join(flag.spelling for flag in flags.values() if flag.stock)
+        inherited = textwrap.fill(" ".join(flag.spelling for flag in flags.values() if flag.inherited), HELP_WIDTH)
         super().__init__(
             f"hf-disentangle {command}",
             usage=" ".join(["%(prog)s", *usage, "[--config YAML] [options]"]),
             description=f"{COMMANDS[command]}.",
-            epilog=stock and f"Every flag of transformers.TrainingArguments works too:\n{textwrap.fill(stock, 110)}",
+            epilog=inherited and f"These flags of transformers.TrainingArguments work too:\n{inherited}",
             formatter_class=argparse.RawDescriptionHelpFormatter,
             allow_abbrev=False,
         )
         self.command, self.flags, self.field_of = command, flags, dict[str, str]()
-        self.add_argument("--config", metavar="YAML", help="A file of these settings. Flags win over it.")
-        titles = dict.fromkeys(flag.field.metadata.get("group") for flag in flags.values())
+        titles = sorted(
+            dict.fromkeys(flag.group for flag in flags.values()), key=lambda title: title == "seldom needed"
+        )
         groups = {title: self.add_argument_group(title) if title else self for title in titles}
         for name, flag in flags.items():
-            add = groups[flag.field.metadata.get("group")].add_argument
-            text = argparse.SUPPRESS if flag.stock else flag.help.replace("%", "%%")
+            add = groups[flag.group].add_argument
+            text = argparse.SUPPRESS if flag.inherited else flag.help.replace("%", "%%")
             if flag.positional:  # never required here, since a config may give it
                 add(name, nargs="*" if flag.several else "?", metavar=flag.metavar, help=text)
                 continue
@@ -77,6 +92,7 @@ class FlagParser(argparse.ArgumentParser):
             else:
                 values: Any = {"nargs": "+", "action": "extend"} if flag.several else {}
                 add(*spellings, dest=name, metavar=flag.metavar, help=text, **values)
+        self.add_argument("--config", metavar="YAML", action="append", help="A file of settings. Flags win over it.")
 
     def format_help(self) -> str:
         words = re.split(r" (?=--)", f"example: {self.prog} {EXAMPLES[self.command]}")
@@ -92,9 +108,14 @@ class FlagParser(argparse.ArgumentParser):
     def given(self, arguments: Sequence[str]) -> Given:
         switches, others = self.sorted_out(list(arguments))
         parsed = vars(self.parse_intermixed_args(others))
-        config = parsed.pop("config")
-        typed = {name: [own] if isinstance(own, str) else own for name, own in parsed.items() if own or own == ""}
-        return (self.given_in(Path(config)) if config else {}) | typed | switches
+        configured = Given()
+        for config in parsed.pop("config") or ():
+            for name, words in self.given_in(config).items():
+                if configured.setdefault(name, words) != words:
+                    raise UsageError(f"{config} sets {name}, and an earlier --config sets it otherwise. Keep one.")
+        given = {name: value for name, value in parsed.items() if value or value == ""}
+        typed = {name: [value] if isinstance(value, str) else value for name, value in given.items()}
+        return configured | typed | switches
 
     def sorted_out(self, arguments: list[str]) -> tuple[Given, list[str]]:
         """The switches and the other arguments. A switch may have a value, for which argparse would take a MODEL."""
@@ -119,47 +140,21 @@ class FlagParser(argparse.ArgumentParser):
                 switches[name] = [value if equals else "true"]
         return switches, others + arguments
 
-    def given_in(self, config: Path) -> Given:
+    def given_in(self, config: str) -> Given:
         given, fields = Given(), {spelling[2:]: name for spelling, name in self.field_of.items()}
         fields |= {flag.field.metadata.get("former_key", name): name for name, flag in self.flags.items()}
         for key, value in read_config(config).items():
             if (name := fields.get(key, key)) not in self.flags:
                 raise UsageError(f"{config} has an unknown setting {key!r}.{suggestion(key, self.flags)}")
-            given[name] = value
+            if name in given:
+                raise UsageError(f"{config} sets {name} under two names. Keep one.")
+            if value is not None:
+                given[name] = value
+            elif self.flags[name].is_limit:
+                raise UsageError(f"{config} gives {key} no value. Give the limit, or remove the line to have none.")
         return given
 
 
 def shown_in_usage(flag: Flag) -> str:
     values = f"{flag.metavar} [{flag.metavar} ...]" if flag.several else flag.metavar
     return values if flag.positional else f"{flag.spelling} {values}"
-
-
-def read_config(config: Path) -> Given:
-    """Values as they were written, to be read as flags are. YAML itself takes 1e-3 for text, and `no` for false."""
-    with open_text(config, "utf-8") as stream:
-        text = stream.read(LARGEST_CONFIG + 1)
-    if len(text) > LARGEST_CONFIG:
-        raise UsageError(f"{config} is over {LARGEST_CONFIG:,} characters, too large for a config. Check the path.")
-    try:
-        if any(isinstance(event, yaml.AliasEvent) for event in yaml.parse(text)):
-            raise UsageError(f"{config} uses a YAML alias (*name). Write the value out.")
-        entries, root = yaml.safe_load(text) or {}, yaml.compose(text, yaml.SafeLoader)
-    except (yaml.YAMLError, RecursionError) as error:
-        line = f" at line {mark.line + 1}" if (mark := getattr(error, "problem_mark", None)) else ""
-        raise UsageError(f"{config} is not YAML{line}: {first_line(error)}.") from error
-    if not isinstance(entries, dict):
-        raise UsageError(f"{config} must hold lines such as `seed: 1`.")
-    nodes = [(str(key.value), node) for key, node in root.value] if root and entries else []
-    for key, count in Counter(key for key, _ in nodes).most_common(1):
-        if count > 1:
-            raise UsageError(f"{config} sets {key} {count} times. Keep one.")
-
-    def written(node: yaml.Node) -> str:
-        is_scalar = isinstance(node, yaml.ScalarNode)
-        return node.value if is_scalar else json.dumps(yaml.safe_load(yaml.serialize(node)), default=str)
-
-    return {
-        key: list(map(written, node.value if isinstance(node, yaml.SequenceNode) else [node]))
-        for key, node in nodes
-        if entries.get(key, "") is not None
-    }

@@ -11,14 +11,14 @@ from ..files.csv_file import write_table
 from ..jobs.fair.arguments import FairArguments
 from ..jobs.research.sweep import RECORDS, Point, gather_results, run_sweep
 from ..jobs.research.sweep_plots import plot_sweep
-from ..jobs.runs.arguments import RunArguments
+from ..jobs.runs.arguments import RunSettings
 from ..jobs.runs.folder import chosen_settings
 from ..jobs.style.arguments import StyleArguments
 from ..options import REQUIRED, Count, option, positional
 from .flags import flags_of
 from .settings import FlagParser, Given, settings_in
 
-SETTINGS: dict[str, type[RunArguments]] = {"train-style": StyleArguments, "train-fair": FairArguments}
+SETTINGS: dict[str, type[RunSettings]] = {"train-style": StyleArguments, "train-fair": FairArguments}
 GRID = {"objectives": "objective", "alphas": "alpha", "mi_weights": "mi_weight", "seeds": "seed"}
 MOST_RUNS = 10_000
 SHOWN = ("accuracy", "style_accuracy", "content_bleu", "leakage", "paper_attacker_accuracy")

@@ -1,4 +1,4 @@
-"""Writes a file aside, so that it appears under its name only when it is whole."""
+"""Writes a file aside, so that it appears under its name only when it is complete."""
 
 import shutil
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from uuid import uuid4
 
 from ..errors import UsageError
 
-#: Begins the name of everything temporary that the package puts among a user's files.
+#: Begins the name of every temporary or hidden file that the package puts among a user's files.
 TEMPORARY_PREFIX = ".hf-disentangle-"
 
 
@@ -35,6 +35,9 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
         draft.unlink(missing_ok=True)
 
 
-def write_whole(path: Path, text: str) -> None:
+def write_atomically(path: Path, text: str) -> None:
     with replacing(path) as stream:
         stream.write(text.encode())
+
+
+write_whole = write_atomically

@@ -1,35 +1,64 @@
-"""The one way to write a model's folder: aside, and then in place of all that an earlier model left there."""
+"""The one guard of output folders. A job claims its folder before it works, and then saves into it.
+
+We replace or delete only the files that the folder's record lists, and that have not changed since.
+"""
 
 import filecmp
-import hashlib
-import json
 import logging
+import os
 import shutil
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
-from filelock import FileLock
-
-from ..errors import UsageError
+from ..errors import UsageError, listed
 from . import model_files
-from .atomic import TEMPORARY_PREFIX, write_whole
-from .model_files import CARD_FILE, ENTRY_FILES, SETTINGS_FILE, files_in
+from .atomic import TEMPORARY_PREFIX
+from .cards import COMMANDS as COMMANDS
+from .cards import SEAL as SEAL
+from .cards import sealed
+from .cards import text_of_card as text_of_card
+from .drafts import drafting, recover, remove_empty_parents, swap_in
+from .earlier_releases import MODEL as MODEL
+from .model_files import ANY_WEIGHTS, CARD_FILE, ERASER, VERDICTS, files_in
+from .record import RECORD_FILE, Written, is_unchanged, recorded_files, sha256_of, write_record
 
 logger = logging.getLogger(__name__)
 
-WORK_FOLDER, WORK_LOCK = f"{TEMPORARY_PREFIX}draft", f"{TEMPORARY_PREFIX}draft-lock"
-NEW, OLD, JOURNAL = "new", "old", "journal.json"
-SEAL, COMMANDS = "\n<!-- {} wrote this card: ", "hf-disentangle"
+SET_ASIDE_FOLDER = "replaced"
+
+
+def claim_folder(target: str | Path | None, job: str, writes: Iterable[str]) -> None:
+    """Comes before anything that can fail. It deletes the job's earlier verdict, so that a stop leaves no pass behind.
+
+    It then refuses a folder that cannot be written, or that holds a file which matches `writes` and is not the job's.
+    """
+    if target is None:
+        return
+    folder = Path(target)
+    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
+    if not nearest.is_dir():
+        raise UsageError(f"{nearest} is a file. Give --output_dir a folder.")
+    if not os.access(nearest, os.W_OK | os.X_OK):
+        raise UsageError(f"You may not write in {nearest}. Give another --output_dir.")
+    recover(folder)
+    remove_written(folder, job, VERDICTS)
+    record, present = recorded_files(folder), {path for pattern in writes for path in folder.glob(pattern)}
+    names = {path.relative_to(folder).as_posix() for path in present}
+    if in_the_way := sorted(names - written_by(job, folder, record, names)):
+        raise UsageError(
+            f"{folder} holds {listed(in_the_way, 5)}, which this command did not write, or which changed since, and "
+            "which would be lost or be loaded with its output. Move that away, or give another --output_dir."
+        )
 
 
 @contextmanager
-def whole_folder(target: str | Path) -> Iterator[Path]:
-    """Gives an empty draft to write into. When the block ends, its files replace the model that was in `target`.
+def saving(target: str | Path, job: str = MODEL, *, adds: bool = False) -> Iterator[Path]:
+    """Gives an empty draft. When the block ends, its files replace all of the job's earlier ones, or with `adds` only
+    those of the same names. An error or a stop leaves the folder as it was.
 
-    An error or a stop leaves the folder as it was. A kill while the files are renamed leaves one that does not load,
-    until the next save, or `is_empty`, puts the earlier files back. The user's own files stay.
+    The work is done by now, so a file that is in the way and is not ours moves to a subfolder, with a warning.
     """
     folder = Path(target)
     if any(part.startswith(TEMPORARY_PREFIX) for part in folder.parts):  # within a larger draft
@@ -38,122 +67,76 @@ def whole_folder(target: str | Path) -> Iterator[Path]:
         return
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"{folder} is a file. Name a folder to save in.")
-    is_new, draft = not folder.exists(), folder / WORK_FOLDER / NEW
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        with FileLock(folder / WORK_LOCK):
-            roll_back(folder)
-            try:
-                draft.mkdir(parents=True)
-                yield draft
-                swap_in(draft, folder)
-            finally:
-                roll_back(folder)
-    finally:
-        with suppress(OSError):
-            (folder / WORK_LOCK).unlink(missing_ok=True)
-            if is_new:
-                folder.rmdir()  # only if nothing was saved
+    with drafting(folder) as draft:
+        yield draft
+        if (card := draft / CARD_FILE).is_file():
+            card.write_bytes(sealed(card.read_text("utf-8")).encode())
+        record = recorded_files(folder)
+        new = {name: Written(job, sha256_of(draft / name)) for name in files_in(draft, ["**/*"]) - {RECORD_FILE}}
+        earlier = written_by(job, folder, record, new if adds else record)
+        if any(new.get(name) != record[name] for name in earlier & files_in(folder, [*ANY_WEIGHTS, *ERASER])):
+            # Verdicts on the earlier weights, whichever job gave them.
+            earlier |= {name for name in files_in(folder, VERDICTS) if is_unchanged(folder / name, record.get(name))}
+        foreign = others_in_the_way(draft, folder, earlier)
+        set_aside(foreign, folder, draft)
+        outgoing = earlier | foreign
+        write_record(draft, {name: entry for name, entry in record.items() if name not in outgoing} | new)
+        swap_in(draft, folder, outgoing | files_in(folder, [RECORD_FILE]))
+
+
+whole_folder = saving
 
 
 def write_card(folder: str | Path, text: str) -> None:
-    """For a model that is already saved. A card that the user wrote or edited is kept under another name."""
-    path = Path(folder, CARD_FILE)
-    if path.is_file() and not is_untouched(path):
-        keep_copy(path, path.parent)
-    write_whole(path, sealed(text))
+    """For a model that is already saved."""
+    with saving(folder, adds=True) as draft:
+        (draft / CARD_FILE).write_text(text, "utf-8")
 
 
 def is_empty(folder: Path) -> bool:
-    """But for our own temporary files, and for what a killed save had put in place."""
-    if (folder / WORK_FOLDER / JOURNAL).exists():
-        with FileLock(folder / WORK_LOCK):
-            roll_back(folder)
+    """But for our own hidden files, and for what a killed save had put in place."""
+    recover(folder)
     return not folder.exists() or all(path.name.startswith(TEMPORARY_PREFIX) for path in folder.iterdir())
 
 
-def swap_in(draft: Path, folder: Path) -> None:
-    if (card := draft / CARD_FILE).is_file():
-        card.write_bytes(sealed(card.read_text("utf-8")).encode())
-    new = files_in(draft, ["**/*"])
-    old = earlier_files(folder, new)
-    for name in sorted(new | old):
-        path = folder / name
-        if path.is_dir():
-            raise UsageError(f"{path} is a folder, where the model needs a file. Move it, or save elsewhere.")
-        if path.is_file():
-            is_ours = is_untouched(path) if name == CARD_FILE else name in old
-            if not is_ours and not (name in new and filecmp.cmp(path, draft / name, shallow=False)):
-                new.add(keep_copy(path, (draft / name).parent).relative_to(draft).as_posix())
-            old.add(name)
-    work = draft.parent
-    write_whole(work / JOURNAL, json.dumps(sorted(new)))
-    move_files(reversed(entries_last(old)), folder, work / OLD)
-    move_files(entries_last(new), draft, folder)
-    (work / JOURNAL).unlink()
+def remove_written(folder: Path, job: str, patterns: Iterable[str] = ("**/*",)) -> None:
+    """Deletes those of the job's files that match, and the subfolders that this empties."""
+    record = recorded_files(folder)
+    if names := written_by(job, folder, record, files_in(folder, patterns)):
+        for name in names:
+            (folder / name).unlink(missing_ok=True)
+        remove_empty_parents(names, folder)
+        write_record(folder, {name: entry for name, entry in record.items() if name not in names})
 
 
-def earlier_files(folder: Path, new: set[str]) -> set[str]:
-    """All that a command of ours left. In any other folder, only the model: the user may have added the rest."""
-    names = [*model_files.ERASER]
-    card = text_of_card(folder / CARD_FILE)
-    if (folder / SETTINGS_FILE).is_file() or SEAL.format(COMMANDS) in card or "with hf-disentangle on" in card:
-        names += [*model_files.NETWORK, *model_files.TOKENIZER, *model_files.CODE, model_files.PICKLED_ARGUMENTS_FILE]
-        names += [*model_files.SHARED_REPORTS, *model_files.LOCAL_REPORTS]
-    elif files_in(folder, model_files.WEIGHTS):
-        if new <= {*model_files.ERASER, *model_files.SHARED_REPORTS, *model_files.LOCAL_REPORTS}:
-            raise UsageError(f"{folder} holds another model, which would load in place of this one. Save elsewhere.")
-        names += [*model_files.NETWORK, model_files.PICKLED_ARGUMENTS_FILE, *(new & {*model_files.CODE})]
-        names += model_files.TOKENIZER if "tokenizer_config.json" in new else ()
-    return files_in(folder, names)
+def written_by(job: str, folder: Path, record: Mapping[str, Written], names: Iterable[str]) -> set[str]:
+    entries = ((name, record[name]) for name in names if name in record)
+    return {name for name, entry in entries if entry.job == job and is_unchanged(folder / name, entry)}
 
 
-def roll_back(folder: Path) -> None:
-    """Undoes a swap that did not end, and clears the draft. It can itself be stopped and run again."""
-    work = folder / WORK_FOLDER
-    if (work / JOURNAL).is_file():
-        new = json.loads((work / JOURNAL).read_bytes())
-        placed = [name for name in new if (folder / name).exists() and not (work / NEW / name).exists()]
-        move_files(reversed(entries_last(placed)), folder, work / NEW)
-        remove_empty_parents(new, folder)
-        move_files(entries_last(files_in(work / OLD, ["**/*"])), work / OLD, folder)
-        (work / JOURNAL).unlink()
-    shutil.rmtree(work, ignore_errors=True)
+def others_in_the_way(draft: Path, folder: Path, earlier: set[str]) -> set[str]:
+    """Files that the draft would overwrite, and another model's, which a loader might take for the draft's."""
+    new = files_in(draft, ["**/*"]) - {RECORD_FILE}
+    for path in (folder / name for name in new):
+        if path.is_dir() or any(parent.is_file() for parent in path.parents):
+            raise UsageError(f"{path} cannot be written, since a folder or a file has its name. Save elsewhere.")
+    names = {name for name in new if (folder / name).is_file()}
+    holds_weights = bool(files_in(folder, ANY_WEIGHTS) - earlier)
+    if files_in(draft, ANY_WEIGHTS):
+        names |= files_in(folder, [*ERASER, *(model_files.LOADED if holds_weights else ())])
+        names |= files_in(folder, model_files.TOKENIZER if holds_weights and "tokenizer_config.json" in new else ())
+    elif holds_weights and files_in(draft, ERASER):
+        raise UsageError(f"{folder} holds another model, which would load in place of this one. Save elsewhere.")
+    return names - earlier
 
 
-def entries_last(names: Iterable[str]) -> list[str]:
-    return sorted(names, key=lambda name: (ENTRY_FILES.index(name) if name in ENTRY_FILES else -1, name))
-
-
-def move_files(names: Iterable[str], source: Path, target: Path) -> None:
-    for name in names:
-        (target / name).parent.mkdir(parents=True, exist_ok=True)
-        (source / name).replace(target / name)
-        remove_empty_parents([name], source)
-
-
-def remove_empty_parents(names: Iterable[str], folder: Path) -> None:
-    for parent in (parent for name in names for parent in Path(name).parents[:-1]):
-        with suppress(OSError):
-            (folder / parent).rmdir()
-
-
-def keep_copy(path: Path, destination: Path) -> Path:
-    names = (f"{path.stem}.old{number if number > 1 else ''}{path.suffix}" for number in count(1))
-    name = next(name for name in names if not path.with_name(name).exists())
-    logger.warning(f"{path} may be your own work, so it is kept as {name}.")
-    return Path(shutil.copy2(path, destination / name))
-
-
-def sealed(card: str, author: str = COMMANDS) -> str:
-    """With a last line by which to tell, later, that nobody has edited it."""
-    text = card.partition(SEAL.format(author))[0]
-    return f"{text}{SEAL.format(author)}{hashlib.sha256(text.encode()).hexdigest()[:12]} -->\n"
-
-
-def is_untouched(card: Path, author: str = COMMANDS) -> bool:
-    return text_of_card(card) == sealed(text_of_card(card), author)
-
-
-def text_of_card(card: Path) -> str:
-    return card.read_text("utf-8", "replace") if card.is_file() else ""
+def set_aside(names: set[str], folder: Path, draft: Path) -> None:
+    """Copies them into a new subfolder of the draft, unless the draft has the same bytes under the same name."""
+    _, differing, not_in_draft = filecmp.cmpfiles(folder, draft, sorted(names), shallow=False)
+    if kept := differing + not_in_draft:
+        places = (f"{SET_ASIDE_FOLDER}-{number}" for number in count(1))
+        place = next(name for name in places if not os.path.lexists(folder / name))
+        for name in kept:
+            (draft / place / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(folder / name, draft / place / name)
+        logger.warning(f"Moved {listed(kept, 5)} to {folder / place}, since that may be your own work.")

@@ -1,4 +1,4 @@
-"""The names that make up a saved model. A file of any other name is the user's: it is never deleted, and never pushed.
+"""The names that make up a saved model. They say what a loader reads, and never whose a file is.
 
 Each is a pattern that means the same to `Path.glob` and to the Hub's client.
 """
@@ -30,6 +30,16 @@ NETWORK = (
     *("modules.json", "config_sentence_transformers.json", "sentence_bert_config.json", "router_config.json"),
     *(f"{folder}/*.json" for folder in MODULE_FOLDERS),
 )
+#: With those in formats that we do not write, and which some loader prefers to ours.
+ANY_WEIGHTS = (
+    *WEIGHTS,
+    *("model.*.safetensors", "pytorch_model*.bin", "consolidated*.safetensors", "model.pt", "model.pth", "model.ckpt*"),
+    *("*.onnx", "*.onnx_data", "*.onnx.data", "*.ort", "*.gguf", "*.tflite", "openvino_*", "rust_model.ot"),
+    *("tf_model*.h5", "flax_model*.msgpack", "model.weights.h5", "saved_model.pb"),
+    *("onnx/*.onnx*", "openvino/*.xml", "openvino/*.bin", "coreml/**/*.mlmodel", "coreml/**/*.bin"),
+    *("[0-9]*_*/model.safetensors", "[0-9]*_*/pytorch_model.bin", "[0-9]*_*/*.onnx", "[0-9]*_*/onnx/*.onnx*"),
+)
+LOADED = (*NETWORK, *ANY_WEIGHTS)
 TOKENIZER = (
     *("tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json", "chat_template.jinja"),
     *("vocab.txt", "vocab.json", "merges.txt", "bpe.codes", "tokenizer.model", "spiece.model", "spm.model"),
@@ -40,6 +50,10 @@ ERASER = ("eraser.json", "eraser.safetensors")
 CODE = (*sorted(path.name for path in Path(__file__).parents[1].glob("models/[a-z]*.py")), "products.py")
 SHARED_REPORTS = (CARD_FILE, RESULTS_FILE, "frontier.png")
 LOCAL_REPORTS = ("audit.json", "swap.json", "report.html", "fitted_rows.npy")
+#: Each may say that a gate was passed.
+VERDICTS = ("audit.json", "swap.json", "report.html")
+#: What a job that saves a model claims.
+MODEL_FILES = (*LOADED, *TOKENIZER, *ERASER, *SHARED_REPORTS)
 
 
 def files_in(folder: Path, patterns: Iterable[str]) -> set[str]:

@@ -8,8 +8,9 @@ from huggingface_hub import CommitInfo
 from transformers import Trainer
 
 from ..errors import RunStopped, whole_message
-from ..files.atomic import write_whole
-from ..files.folders import is_untouched, sealed, text_of_card, whole_folder
+from ..files.atomic import write_atomically
+from ..files.cards import TRAINER, is_untouched, sealed, text_of_card
+from ..files.folders import saving
 from ..files.model_files import CARD_FILE
 from ..pretrained.adapter_folder import save_classifier_config
 from ..pretrained.bottleneck import bottleneck_in, save_bottleneck, what_was_cleaned
@@ -18,7 +19,7 @@ from .hub import push_export
 
 logger = logging.getLogger(__name__)
 
-CARD_HEADING, AUTHOR = "## What was cleaned", "DisentangleTrainer"
+CARD_HEADING = "## What was cleaned"
 EMPTY_CARD = "---\nlibrary_name: transformers\npipeline_tag: text-classification\n---\n"
 
 
@@ -28,8 +29,8 @@ class Publisher:
         self.card_step: int | None = None  # when `create_model_card` last described this model
 
     def save(self, save_weights: Callable[[str], object], folder: str) -> None:
-        """Whole, and with all that is needed to find a bottleneck again."""
-        with whole_folder(folder) as draft:
+        """Atomically, and with all that is needed to find a bottleneck again."""
+        with saving(folder) as draft:
             save_weights(str(draft))
             save_bottleneck(self.trainer.model, draft)
             save_classifier_config(without_adapter_wrapper(self.trainer.model), draft)
@@ -41,11 +42,11 @@ class Publisher:
         if self.needs_card(card):
             self.write_card(card, by_peft, is_ours=True)
         else:
-            self.write_card(card, text_of_card(card), is_untouched(card, AUTHOR))
+            self.write_card(card, text_of_card(card), is_untouched(card, TRAINER))
 
     def needs_card(self, card: Path) -> bool:
         """Whether there is none, or one that a trainer wrote of other weights."""
-        return not card.is_file() or (is_untouched(card, AUTHOR) and self.card_step != self.trainer.state.global_step)
+        return not card.is_file() or (is_untouched(card, TRAINER) and self.card_step != self.trainer.state.global_step)
 
     def adopt_stock_card(self) -> None:
         card, self.card_step = Path(self.trainer.args.output_dir, CARD_FILE), self.trainer.state.global_step
@@ -62,7 +63,7 @@ class Publisher:
         if is_ours and not text:
             card.unlink(missing_ok=True)
         elif is_ours or text != text_of_card(card):
-            write_whole(card, sealed(text, AUTHOR) if is_ours else text)
+            write_atomically(card, sealed(text, TRAINER) if is_ours else text)
 
     def upload(
         self, message: str, token: str | None = None, revision: str | None = None, with_reports: bool = True

@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 from transformers import HfArgumentParser, TrainingArguments
 
-from hf_disentangle import UsageError
+from hf_disentangle import FairArguments, StyleArguments, UsageError
 from hf_disentangle.cli.flags import flags_of
-from hf_disentangle.cli.settings import parse_settings
+from hf_disentangle.cli.settings import FlagParser, parse_settings
 from hf_disentangle.options import REQUIRED, Count, allow_one, option, positional
 
 
@@ -21,6 +21,7 @@ class Example:
     rate: float = option(0.5, "How fast.")
     strict: bool = option(True, "Be strict.")
     quotes: bool = option(False, "Quote.")
+    max_effect: float | None = None
     seed: int = 0
 
     def __post_init__(self):
@@ -84,3 +85,53 @@ def test_every_stock_flag_is_read_as_transformers_reads_it():
         word = flag.choices[-1] if flag.choices else "1"
         ours, theirs = flag.read([word]), getattr(stock.parse_args([f"--{name}", word]), name)
         assert (name, ours, type(ours)) == (name, theirs, type(theirs))
+
+
+def test_every_config_counts_and_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "gate.yaml").write_text("max_effect: 1\nto: 2024-13-45\n")
+    (tmp_path / "place.yaml").write_text("output_dir: ~/out\nmodels: [~/model]\n")
+    assert parsed("--config ~/gate.yaml --config ~/place.yaml") == Example(
+        models=[f"{tmp_path}/model"], output_dir=tmp_path / "out", max_effect=1, to="2024-13-45"
+    )
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        ("", "has no settings"),
+        ("# max_effect: 1", "has no settings"),
+        ("max_effect:\nseed: 1", "gives max_effect no value"),
+        ("max_effect: ~", "gives max_effect no value"),
+        ("max_effect: []", "takes one value"),
+        ("max_effect: {a: 2024-13-45}", "not YAML"),
+        ("max_effect: 100", "earlier --config"),
+        ("max_efect:", "Did you mean max_effect"),
+        ('to: "a\\0"', "cannot be"),
+        ("? [a]\n: 1", "unknown setting"),
+    ],
+)
+def test_a_config_cannot_drop_a_gate_or_end_in_a_traceback(tmp_path, lines, message):
+    (tmp_path / "gate.yaml").write_text("max_effect: 1\n" if "earlier" in message else "rate: 1\n")
+    (tmp_path / "c.yaml").write_text(lines)
+    with pytest.raises(UsageError, match=message):
+        parsed(f"a --output_dir o --config {tmp_path}/gate.yaml --config {tmp_path}/c.yaml")
+
+
+def test_a_gate_claims_its_folder_whatever_else_is_wrong(tmp_path):
+    (tmp_path / "c.yaml").write_text("output_dir: configured\n")
+    claimed = []
+    for arguments in (["--output-dir=typed", "--config", ""], ["--config", f"{tmp_path}/c.yaml", "--no_such_flag"]):
+        with pytest.raises(UsageError):
+            parse_settings("swap-test", Example, arguments, claim=claimed.append)
+    assert claimed == ["typed", "configured"]
+
+
+def test_a_command_has_only_its_own_flags_and_lists_the_everyday_ones_first(cli):
+    assert not {"bottleneck_size", "hide", "rebalance", "label_smoothing_factor"} & flags_of(StyleArguments).keys()
+    assert "bottleneck_size" not in flags_of(FairArguments)
+    text = FlagParser("train-fair", flags_of(FairArguments)).format_help().partition("options:")[2]
+    places = [text.index(f"\n  --{name} ") for name in ("dataset", "label_column", "hide", "critic_steps")]
+    assert places == sorted(places)
+    everyday, research = cli("--help").out.split("for research:")
+    assert "swap-test" in everyday and "sweep" in research and "sweep" not in everyday

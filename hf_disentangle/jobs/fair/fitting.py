@@ -249,7 +249,7 @@ class FairFitter:
     def trainer(self, folder: Path, **changes: Any) -> DisentangleTrainer:
         """For this run's settings with some changed. Only a trainer in the run's own folder pushes."""
         args = copy.copy(self.args)
-        args.__dict__.update(changes, output_dir=str(folder), attribute_column=list(self.training_attributes))
+        vars(args).update(changes, output_dir=str(folder), attribute_column=list(self.training_attributes))
         args.push_to_hub &= folder == Path(self.args.output_dir)
         args.dataloader_pin_memory &= args.device.type != "cpu"
         if args.epochs_suit_data:
@@ -273,7 +273,7 @@ class FairFitter:
         values = zip(self.training_attributes, self.data.attributes, strict=True)
         trainer = DisentangleTrainer(
             model,
-            args,
+            args.for_trainer(),
             data_collator=self.collate,
             train_dataset=rows_of("train"),
             eval_dataset=rows_of("validation"),

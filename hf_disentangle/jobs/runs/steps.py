@@ -1,6 +1,5 @@
 """The steps that every training run takes, from its checks to its card."""
 
-import json
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext, redirect_stdout
@@ -10,24 +9,25 @@ from typing import Any
 
 from accelerate import PartialState
 
-from ...files.folders import whole_folder, write_card
+from ...files.folders import saving
 from ...files.json_file import write_json
-from ...files.model_files import PICKLED_ARGUMENTS_FILE, RESULTS_FILE, SETTINGS_FILE
+from ...files.model_files import CARD_FILE, PICKLED_ARGUMENTS_FILE, RESULTS_FILE
 from ...objectives.registry import find_objective
 from ...reports.card import TrainedRun
+from ...training.arguments import PenaltySettings
 from ...training.checkpoints import WRITE_ERRORS
 from ...training.hub import push_folder, require_shared_backbone, require_token
 from ...training.trainer import DisentangleTrainer
 from ...training.training_rows import rows_fingerprint
-from .arguments import RunArguments
-from .folder import check_output_dir, chosen_settings, held
+from .arguments import RunSettings
+from .folder import check_output_dir, chosen_settings, held, store_settings
 from .result import TrainingResults
 
 COMPARED_ROWS = 1000
 
 
 @contextmanager
-def checked_run(args: RunArguments) -> Iterator[None]:
+def checked_run(args: RunSettings) -> Iterator[None]:
     """Refuses what would fail later, and holds the output folder while the run lasts."""
     with held(Path(args.output_dir)) if args.should_save else nullcontext():
         check_output_dir(args)
@@ -38,9 +38,9 @@ def checked_run(args: RunArguments) -> Iterator[None]:
         yield
 
 
-def begin_run(args: RunArguments) -> None:
+def begin_run(args: RunSettings) -> None:
     if args.should_save:
-        write_json(Path(args.output_dir, SETTINGS_FILE), chosen_settings(args))
+        store_settings(args)
 
 
 def train_quietly(trainer: DisentangleTrainer, resume: str | bool) -> TrainingResults:
@@ -48,19 +48,17 @@ def train_quietly(trainer: DisentangleTrainer, resume: str | bool) -> TrainingRe
         trainer.checkpoints.data = rows_fingerprint(list(islice(trainer.train_dataset, COMPARED_ROWS)))
     with redirect_stdout(sys.stderr):  # the trainer prints its log
         metrics = dict(trainer.train(resume).metrics) | trainer.evaluate()
-    earlier = Path(trainer.args.output_dir, RESULTS_FILE)
-    if not metrics["train_loss"] and earlier.is_file():  # resumed only to be scored, so it took no step
-        stored = json.loads(earlier.read_text("utf-8"))
-        metrics |= {name: value for name, value in stored.items() if name.startswith("train_")}
+    if not metrics["train_loss"]:  # resumed only to be scored, so it took no step
+        metrics |= getattr(trainer.args, "earlier_metrics", {})
     return TrainingResults(metrics, trainer.state.global_step)
 
 
-def penalty_of(args: RunArguments) -> str | None:
+def penalty_of(args: PenaltySettings) -> str | None:
     objective = find_objective(args.objective) if args.mi_weight and args.attribute_columns else None
     return f"λ = {args.mi_weight:g} times {objective.description}" if objective else None
 
 
-def trained_run(args: RunArguments, trainer: DisentangleTrainer) -> TrainedRun:
+def trained_run(args: RunSettings, trainer: DisentangleTrainer) -> TrainedRun:
     name = Path(args.output_dir).resolve().name
     return TrainedRun(name, trainer.model.config, penalty_of(trainer.args), chosen_settings(args))
 
@@ -68,8 +66,9 @@ def trained_run(args: RunArguments, trainer: DisentangleTrainer) -> TrainedRun:
 def finish_run(trainer: DisentangleTrainer, results: Mapping[str, Any], card: str, summary: str) -> None:
     """It does not push if `results` have a `leakage_budget` whose `verdict` is not met."""
     args = trainer.args
-    write_json(Path(args.output_dir, RESULTS_FILE), results)
-    write_card(args.output_dir, card)
+    with saving(args.output_dir, adds=True) as draft:
+        write_json(draft / RESULTS_FILE, results)
+        (draft / CARD_FILE).write_text(card, "utf-8")
     print(summary)
     if args.push_to_hub:
         place = (trainer.hub_model_id, args.hub_token, args.hub_revision)
@@ -81,7 +80,7 @@ def save_model(trainer: DisentangleTrainer) -> None:
     """In place of the model, card and reports that an earlier part of the run left."""
     folder = Path(trainer.args.output_dir)
     try:
-        with whole_folder(folder) if trainer.args.should_save else nullcontext(folder) as draft:
+        with saving(folder) if trainer.args.should_save else nullcontext(folder) as draft:
             trainer.save_model(str(draft), _internal_call=True)
             (draft / PICKLED_ARGUMENTS_FILE).unlink(missing_ok=True)
     except WRITE_ERRORS as error:

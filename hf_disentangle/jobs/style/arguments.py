@@ -4,6 +4,8 @@ from typing import Any
 from ...errors import UsageError, suggestion
 from ...objectives.registry import OBJECTIVE_HELP
 from ...options import option, require_at_least
+from ...training.arguments import CRITICS, PENALTY, TRAINING
+from ..runs.arguments import SCORES
 from .kinds.base import RewriterKind
 from .kinds.direct import DirectKind, DirectSettings
 from .kinds.editor import EditorKind, EditorSettings
@@ -14,9 +16,9 @@ from .kinds.soft import SoftKind, SoftSettings
 KINDS: dict[str, type[RewriterKind]] = {kind.name: kind for kind in (GruKind, SoftKind, DirectKind, EditorKind)}
 
 
-def by_kind(name: str, description: str) -> Any:
+def by_kind(name: str, description: str, group: str = TRAINING) -> Any:
     defaults = ", ".join(f"{kind.defaults[name]} for {kind.name}" for kind in KINDS.values())
-    return option(None, f"{description} (default: {defaults})")
+    return option(None, f"{description} (default: {defaults})", group=group)
 
 
 @dataclass
@@ -31,17 +33,19 @@ class StyleArguments(GruSettings, SoftSettings, DirectSettings, EditorSettings):
         former_key="architecture",
     )
 
-    max_eval_rows: int = by_kind("max_eval_rows", "The most rows to rewrite for the final scores.")
-    objective: str = by_kind("objective", OBJECTIVE_HELP)
-    bins: int | None = field(default=0, init=False)  # a style is a class
-    critic_steps: int = option(2, "Critic updates per encoder update.")
+    max_eval_rows: int = by_kind("max_eval_rows", "The most rows to rewrite for the final scores.", SCORES)
+    objective: str = by_kind("objective", OBJECTIVE_HELP, PENALTY)
+    label_smoothing_factor: float = field(default=0.0, init=False)  # a style model computes its own loss
+    critic_steps: int = option(2, "Critic updates per encoder update.", group=CRITICS)
     learning_rate: float = by_kind("learning_rate", "The model's peak learning rate.")
     per_device_train_batch_size: int = by_kind("per_device_train_batch_size", "Texts per step and device.")
-    per_device_eval_batch_size: int = option(64, "Texts per evaluation step and device.")
+    per_device_eval_batch_size: int = option(64, "Texts per evaluation step and device.", group=TRAINING)
     num_train_epochs: float = by_kind("num_train_epochs", "Passes over the training set.")
-    prediction_loss_only: bool = option(True, "Keep no logits when evaluating.")
+    prediction_loss_only: bool = option(True, "Keep no logits when evaluating.", group=TRAINING)
 
     def settle(self) -> None:
+        if not self.target_column and self.kind != "direct":
+            self.require("attribute_column")
         kind = self.chosen_kind()
         self.refuse_unused_settings(kind)
         self.fill_in(**kind.defaults)
@@ -53,10 +57,6 @@ class StyleArguments(GruSettings, SoftSettings, DirectSettings, EditorSettings):
             self.settle_selection()
         if self.streaming and self.max_steps <= 0:
             raise UsageError("A stream has no known length. Give --max_steps with --streaming.")
-        if self.condition_on_label or self.rebalance:
-            raise UsageError("A style model has no task label. Leave out --condition_on_label and --rebalance.")
-        if self.label_smoothing_factor:
-            raise UsageError("A style model computes its own loss. Leave out --label_smoothing_factor.")
 
     def chosen_kind(self) -> RewriterKind:
         if self.kind is None:
@@ -87,11 +87,7 @@ class StyleArguments(GruSettings, SoftSettings, DirectSettings, EditorSettings):
                 )
 
     @property
-    def learns_from_pairs(self) -> bool:
-        return bool(self.target_column) or self.kind == "direct"
-
-    @property
-    def tunes_whole_backbone(self) -> bool:
+    def tunes_all_weights(self) -> bool:
         return self.tuning == "full"
 
     @property
@@ -99,7 +95,7 @@ class StyleArguments(GruSettings, SoftSettings, DirectSettings, EditorSettings):
         return self.min_bleu is not None or self.min_style_accuracy is not None
 
     def settle_selection(self) -> None:
-        """Each checkpoint is evaluated, and the stock `load_best_model_at_end` keeps the best."""
+        """Each checkpoint is evaluated, and the Trainer's `load_best_model_at_end` keeps the best."""
         thresholds = [value for value in (self.min_bleu, self.min_style_accuracy) if value is not None]
         if len(thresholds) > 1 or not 0 <= thresholds[0] <= 100:
             raise UsageError("Give one of --min_bleu and --min_style_accuracy, between 0 and 100.")

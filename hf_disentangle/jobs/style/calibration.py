@@ -10,7 +10,7 @@ from transformers import PreTrainedModel, PreTrainedTokenizerBase
 from transformers.utils import CONFIG_NAME
 
 from ...data.corpus import RewriteTasks
-from ...files.atomic import write_whole
+from ...files.record import edit_file
 from ...models.languages import corpus_languages
 from ...models.rewrite_status import FluencyJudge, Judgement, StatusLimits, drift, judge_with_clauses
 from ...models.swearing import swear_count
@@ -91,4 +91,4 @@ def update_config(folder: str, model: PreTrainedModel, settings: Mapping[str, ob
     model.config.update(dict(settings))
     path = Path(folder, CONFIG_NAME)
     stored = json.loads(path.read_text("utf-8")) | dict(settings)
-    write_whole(path, json.dumps(stored, indent=2, sort_keys=True) + "\n")
+    edit_file(path, json.dumps(stored, indent=2, sort_keys=True) + "\n")

@@ -1,6 +1,5 @@
 """`train-style`: from a labelled corpus to a saved, scored style transfer model."""
 
-import copy
 from pathlib import Path
 from typing import Any
 
@@ -58,8 +57,7 @@ def build_trainer(
     kind.prepare(model)
     training_rows, validation_rows = kind.rows(corpus, tokenizer)
     # The penalty reads the same ids as the decoder.
-    trainer_args = copy.copy(args)
-    trainer_args.attribute_column = "style_ids"
+    trainer_args = args.for_trainer(attribute_column="style_ids")
     trainer_args.dataloader_pin_memory &= args.device.type != "cpu"
     selection = [CheckpointSelection(args, corpus)] if args.selects_checkpoint else []
     return DisentangleTrainer(

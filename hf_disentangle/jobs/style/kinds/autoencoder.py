@@ -19,12 +19,14 @@ from .base import RewriterKind, RewriterSettings
 
 logger = logging.getLogger(__name__)
 
+AUTOENCODERS = "for --kind gru and soft_autoencoder"
+
 
 @dataclass
 class AutoencoderSettings(RewriterSettings):
-    latent_size: int = option(128, "The width of a GRU's z.")
-    style_size: int = option(8, "The width of its style embedding.")
-    num_beams: int = option(4, "The beams that a saved GRU searches with by default.")
+    latent_size: int = option(128, "The width of a GRU's z.", group=AUTOENCODERS)
+    style_size: int = option(8, "The width of its style embedding.", group=AUTOENCODERS)
+    num_beams: int = option(4, "The beams that a saved GRU searches with by default.", group=AUTOENCODERS)
 
 
 class AutoencoderKind(RewriterKind):

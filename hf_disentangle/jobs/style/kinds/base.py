@@ -10,23 +10,33 @@ from ....data.sources import open_dataset
 from ....options import option
 from ....training.collators import Collator
 from ....training.terms import LossTerm
-from ...runs.arguments import RunArguments
+from ...runs.arguments import DATA, SCORES, PenalisedRunSettings
 from ...runs.reuse import reused
 
 
 @dataclass
-class RewriterSettings(RunArguments):
+class RewriterSettings(PenalisedRunSettings):
     """What every kind takes. A kind's own flags are in a subclass, and `StyleArguments` joins them all."""
 
-    streaming: bool = option(False, "Read the training set as it is needed. Needs --max_steps.")
+    streaming: bool = option(False, "Read the training set as it is needed. Needs --max_steps.", group=DATA)
     start_from: str | None = option(None, "A model made by train-style, whose tokenizer, sizes and weights to take.")
 
-    max_eval_rows: int = option(None, "The most rows to rewrite for the final scores.")
-    language_model: str = option("none", "A model such as openai-community/gpt2, to score fluency at the end.")
-    max_fluency_rows: int | None = option(None, "The most rewrites for that model to read, since it is slow.")
-    conditional_scores: bool = option(False, "Also score conditional generation: each row written in its own style.")
-    min_bleu: float | None = option(None, "Keep the checkpoint with the best style accuracy, of those with this BLEU.")
-    min_style_accuracy: float | None = option(None, "Keep the one with the best BLEU, of those with this accuracy.")
+    max_eval_rows: int = option(None, "The most rows to rewrite for the final scores.", group=SCORES)
+    language_model: str = option(
+        "none", "A model such as openai-community/gpt2, to score fluency at the end.", group=SCORES
+    )
+    max_fluency_rows: int | None = option(
+        None, "The most rewrites for that model to read, since it is slow.", group=SCORES
+    )
+    conditional_scores: bool = option(
+        False, "Also score conditional generation: each row written in its own style.", group=SCORES
+    )
+    min_bleu: float | None = option(
+        None, "Keep the checkpoint with the best style accuracy, of those with this BLEU.", group=SCORES
+    )
+    min_style_accuracy: float | None = option(
+        None, "Keep the one with the best BLEU, of those with this accuracy.", group=SCORES
+    )
 
 
 class RewriterKind:

@@ -26,17 +26,25 @@ DEFAULT_BACKBONE = "facebook/bart-base"
 FULL_LEARNING_RATE = 1e-4
 LOWERCASE_SHARE = 0.99  # of the texts; with fewer capitals than this leaves, it cannot learn what they mean
 
+DIRECT = "for --kind direct"
+
 
 @dataclass
 class DirectSettings(BackboneSettings):
     target_column: str | None = option(None, "The column with each text's rewrite, or a list of them.")
-    target_style_column: str | None = option(None, "The column with the rewrite's style, for three styles or more.")
+    target_style_column: str | None = option(
+        None, "The column with the rewrite's style, for three styles or more.", group=DIRECT
+    )
     styles: list[str] = option(["source", "target"], "Names for the styles of text and rewrite, if no column has them.")
-    tuning: str = option("lora", "How to train a direct rewriter's backbone: lora or full.")
-    both_ways: bool = option(False, "Also learn to turn each rewrite back into its text.")
-    max_change: float = option(1.0, "Leave out pairs in which more than this share of the words differ.")
-    deletion_share: float = option(1.0, "Keep only this share of the pairs whose rewrite merely deletes words.")
-    keep_casing: bool = option(True, "Keep the casing of words that stay. Turn it off if casing is part of the style.")
+    tuning: str = option("lora", "How to train a direct rewriter's backbone: lora or full.", group=DIRECT)
+    both_ways: bool = option(False, "Also learn to turn each rewrite back into its text.", group=DIRECT)
+    max_change: float = option(1.0, "Leave out pairs in which more than this share of the words differ.", group=DIRECT)
+    deletion_share: float = option(
+        1.0, "Keep only this share of the pairs whose rewrite merely deletes words.", group=DIRECT
+    )
+    keep_casing: bool = option(
+        True, "Keep the casing of words that stay. Turn it off if casing is part of the style.", group=DIRECT
+    )
 
 
 class DirectKind(BackboneKind):

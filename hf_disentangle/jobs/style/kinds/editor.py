@@ -21,10 +21,14 @@ from .pretrained import BackboneKind, BackboneSettings
 
 MOST_PHRASE_ROWS = 200_000
 
+EDITOR = "for --kind editor"
+
 
 @dataclass
 class EditorSettings(BackboneSettings):
-    keep_subjects: bool = option(True, "An editor spares what a sentence is about. Turn it off for a topic.")
+    keep_subjects: bool = option(
+        True, "An editor spares what a sentence is about. Turn it off for a topic.", group=EDITOR
+    )
 
 
 class EditorKind(BackboneKind):

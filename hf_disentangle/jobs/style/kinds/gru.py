@@ -17,14 +17,22 @@ from .autoencoder import AutoencoderKind, AutoencoderSettings
 
 logger = logging.getLogger(__name__)
 
+GRU = "for --kind gru"
+
 
 @dataclass
 class GruSettings(AutoencoderSettings):
-    latent_noise: float = option(0.3, "The standard deviation of the noise on z before the decoder, in training.")
-    normalize_latent: bool = option(True, "Layer-normalise z.")
-    word_swap: float = option(0.5, "The share of training rows whose telling tokens are swapped for other styles'.")
-    tiered_softmax: bool = option(True, "Use an output layer in frequency tiers, which trains far faster.")
-    tie_word_embeddings: bool = option(True, "Share one embedding table between encoder, decoder and output.")
+    latent_noise: float = option(
+        0.3, "The standard deviation of the noise on z before the decoder, in training.", group=GRU
+    )
+    normalize_latent: bool = option(True, "Layer-normalise z.", group=GRU)
+    word_swap: float = option(
+        0.5, "The share of training rows whose telling tokens are swapped for other styles'.", group=GRU
+    )
+    tiered_softmax: bool = option(True, "Use an output layer in frequency tiers, which trains far faster.", group=GRU)
+    tie_word_embeddings: bool = option(
+        True, "Share one embedding table between encoder, decoder and output.", group=GRU
+    )
 
 
 class GruKind(AutoencoderKind):

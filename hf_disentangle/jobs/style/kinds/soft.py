@@ -27,33 +27,45 @@ TERM_WEIGHTS = (
     "noun_weight",
 )  # fmt: skip
 
+GROUP = "for --kind soft_autoencoder"
+
 
 @dataclass
 class SoftSettings(AutoencoderSettings):
     """`recipes/configs/architectures` has their presets."""
 
-    embedding_size: int = option(100, "The width of its word embeddings.")
-    attention: bool = option(True, "Let the decoder attend over the encoder's states.")
-    first_state_layer: bool = option(True, "Pass the style and z through a layer to make the decoder's first state.")
-    encoder_reads_style: bool = option(False, "Start the encoder from the text's own style.")
-    scramble_input: bool = option(False, "Reverse the encoder's input, and shuffle it locally in training.")
-    hard_feedback: bool = option(False, "Feed back the likeliest word when decoding softly.")
-    sum_token_losses: bool = option(False, "Sum the reconstruction loss over a sentence, in place of its mean.")
-    encoder_dropout: float = option(0.5, "On the encoder's input.")
-    decoder_dropout: float = option(0.5, "On the decoder's input.")
-    output_dropout: float = option(0.5, "On the decoder's output.")
-    repeat_rare_styles: bool = option(False, "Repeat rows until every style has as many as the commonest.")
-    reconstruction_share: float = option(0.0, "The share of the run before the terms count, the cosine's apart.")
-    soft_temperature: float = option(1.0, "Of soft decoding, at first.")
-    temperature_halvings: int = option(0, "Equal stages of the rest of the run, each of which halves it.")
-    classifier_weight: float = option(0.0, "Of a style classifier on soft rewrites.")
-    discriminator_weight: float = option(0.0, "Of a discriminator on z.")
-    confuse_discriminator: bool = option(False, "Aim that discriminator at a tie, in place of a wrong answer.")
-    cosine_weight: float = option(0.0, "Of the cosine between z and the z of soft outputs.")
-    alignment_weight: float = option(0.0, "Of cross-alignment on the decoder's states.")
-    language_model_weight: float = option(0.0, "Of a language model that is given the source's nouns.")
-    noun_weight: float = option(0.0, "Of the distance between the nouns of source and rewrite.")
-    filters: int = option(128, "For each width of the terms' convolutional networks.")
+    embedding_size: int = option(100, "The width of its word embeddings.", group=GROUP)
+    attention: bool = option(True, "Let the decoder attend over the encoder's states.", group=GROUP)
+    first_state_layer: bool = option(
+        True, "Pass the style and z through a layer to make the decoder's first state.", group=GROUP
+    )
+    encoder_reads_style: bool = option(False, "Start the encoder from the text's own style.", group=GROUP)
+    scramble_input: bool = option(
+        False, "Reverse the encoder's input, and shuffle it locally in training.", group=GROUP
+    )
+    hard_feedback: bool = option(False, "Feed back the likeliest word when decoding softly.", group=GROUP)
+    sum_token_losses: bool = option(
+        False, "Sum the reconstruction loss over a sentence, in place of its mean.", group=GROUP
+    )
+    encoder_dropout: float = option(0.5, "On the encoder's input.", group=GROUP)
+    decoder_dropout: float = option(0.5, "On the decoder's input.", group=GROUP)
+    output_dropout: float = option(0.5, "On the decoder's output.", group=GROUP)
+    repeat_rare_styles: bool = option(False, "Repeat rows until every style has as many as the commonest.", group=GROUP)
+    reconstruction_share: float = option(
+        0.0, "The share of the run before the terms count, the cosine's apart.", group=GROUP
+    )
+    soft_temperature: float = option(1.0, "Of soft decoding, at first.", group=GROUP)
+    temperature_halvings: int = option(0, "Equal stages of the rest of the run, each of which halves it.", group=GROUP)
+    classifier_weight: float = option(0.0, "Of a style classifier on soft rewrites.", group=GROUP)
+    discriminator_weight: float = option(0.0, "Of a discriminator on z.", group=GROUP)
+    confuse_discriminator: bool = option(
+        False, "Aim that discriminator at a tie, in place of a wrong answer.", group=GROUP
+    )
+    cosine_weight: float = option(0.0, "Of the cosine between z and the z of soft outputs.", group=GROUP)
+    alignment_weight: float = option(0.0, "Of cross-alignment on the decoder's states.", group=GROUP)
+    language_model_weight: float = option(0.0, "Of a language model that is given the source's nouns.", group=GROUP)
+    noun_weight: float = option(0.0, "Of the distance between the nouns of source and rewrite.", group=GROUP)
+    filters: int = option(128, "For each width of the terms' convolutional networks.", group=GROUP)
 
 
 class SoftKind(AutoencoderKind):
