@@ -6,7 +6,7 @@ BIN := .venv/bin
 # Compiling every installed module takes minutes, so Python caches those that it imports instead.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install demo lint pytest test gpu-check
+.PHONY: install demo lint pytest quick test gpu-check
 
 install: .venv/installed
 
@@ -28,6 +28,9 @@ lint: install
 
 pytest: install
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
+
+quick: install
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m 'not (long or hub or slow)'
 
 test: install
 	$(MAKE) --jobs 2 lint pytest

@@ -2,9 +2,7 @@
 
 import csv
 import gc
-import json
 import os
-from functools import cache
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 
@@ -16,24 +14,12 @@ if "PYTEST_XDIST_WORKER" not in os.environ:
 
 import pytest
 from filelock import FileLock
-from huggingface_hub import get_hf_file_metadata, hf_hub_url
 
 from hf_disentangle.cli import main
-from hf_disentangle.errors import first_line
 
-from .hub_answers import remember_answers
+from .hub_answers import cache_answers, why_unreachable
 
 gc.set_threshold(50_000)  # as the command does
-
-
-@cache
-def why_no_backbones(root):
-    try:
-        for config in root.glob("model_cards/*/config.json"):
-            if backbone := json.loads(config.read_text()).get("backbone"):
-                get_hf_file_metadata(hf_hub_url(backbone, "config.json"))
-    except Exception as error:  # the Hub's client and its transport share no base class
-        return first_line(error)
 
 
 @pytest.fixture(autouse=True)
@@ -42,10 +28,14 @@ def no_hub(request, monkeypatch):
     monkeypatch.setattr("transformers.utils.hub._hf_api", None, raising=False)
     if not request.node.get_closest_marker("hub"):
         monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
-    elif reason := why_no_backbones(request.config.rootpath):
-        pytest.skip(f"the released models' backbones cannot be downloaded: {reason}")
+    elif reason := why_unreachable():
+        pytest.skip(f"the Hub cannot be reached: {reason}")
     else:
-        remember_answers(monkeypatch)
+        cache_answers(monkeypatch)
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "long: trains or audits for seconds; `make quick` leaves it out")
 
 
 def pytest_collection_finish():

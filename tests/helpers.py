@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+import transformers
 from datasets import Dataset
 from safetensors.torch import load_file
 from transformers import (
@@ -39,6 +40,17 @@ def tiny_bert(**settings):
 def tiny_gpt2(vocab_size):
     torch.manual_seed(0)
     return GPT2LMHeadModel(GPT2Config(vocab_size=vocab_size, n_embd=32, n_layer=1, n_head=2, n_positions=128)).eval()
+
+
+def tiny_tokenizer(class_name, texts, **settings):
+    """The same at every run: a stored vocabulary or, for byte-level BPE, one that is trained on `texts`."""
+    bert = "bert" if settings.get("do_lower_case", True) else "cased_bert"
+    name = {"BertTokenizer": bert, "MPNetTokenizer": "mpnet", "XLMRobertaTokenizer": "sentencepiece"}.get(class_name)
+    kind = getattr(transformers, class_name)
+    if name is None:
+        return kind(**settings).train_new_from_iterator(texts, 1500, show_progress=False)
+    vocabulary = json.loads((ROOT / "tests/stored/vocabularies.json").read_text())[name]
+    return kind(vocabulary if isinstance(vocabulary, dict) else list(map(tuple, vocabulary)), **settings)
 
 
 def write_rows(path, rows):

@@ -1,12 +1,26 @@
 """Loading a model asks the Hub some twenty questions, even when it is cached. A worker asks each only once."""
 
-from huggingface_hub import get_session
+from functools import cache
+
+from huggingface_hub import constants, get_session
+from huggingface_hub.utils import httpx
 
 ANSWERS = {}
 LASTING = (200, 302, 307, 404)
 
 
-def remember_answers(monkeypatch):
+@cache
+def why_unreachable():
+    """Any answer will do, even an error: a missing model or a bad token must fail a test, and not skip it."""
+    if constants.HF_HUB_OFFLINE:
+        return "HF_HUB_OFFLINE is set"
+    try:
+        get_session().head(constants.ENDPOINT, timeout=constants.HF_HUB_ETAG_TIMEOUT)
+    except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
+        return repr(error)
+
+
+def cache_answers(monkeypatch):
     client = type(get_session())
     send = client.send
 

@@ -1,6 +1,7 @@
 import errno
 import os
 import signal
+import tempfile
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -112,12 +113,13 @@ def test_resuming_on_other_rows_is_refused(tmp_path, kind):
     resumed(changed, max_steps=6, ignore_data_skip=True)
 
 
-def killed_mid_save(*arguments):
+def killed_mid_save(temporary_folder, *arguments):
     def dying(content, path):
         save(content, path)
         if "checkpoint-20/optimizer" in str(path):
             os.kill(os.getpid(), signal.SIGKILL)
 
+    tempfile.tempdir = str(temporary_folder)  # a kill leaves the run's copy of its rows behind
     save, torch.save = torch.save, dying
     main(list(map(str, arguments)))
 
@@ -126,7 +128,8 @@ def killed_mid_save(*arguments):
 def test_a_run_killed_mid_save_resumes_bit_for_bit(tmp_path, reviews_csv, cli, streaming):
     command = ["train-style", "--dataset", reviews_csv, "--attribute_column", "sentiment", *TINY, "--max_steps", 36]
     command += ["--save_steps", 10, "--save_total_limit", 1, "--no_final_scores", "--streaming", streaming]
-    killed = get_context("fork").Process(target=killed_mid_save, args=[*command, "--output_dir", tmp_path / "run"])
+    arguments = [tmp_path, *command, "--output_dir", tmp_path / "run"]
+    killed = get_context("fork").Process(target=killed_mid_save, args=arguments)
     killed.start()
     killed.join()
     assert killed.exitcode == -signal.SIGKILL
