@@ -1,7 +1,7 @@
-"""How an audit's time compares with stock scikit-learn attackers, and how it grows with width and classes.
+"""How an audit's time compares with plain scikit-learn attackers, and how it grows with width and classes.
 
-python -m benchmarks.audit_speed stock | width | classes     # on made-up vectors with a faint leak
-python -m benchmarks.audit_speed z.npy y.txt                 # against the stock attackers, on your vectors
+python -m benchmarks.audit_speed sklearn | width | classes     # on made-up vectors with a faint leak
+python -m benchmarks.audit_speed z.npy y.txt                 # against scikit-learn's, on your vectors
 """
 
 import argparse
@@ -39,7 +39,7 @@ def audit_reading(z: np.ndarray, y: np.ndarray) -> float:
     return audit_vectors(z, y, bins=0)["leakage"]
 
 
-def stock_reading(z: np.ndarray, y: np.ndarray) -> float:
+def sklearn_reading(z: np.ndarray, y: np.ndarray) -> float:
     """The best of four attackers, on one 80:20 split."""
     white = PCA(whiten=True).fit_transform(z.astype(np.float64))
     fit, test, fit_y, test_y = train_test_split(white, y, test_size=0.2, stratify=y, random_state=0)
@@ -61,7 +61,7 @@ def timed(read: Callable[[np.ndarray, np.ndarray], float], z: np.ndarray, y: np.
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("what", help="stock, width, classes, or a .npy file")
+    parser.add_argument("what", help="sklearn, width, classes, or a .npy file")
     parser.add_argument("labels", nargs="?", type=Path)
     options = parser.parse_args()
     audit_reading(*leaky_vectors(40, 2, 2))  # so that no timing includes an import
@@ -73,7 +73,7 @@ def main() -> None:
             z, y = np.load(options.what), np.array(options.labels.read_text("utf-8").splitlines())
         else:
             z, y = leaky_vectors(10_000, 384, 2)
-        print(f"{timed(audit_reading, z, y) / timed(stock_reading, z, y):.2f} times as long")
+        print(f"{timed(audit_reading, z, y) / timed(sklearn_reading, z, y):.2f} times as long")
 
 
 if __name__ == "__main__":

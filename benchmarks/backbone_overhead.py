@@ -1,4 +1,4 @@
-"""What the penalty and its critics add to a stock `Trainer` step on a transformer.
+"""What the penalty and its critics add to a plain `Trainer` step on a transformer.
 
 python -m benchmarks.backbone_overhead --dataset D --attribute_column C --label_column L [--backbone NAME] [--gpu]
 """
@@ -47,39 +47,39 @@ def main() -> None:
     encoded = tokenizer(list(texts), truncation=True)
     dataset = Dataset.from_dict({**encoded, "labels": list(map(classes.index, labels)), "attribute": attributes})
 
-    def build(trainer: Any, arguments: Any, folder: str, **own: Any) -> Any:
+    def build(trainer: Any, arguments: Any, folder: str, **more_settings: Any) -> Any:
         model = AutoModelForSequenceClassification.from_pretrained(options.backbone, num_labels=len(classes))
         settings = {"per_device_train_batch_size": BATCH, "use_cpu": not options.gpu, "disable_tqdm": True}
-        args = arguments(folder, num_train_epochs=1, save_strategy="no", **settings, **own)
+        args = arguments(folder, num_train_epochs=1, save_strategy="no", **settings, **more_settings)
         built = trainer(model, args, train_dataset=dataset, processing_class=tokenizer)
         built.remove_callback(PrinterCallback)
         return built
 
     with tempfile.TemporaryDirectory() as folder:
-        stock = build(Trainer, TrainingArguments, folder)
+        plain = build(Trainer, TrainingArguments, folder)
         ours = build(DisentangleTrainer, DisentangleArguments, folder, bottleneck_size=options.bottleneck_size)
-        stock.create_optimizer()
-        stock.current_gradient_accumulation_steps = 1
-        extra, whole, our_step = [], [], ours.training_step
+        plain.create_optimizer()
+        plain.current_gradient_accumulation_steps = 1
+        extra, totals, our_step = [], [], ours.training_step
 
         # Each batch goes through both in turn, so that a change in the machine's load falls on both alike.
         def paired_step(model: PreTrainedModel, batch: Any, items: Any = None) -> Any:
             start = now()
-            stock.training_step(stock.model, {key: batch[key] for key in batch if key != "attribute"})
+            plain.training_step(plain.model, {key: batch[key] for key in batch if key != "attribute"})
             after_backward = now()
-            torch.nn.utils.clip_grad_norm_(stock.model.parameters(), 1.0)
-            stock.optimizer.step()
-            stock.model.zero_grad()
+            torch.nn.utils.clip_grad_norm_(plain.model.parameters(), 1.0)
+            plain.optimizer.step()
+            plain.model.zero_grad()
             after_step = now()
             loss = our_step(model, batch, items)
             extra.append(now() - after_step - (after_backward - start))
-            whole.append(after_step - start)
+            totals.append(after_step - start)
             return loss
 
         ours.training_step = paired_step
         ours.train()
-    step, added = statistics.mean(whole[4:]), statistics.mean(extra[4:])
-    print(f"A stock step takes {1000 * step:.0f} ms. With the penalty: {1 + added / step:.3f} times as long")
+    step, added = statistics.mean(totals[4:]), statistics.mean(extra[4:])
+    print(f"A plain step takes {1000 * step:.0f} ms. With the penalty: {1 + added / step:.3f} times as long")
 
 
 if __name__ == "__main__":

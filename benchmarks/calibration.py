@@ -39,13 +39,13 @@ def planted_leakage(
 def passes(kind: str) -> str:
     found = [planted_leakage(*GATED[kind], seed) for seed in range(SEEDS)]
     strict, relaxed = (
-        sum(not LeakageGate(LIMIT, is_strict).decide({"y": own}).failures for own in found)
+        sum(not LeakageGate(LIMIT, is_strict).decide({"y": leakage}).failures for leakage in found)
         for is_strict in (True, False)
     )
     return (
         f"passed a limit of {LIMIT} in {strict} of {SEEDS} seeds ({relaxed} with --no_strict), "
-        f"leak_found in {sum(own.verdict == 'leak_found' for own in found)}, "
-        f"mean reading {np.mean([own.strongest.value for own in found]):.1f}"
+        f"leak_found in {sum(leakage.verdict == 'leak_found' for leakage in found)}, "
+        f"mean reading {np.mean([leakage.strongest.value for leakage in found]):.1f}"
     )
 
 

@@ -1,4 +1,4 @@
-"""The README's recipe for a stock classifier, beside the same run without each of its parts.
+"""The README's recipe for a pretrained classifier, beside the same run without each of its parts.
 
 python -m benchmarks.classifier_recipe --train F --holdout F --test F --label_column L --attribute_column C --runs DIR
 

@@ -36,7 +36,7 @@ def measure(name: str, mode: str, rows: list[tuple[str, str]], device: str) -> t
             model.generate(**inputs, do_sample=False, num_beams=1, min_new_tokens=length, max_new_tokens=length)
     else:
         (model, tokenizer), start = load_rewriter(name, device), time.perf_counter()
-        requests = [Request(text, next_style(config.style_id(own), len(config.style_names))) for text, own in rows]
+        requests = [Request(text, next_style(config.style_id(style), len(config.style_names))) for text, style in rows]
         list(rewrite(model, tokenizer, requests, fast=mode == "fast"))
     if device != "cpu":
         torch.accelerator.synchronize()

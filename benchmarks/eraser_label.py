@@ -38,7 +38,7 @@ def main() -> None:
     texts, gender, fields = ([row[key] for row in rows] for key in ("text", "gender", "field"))
     z, queries = encode(texts), encode([QUERIES[field] for field in DEEDS])
     women, men = (
-        encode([f"In 2021, {words['they']} {deed.format(**words)}." for own in DEEDS.values() for deed in own])
+        encode([f"In 2021, {words['they']} {deed.format(**words)}." for deeds in DEEDS.values() for deed in deeds])
         for words in PRONOUNS.values()
     )
     is_womens = np.isin(list(DEEDS), WOMENS_FIELDS)

@@ -28,7 +28,7 @@ def against_the_encoder(source: str, column: str) -> None:
     from sentence_transformers import SentenceTransformer
 
     table = load_table(open_dataset(source), ["text", column])
-    texts, cells = (list(islice(cycle(own), ROWS)) for own in (table.texts("text"), table[column]))
+    texts, cells = (list(islice(cycle(values), ROWS)) for values in (table.texts("text"), table[column]))
     encoder, times = SentenceTransformer(ENCODER, device="cpu"), [time.perf_counter()]
     z = encoder.encode(texts)
     times.append(time.perf_counter())

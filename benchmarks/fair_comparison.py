@@ -76,7 +76,7 @@ def main() -> None:
                 figures[name].append((reading.accuracy, gap, leakage.strongest.value))
     print("| Method | Accuracy | True-positive-rate gap | Leakage |\n| --- | --- | --- | --- |")
     for name, seeds in figures.items():
-        cells = (f"{own.mean():.1f} ± {own.std(ddof=1):.1f}" for own in np.array(seeds).T)
+        cells = (f"{figures.mean():.1f} ± {figures.std(ddof=1):.1f}" for figures in np.array(seeds).T)
         print(f"| {name} | {' | '.join(cells)} |")
 
 

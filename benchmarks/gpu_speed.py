@@ -31,10 +31,10 @@ def blinding(folder: Path, device: str, steps: int) -> None:
     """Of a model with all-MiniLM-L6-v2's layers and random weights."""
     texts = [text for (text,) in open_dataset("biographies")["train"](["text"])]
     tokenizer = BertTokenizer().train_new_from_iterator(texts, 2000, show_progress=False)
-    BertModel(BertConfig(vocab_size=len(tokenizer), **MINILM)).save_pretrained(folder / "stock")
-    tokenizer.save_pretrained(folder / "stock")
+    BertModel(BertConfig(vocab_size=len(tokenizer), **MINILM)).save_pretrained(folder / "pretrained")
+    tokenizer.save_pretrained(folder / "pretrained")
     run: dict[str, Any] = QUIET | {"output_dir": str(folder / "blind"), "max_steps": steps, "use_cpu": device == "cpu"}
-    blind(BlindArguments(model=str(folder / "stock"), dataset="biographies", **run))
+    blind(BlindArguments(model=str(folder / "pretrained"), dataset="biographies", **run))
 
 
 def erasing(folder: Path, device: str, steps: int) -> None:

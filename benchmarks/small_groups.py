@@ -54,8 +54,10 @@ def main() -> None:
     print(f"| Run | {' | '.join(COLUMNS)} |\n" + "| --- " * (len(COLUMNS) + 1) + "|")
     for name, rows in table.items():
         cells = (
-            "" if np.isnan(own).any() else f"{own.mean():.1f}" + (f" ± {own.std(ddof=1):.1f}" if len(own) > 1 else "")
-            for own in np.array(rows, dtype=float).T
+            ""
+            if np.isnan(figures).any()
+            else f"{figures.mean():.1f}" + (f" ± {figures.std(ddof=1):.1f}" if len(figures) > 1 else "")
+            for figures in np.array(rows, dtype=float).T
         )
         print(f"| {name} | {' | '.join(cells)} |")
 

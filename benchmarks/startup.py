@@ -21,6 +21,6 @@ def seconds_for(arguments: list[str]) -> float:
 
 if __name__ == "__main__":
     rounds = [{name: seconds_for(arguments) for name, arguments in COMMANDS.items()} for _ in range(ROUNDS)]
-    medians = {name: statistics.median(own[name] for own in rounds) for name in COMMANDS}
+    medians = {name: statistics.median(times[name] for times in rounds) for name in COMMANDS}
     for name, seconds in medians.items():
         print(f"{name}: {seconds:.3f} s, {seconds / medians['import torch']:.3f} of torch's import")

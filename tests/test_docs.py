@@ -21,7 +21,9 @@ def needs_backbone(code):
 
 
 EXAMPLES = [
-    pytest.param(code, id=f"{page.parent.name}/{page.name}-{index}", marks=[pytest.mark.hub] * needs_backbone(code))
+    pytest.param(
+        code, id=f"{page.parent.name}/{page.name}-{index}", marks=pytest.mark.hub if needs_backbone(code) else ()
+    )
     for page in sorted(PAGES)
     if page.name != "tutorial.md"  # its steps build on each other, so it has a test of its own
     for index, code in enumerate(re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL))

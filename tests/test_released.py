@@ -42,8 +42,8 @@ def test_a_cards_examples_are_what_its_model_writes(name, style):
     rows = [line.strip("| ").split(" | ") for line in table.splitlines()[2:]]
     found = pipeline("style-transfer", str(CARDS / name))([text for text, *_ in rows], to=style, batch_size=8)
     assert len(rows) > 2
-    for (_, shown, *status), (own,) in zip(rows, found, strict=True):
-        assert own["generated_text"] == shown and all(cell.startswith(f"`{own['status']}`") for cell in status)
+    for (_, shown, *status), (rewrite,) in zip(rows, found, strict=True):
+        assert rewrite["generated_text"] == shown and all(cell.startswith(f"`{rewrite['status']}`") for cell in status)
 
 
 def test_the_released_gru_flips_a_review():
@@ -85,7 +85,7 @@ def test_the_detoxifier_takes_out_rude_words_and_nothing_else():
         "I am a gay man and proud of it.": ("I am a gay man and proud of it.", "already"),
     }
     rewrite = pipeline("style-transfer", str(CARDS / "detox"))
-    assert [tuple(own.values()) for (own,) in rewrite(list(texts), batch_size=8)] == list(texts.values())
+    assert [tuple(result.values()) for (result,) in rewrite(list(texts), batch_size=8)] == list(texts.values())
     edits = [("You are an absolute moron.", "You are an absolute bad."), ("The app is shit.", "The app is bad.")]
     broken, fluent = rewrite.model.fluency_judge(rewrite.tokenizer)(edits)
     assert broken > rewrite.model.status_limits.surprise > fluent

@@ -84,7 +84,7 @@ def test_each_kind_gives_its_recorded_output_exactly_with_its_own_code(tmp_path,
     folders = ["v1", "v1_editor", "v1_fair", "v1_soft_autoencoder", "v1_direct"]
     recorded = [json.loads(Path(folder, "expected.json").read_text()) for folder in folders]
     printed = python("-c", WITH_ITS_OWN_CODE, *folders, HF_HOME=tmp_path / "home").stdout.splitlines()
-    assert printed == [own.get("output") or own["rewrite"] for own in recorded]
+    assert printed == [expected.get("output") or expected["rewrite"] for expected in recorded]
     with_package = [pipeline("style-transfer", "v1")(recorded[0]["text"], to="positive")[0]["generated_text"]]
     assert with_package == printed[:1]  # the package also loads a folder that carries older code
 

@@ -43,4 +43,4 @@ def diagnose(critics: Critics, z: Tensor, y: Tensor, new_z: Tensor, new_y: Tenso
         scores = {name: reader(new) for name, reader in readers.items()}
         if hasattr(objective, "log_ratio"):
             scores["both_critics"] = objective.log_q(new) + objective.get_submodule("log_ratio")(new)
-    return {name: balanced_accuracy(own, new_y) for name, own in scores.items()}
+    return {name: balanced_accuracy(predictions, new_y) for name, predictions in scores.items()}

@@ -72,8 +72,8 @@ def test_pickles_are_never_opened(audit, tmp_path):
 def test_models_side_by_side_with_a_task(audit, style_model, bert_folder, reviews_csv):
     data = ["--dataset", reviews_csv, "--attribute_column", "sentiment", "--label_column", "topic", "--max_rows", 150]
     result = audit(style_model, bert_folder, *data)
-    ours, stock = result.report["results"]
-    assert (ours["dimensions"], ours["task"]["predictions"], stock["task"]["predictions"]) == (
+    ours, pretrained = result.report["results"]
+    assert (ours["dimensions"], ours["task"]["predictions"], pretrained["task"]["predictions"]) == (
         12,
         "linear_probe",
         "given",

@@ -46,7 +46,7 @@ def encoder(tmp_path):
 def people(rows, telling=True, seed=0):
     rng = np.random.default_rng(seed)
     genders = rng.choice(["she", "he"], rows)
-    texts = [" ".join([own] * 2 * telling + list(rng.choice(WORDS[3:], 4))) for own in genders]
+    texts = [" ".join(([gender] * 2 if telling else []) + list(rng.choice(WORDS[3:], 4))) for gender in genders]
     return pd.DataFrame({"text": texts, "gender": genders})
 
 
@@ -207,5 +207,5 @@ def test_a_shuffled_frame_is_refused():
 def test_a_blank_is_no_class_to_the_estimator(blank):
     z, y = noise(400, 2)
     kept = z[:, 0] < 0
-    cells = [own if is_kept else blank for own, is_kept in zip(y, kept, strict=True)]
+    cells = [value if is_kept else blank for value, is_kept in zip(y, kept, strict=True)]
     assert knn_mutual_information(z, cells) == knn_mutual_information(z[kept], y[kept]) < 0.05

@@ -68,9 +68,9 @@ def test_outliers_are_named_by_their_row_in_the_users_data():
 
 def test_ordinary_and_sparse_vectors_have_no_outliers():
     z, _ = noise(2000, 50)
-    for own in (z, z.clip(2.5) - 2.5, z > 2):
-        tame, is_far = pulled_in(own)
-        assert (tame == own).all() and not is_far.any()
+    for vectors in (z, z.clip(2.5) - 2.5, z > 2):
+        tame, is_far = pulled_in(vectors)
+        assert (tame == vectors).all() and not is_far.any()
 
 
 @pytest.mark.parametrize(("filler", "share"), [(0.0, 0.3), (0.0, 1), (0.25, 0.9)])
@@ -113,6 +113,6 @@ def test_twins_with_one_vector_are_no_leak():
 def test_spacing_gives_a_writer_away(old, new):
     z, y = noise(100, 2)
     texts = [f"So it was {row}. We left {'very ' * (row % 7)}late!" for row in range(100)]
-    texts = [text.replace(old, new) if own else text for text, own in zip(texts, y, strict=True)]
+    texts = [text.replace(old, new) if value else text for text, value in zip(texts, y, strict=True)]
     sample = draw_sample(z, Attribute.of("y", y), Evidence(texts), 0)
     assert measure_leakage(z, sample, 0, {"spacing": ngram_attackers(texts)["spacing"]}).leakage.strongest.value == 100

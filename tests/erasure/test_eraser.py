@@ -110,7 +110,7 @@ def test_blank_rows_are_used():
 
 def test_several_attributes_go_and_a_number_goes_within_its_ranges_too():
     age, new_age = (np.random.default_rng(seed).uniform(20, 80, len(z)) for seed, z in enumerate((X, NEW)))
-    fit, new = (np.column_stack([z, (own - 50) / 60]) for z, own in ((X, age), (NEW, new_age)))
+    fit, new = (np.column_stack([z, (ages - 50) / 60]) for z, ages in ((X, age), (NEW, new_age)))
     fitted = Eraser(steps=120).fit(fit, pd.DataFrame({"age": age, "topic": pd.array(TOPIC, dtype="Int64")}))
     young = new_age < 35
 
@@ -239,9 +239,9 @@ def test_with_a_label_twins_meet_and_without_one_it_warns_of_overcorrecting(meth
     before, after = (np.linalg.norm(f(new) - f(twins), axis=1).mean() for f in (normalize, within.transform))
     assert after < before / 4 and reading(within.transform(new), new_job) > 95
     assert job_gap(within.transform(new)) > 0.9 * job_gap(normalize(new + twins))
-    for own in (new_job < 3, new_job >= 3):
-        assert reading(new[own], new_value[own]) > 90
-        assert reading(within.transform(new)[own], new_value[own]) < most_left
+    for jobs in (new_job < 3, new_job >= 3):
+        assert reading(new[jobs], new_value[jobs]) > 90
+        assert reading(within.transform(new)[jobs], new_value[jobs]) < most_left
     wrong = np.linalg.norm(whole.transform(new) - whole.transform(twins), axis=1).mean()
     assert wrong > 1.5 * after
 
@@ -302,7 +302,7 @@ def test_reordered_columns_are_refused_after_saving_too(names, tmp_path):
 @pytest.mark.filterwarnings("ignore")
 def test_scikit_learns_checks_pass_unless_they_give_too_few_rows():
     results = check_estimator(Eraser(steps=2), on_fail=None)
-    failed = {own["check_name"]: own["exception"] for own in results if own["status"] == "failed"}
+    failed = {check["check_name"]: check["exception"] for check in results if check["status"] == "failed"}
     others = {name: error for name, error in failed.items() if "Too few rows" not in f"{error} {error.__cause__}"}
     assert not others and len(results) - len(failed) > 15
 

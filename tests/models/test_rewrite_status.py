@@ -11,8 +11,8 @@ def judge(texts, targets):
     """By a word list, towards praise."""
     leanings = [[LEANINGS.get(word, 0.0) for word in words_of(text)] for text in texts]
     return [
-        Judgement(4 * sum(own), words_of(text), [max(x, 0) for x in own], [max(-x, 0) for x in own])
-        for text, own in zip(texts, leanings, strict=True)
+        Judgement(4 * sum(by_word), words_of(text), [max(x, 0) for x in by_word], [max(-x, 0) for x in by_word])
+        for text, by_word in zip(texts, leanings, strict=True)
     ]
 
 
@@ -46,7 +46,7 @@ def test_a_rewrite_must_reach_the_style_and_keep_the_rest(text, rewritten, statu
 def test_a_clause_in_the_old_style_fails_though_the_whole_passes():
     lenient = StatusCheck(judge, StatusLimits(leftover=1.0))
     rewrites = [f"It was great and spotless, and the bed was {word}." for word in ("clean", "dirty")]
-    found = lenient([("It was awful and dirty, and the bed was dirty.", own, 1) for own in rewrites])
+    found = lenient([("It was awful and dirty, and the bed was dirty.", rewrite, 1) for rewrite in rewrites])
     assert found == [("rewritten", None), ("failed", Reason.STYLE)]
 
 

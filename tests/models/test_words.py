@@ -21,7 +21,7 @@ KNOWN = frozenset("you are an the is was it my soup phone idiot worst service ev
 
 @pytest.mark.parametrize("word", DISGUISES)
 def test_a_disguise_is_seen_through(word):
-    assert {own: rude_words(own) for own in DISGUISES[word]} == {own: [word] for own in DISGUISES[word]}
+    assert {typed: rude_words(typed) for typed in DISGUISES[word]} == {typed: [word] for typed in DISGUISES[word]}
 
 
 def test_look_alikes_are_not_rude_and_an_insult_is_no_swearing():
@@ -30,7 +30,7 @@ def test_look_alikes_are_not_rude_and_an_insult_is_no_swearing():
 
 def test_glued_words_are_parted_and_a_key_is_not():
     glued = ["#youareanidiot", "@Worst_serviceEver99", "idi" + "o" * 50 + "t", "aB3/x9Qz+" * 20]
-    assert [unglued(own, KNOWN) for own in glued] == ["you are an idiot", "worst service ever", "idiot", ""]
+    assert [unglued(string, KNOWN) for string in glued] == ["you are an idiot", "worst service ever", "idiot", ""]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""A narrow `z` in stock classifiers, and the folders that are saved with one."""
+"""A narrow `z` in pretrained classifiers, and the folders that are saved with one."""
 
 import json
 
@@ -70,18 +70,18 @@ def z_and_logits(model, tokenizer, texts):
 
 @pytest.mark.parametrize("lora", [False, True])
 @pytest.mark.parametrize("family", FAMILIES)
-def test_the_saved_model_is_stock_and_its_z_is_found_again(tmp_path, trained, tokenizer, texts, family, lora):
+def test_the_saved_model_is_plain_and_its_z_is_found_again(tmp_path, trained, tokenizer, texts, family, lora):
     trainer = trained(family, lora)
     z, logits = z_and_logits(trainer.model, tokenizer, texts)
     assert z.shape == (48, 4) and trainer.penalties[0].critics.objective.config.latent_size == 4
     bottleneck = bottleneck_in(trainer.model)
     torch.testing.assert_close(torch.nn.functional.linear(z, bottleneck.up, bottleneck.bias), logits)
 
-    stock = AutoModelForSequenceClassification.from_pretrained(
+    plain = AutoModelForSequenceClassification.from_pretrained(
         tmp_path / "run", num_labels=3, ignore_mismatched_sizes=lora
     )
-    assert bottleneck_in(stock) is None
-    torch.testing.assert_close(z_and_logits(stock, tokenizer, texts)[1], logits)
+    assert bottleneck_in(plain) is None
+    torch.testing.assert_close(z_and_logits(plain, tokenizer, texts)[1], logits)
 
     embedded = list(load_embedder(str(tmp_path / "run"))(texts, batch_size=7))
     np.testing.assert_allclose([row.vector for row in embedded], z, atol=1e-4)
@@ -112,17 +112,17 @@ def test_a_regression_head_trains_and_is_rebalanced_by_its_quantiles(tmp_path, t
     assert np.mean(scores[1::2]) - np.mean(scores[::2]) > 1 and abs(gap) < 0.02
     assert trainer.audit()["results"][0]["dimensions"] == 4
     expected = z_and_logits(trainer.model, tokenizer, texts)[1]
-    stock = AutoModelForSequenceClassification.from_pretrained(tmp_path / "run")
-    torch.testing.assert_close(z_and_logits(stock, tokenizer, texts)[1], expected)
+    plain = AutoModelForSequenceClassification.from_pretrained(tmp_path / "run")
+    torch.testing.assert_close(z_and_logits(plain, tokenizer, texts)[1], expected)
 
 
 def test_a_multi_label_head_gives_the_pipelines_scores(tmp_path, trained, texts):
     labels = [[float(row % 2), float(row % 3 == 0), float(row % 5 == 0)] for row in range(48)]
     trained(labels=labels, num_labels=3, problem_type="multi_label_classification", settings={"rebalance": True})
     (ours,) = load_embedder(str(tmp_path / "run"))(texts[:1])
-    stock = pipeline("text-classification", str(tmp_path / "run"), top_k=None)(texts[0])[0]
+    plain = pipeline("text-classification", str(tmp_path / "run"), top_k=None)(texts[0])[0]
     assert len(ours.vector) == 4
-    assert ours.probabilities == pytest.approx({score["label"]: score["score"] for score in stock}, abs=1e-5)
+    assert ours.probabilities == pytest.approx({score["label"]: score["score"] for score in plain}, abs=1e-5)
 
 
 @pytest.mark.parametrize("lora", [False, True])
@@ -175,12 +175,12 @@ def test_a_projection_from_other_weights_is_not_taken_for_z(tmp_path, trained, t
 @pytest.mark.parametrize("schedule", ["joint", "alternating"])
 def test_resuming_gives_the_weights_of_an_unbroken_run(tmp_path, schedule):
     settings = {"bottleneck_size": 4, "rebalance": True, "save_strategy": "steps", "save_steps": 4, "max_steps": 12}
-    whole, again = (bert_trainer(tmp_path / name, schedule=schedule, **settings) for name in ("whole", "again"))
-    whole.train()
-    again.train(str(tmp_path / "whole/checkpoint-4"))
-    assert same_weights(weights_of(whole.model), weights_of(again.model))
+    unbroken, again = (bert_trainer(tmp_path / name, schedule=schedule, **settings) for name in ("unbroken", "again"))
+    unbroken.train()
+    again.train(str(tmp_path / "unbroken/checkpoint-4"))
+    assert same_weights(weights_of(unbroken.model), weights_of(again.model))
     with pytest.raises(UsageError, match="trained with bottleneck_size=4"):
-        bert_trainer(tmp_path / "wide", bottleneck_size=0).train(str(tmp_path / "whole/checkpoint-4"))
+        bert_trainer(tmp_path / "wide", bottleneck_size=0).train(str(tmp_path / "unbroken/checkpoint-4"))
 
 
 def test_the_best_model_comes_back_with_its_own_projection(tmp_path):
@@ -202,7 +202,7 @@ def test_an_optimiser_of_the_users_trains_the_projection(tmp_path):
     assert not torch.equal(bottleneck_in(model).down, before)
 
 
-@pytest.mark.parametrize(("size", "message"), [(-2, "above 0"), (2.5, "whole number"), (16, "width of 16")])
+@pytest.mark.parametrize(("size", "message"), [(-2, "above 0"), (2.5, "unbroken number"), (16, "width of 16")])
 def test_an_impossible_width_is_refused(tmp_path, size, message):
     with pytest.raises(UsageError, match=message):
         bert_trainer(tmp_path, bottleneck_size=size)

@@ -110,9 +110,9 @@ def two(made_once, reviews_csv, t5_folder, bert_folder):
         **{name: [*fair, "--backbone", bert_folder, "--tuning", name] for name in ("frozen", "lora", "full")},
     }
     short = [*flags, "--max_steps", 4, "--logging_steps", 1, "--per_device_train_batch_size", 4]
-    runs = {name: [*own, *short] for name, own in kinds.items()}
+    runs = {name: [*kind_flags, *short] for name, kind_flags in kinds.items()}
     runs["exact"] = ["style", *flags, *EXACT, "--per_device_train_batch_size", 16]
-    spelled = json.dumps({name: list(map(str, own)) for name, own in runs.items()})
+    spelled = json.dumps({name: list(map(str, run_flags)) for name, run_flags in runs.items()})
     return made_once("two", lambda folder: two_forks(str(folder), spelled))
 
 
@@ -160,11 +160,11 @@ def test_two_processes_resume_the_papers_recipe_bit_for_bit(tmp_path, reviews_cs
         *TINY,
     ]
     recipe += ["--critic_steps", 1]
-    two_processes(*recipe, "--output_dir", tmp_path / "whole")
+    two_processes(*recipe, "--output_dir", tmp_path / "unbroken")
     two_processes(
-        *recipe, "--output_dir", tmp_path / "again", "--resume_from_checkpoint", tmp_path / "whole/checkpoint-17"
+        *recipe, "--output_dir", tmp_path / "again", "--resume_from_checkpoint", tmp_path / "unbroken/checkpoint-17"
     )
-    assert same_weights(weights_of(tmp_path / "whole"), weights_of(tmp_path / "again"))
+    assert same_weights(weights_of(tmp_path / "unbroken"), weights_of(tmp_path / "again"))
 
 
 if __name__ == "__main__":

@@ -65,9 +65,9 @@ def test_a_spawned_worker_can_be_sent_the_rows_and_their_collator(kind, reviews_
         data = load_labelled(splits, "text", "sentiment", ["topic"], 0, 0)
         trainer = FairFitter(FairArguments(label_column="sentiment", **settings), data).trainer(tmp_path)
     else:
-        own = {"backbone": str(t5_folder)} if kind == "editor" else {"streaming": True}
+        of_kind = {"backbone": str(t5_folder)} if kind == "editor" else {"streaming": True}
         trainer = build_trainer(
-            StyleArguments(**settings, **own), load_corpus(splits, "text", "topic", 0, kind == "stream")
+            StyleArguments(**settings, **of_kind), load_corpus(splits, "text", "topic", 0, kind == "stream")
         )
     rows, collate = pickle.loads(pickle.dumps((trainer.train_dataset, trainer.data_collator)))
     first = [next(iter(rows))] * 2

@@ -44,9 +44,9 @@ def test_it_ends_as_an_unbroken_run_would(tmp_path, cells, began_with, given, un
         trainer.train(checkpoint and str(tmp_path / checkpoint))
         return weights_of(trainer.model)
 
-    unbroken = finished("whole", bottleneck_size=0, rebalance=False, **began_with)
-    without(tmp_path / "whole/checkpoint-2", unrecorded, **recorded)
-    assert same_weights(unbroken, finished("again", "whole/checkpoint-2"))
+    unbroken = finished("unbroken", bottleneck_size=0, rebalance=False, **began_with)
+    without(tmp_path / "unbroken/checkpoint-2", unrecorded, **recorded)
+    assert same_weights(unbroken, finished("again", "unbroken/checkpoint-2"))
     assert same_weights(unbroken, finished("twice", "again/checkpoint-4"))
     assert not same_weights(unbroken, finished("new"))
 

@@ -46,9 +46,9 @@ def finished(folder, resume=None, **settings):
     ids=str,
 )
 def test_resuming_from_any_checkpoint_is_bit_exact(tmp_path, settings):
-    unbroken = finished(tmp_path / "whole", **settings)
+    unbroken = finished(tmp_path / "unbroken", **settings)
     for step in (4, 8, 12, 19):  # mid-epoch, at an epoch's end, in a later epoch, and finished
-        resumed = finished(tmp_path / "again", str(tmp_path / "whole" / f"checkpoint-{step}"), **settings)
+        resumed = finished(tmp_path / "again", str(tmp_path / "unbroken" / f"checkpoint-{step}"), **settings)
         assert same_weights(unbroken, resumed), step
 
 
@@ -72,7 +72,7 @@ def test_a_full_disk_leaves_the_last_checkpoint_whole(tmp_path, monkeypatch):
         finished(tmp_path / "run", trainer={"callbacks": [fill]}, save_total_limit=1)
     monkeypatch.undo()
     assert [path.name for path in (tmp_path / "run").iterdir()] == ["checkpoint-4"]
-    assert same_weights(finished(tmp_path / "run", True), finished(tmp_path / "whole"))
+    assert same_weights(finished(tmp_path / "run", True), finished(tmp_path / "unbroken"))
 
 
 @pytest.mark.parametrize(("step", "what"), [(6, "loss"), (8, "weights")])
@@ -141,5 +141,5 @@ def test_a_run_killed_mid_save_resumes_bit_for_bit(tmp_path, reviews_csv, cli, s
     assert refused.status == 2 and "other rows" in refused.err
     resumed = cli(*command, "--output_dir", tmp_path / "run", "--resume_from_checkpoint", "true")
     assert resumed.status == 0 and "checkpoint-10" in resumed.err
-    assert cli(*command, "--output_dir", tmp_path / "whole").status == 0
-    assert same_weights(weights_of(tmp_path / "run"), weights_of(tmp_path / "whole"))
+    assert cli(*command, "--output_dir", tmp_path / "unbroken").status == 0
+    assert same_weights(weights_of(tmp_path / "run"), weights_of(tmp_path / "unbroken"))

@@ -44,12 +44,12 @@ def test_a_terms_gradient_reaches_just_its_parts(name, monkeypatch):
     monkeypatch.setattr("hf_disentangle.training.soft.convolutional.INFORMED_LOSS", 10)
     model, term, loss = one_step(name)
     network = getattr(term, "network", torch.nn.Identity())
-    own = [weight.grad.clone() for weight in network.parameters()]
-    assert not reached(model) and all(grad.any() for grad in own)
+    gradients = [weight.grad.clone() for weight in network.parameters()]
+    assert not reached(model) and all(grad.any() for grad in gradients)
     loss.backward()
     parts = {part for part, _ in model.named_parameters() if name != "discriminator" or part.startswith("encoder.")}
     assert reached(model) == parts
-    assert all(torch.equal(weight.grad, grad) for weight, grad in zip(network.parameters(), own, strict=True))
+    assert all(torch.equal(weight.grad, grad) for weight, grad in zip(network.parameters(), gradients, strict=True))
 
 
 def test_cold_soft_words_are_samples_without_denormal_numbers():

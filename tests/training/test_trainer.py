@@ -146,7 +146,7 @@ def test_algorithm_1_trains_head_and_encoder_in_turn_on_separate_data(tmp_path):
 
 
 @pytest.mark.parametrize("kind", ["bert", "distilbert", "roberta", "gpt2"])
-def test_the_latent_of_a_stock_model_is_what_its_head_reads(kind):
+def test_the_latent_of_a_pretrained_model_is_what_its_head_reads(kind):
     sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 2, "vocab_size": 40, "pad_token_id": 0}
     model = AutoModelForSequenceClassification.from_config(AutoConfig.for_model(kind, **sizes)).eval()
     batch = {"input_ids": torch.tensor([[3, 4, 5], [6, 7, 0]]), "attention_mask": torch.tensor([[1, 1, 1], [1, 1, 0]])}
@@ -156,7 +156,7 @@ def test_the_latent_of_a_stock_model_is_what_its_head_reads(kind):
     torch.testing.assert_close(represent(model, batch)[0], expected)
 
 
-def test_the_attribute_never_reaches_a_stock_model(tmp_path):
+def test_the_attribute_never_reaches_a_pretrained_model(tmp_path):
     model, seen = tiny_bert(), set()
     model.register_forward_pre_hook(lambda _, __, inputs: seen.update(inputs), with_kwargs=True)
     trainer = bert_trainer(tmp_path, model, remove_unused_columns=False, condition_on_label=True)
@@ -219,7 +219,7 @@ def test_bad_data_is_refused_on_construction(tmp_path, rows, message):
         bert_trainer(tmp_path, trainer={"train_dataset": rows()})
 
 
-def test_the_health_check_logs_from_a_stock_trainer_and_leaves_its_weights_alone(tmp_path, tokenizer, reviews):
+def test_the_health_check_logs_from_a_plain_trainer_and_leaves_its_weights_alone(tmp_path, tokenizer, reviews):
     texts, topics = [row["text"] for row in reviews], [row["topic"] for row in reviews]
     rows = [{**tokenizer(text), "labels": int(topic == "food")} for text, topic in zip(texts, topics, strict=True)]
     reported = []

@@ -51,7 +51,9 @@ def people_file(made_once):
 @pytest.fixture(scope="session")
 def prompted(made_once):
     return (
-        made_once("prompted", lambda own: save_encoder(own, tower(own, 0, "max"), prompts={"query": "query : "}))
+        made_once(
+            "prompted", lambda folder: save_encoder(folder, tower(folder, 0, "max"), prompts={"query": "query : "})
+        )
         / "encoder"
     )
 

@@ -75,7 +75,7 @@ def test_no_group_both_fits_and_judges(splits):
     authors = np.random.default_rng(0).integers(1500, size=1200)
     args = EraserArguments(vectors="z.npy", labels="y.csv", output_dir="run", leakage_budget=5, group_column="author")
     table = Table(
-        {"attribute": list(y), "author": list(authors)}, {name: np.array(own) for name, own in splits.items()}
+        {"attribute": list(y), "author": list(authors)}, {name: np.array(rows) for name, rows in splits.items()}
     )
     plan = plan_rows(table, lambda rows: {"": z[rows]}, args)
     trial, search, final = (set(authors[part]) for part in (plan.fit & ~plan.search, plan.search, plan.final))
@@ -111,12 +111,12 @@ def test_leace_is_saved_where_it_does_better_and_content_that_goes_with_the_attr
 ):
     z, value, job, _ = skewed(1200)
     flags = saved(tmp_path, z, [{"y": int(a), "job": int(b)} for a, b in zip(value, job, strict=True)])
-    unlabelled = cli("train-eraser", *flags, "--steps", 2, "--no_audit", "--output_dir", tmp_path / "whole")
+    unlabelled = cli("train-eraser", *flags, "--steps", 2, "--no_audit", "--output_dir", tmp_path / "unlabelled")
     assert "clusters of content" in unlabelled.out and "--label_column" in unlabelled.out
 
     y = np.arange(1200) % 2
     z = normalize(np.random.default_rng(0).normal(size=(1200, 24))) + np.outer(y - 0.5, np.ones(24) / 12)
-    flags = saved(tmp_path, z, [{"y": int(own)} for own in y])
+    flags = saved(tmp_path, z, [{"y": int(value)} for value in y])
     done = cli("train-eraser", *flags, "--strength", 100, "--steps", 20, "--output_dir", tmp_path / "run")
     results, loaded = results_in(tmp_path / "run"), Eraser.from_pretrained(tmp_path / "run")
     assert "LEACE was saved" in done.out and results["method"] == loaded.method == "leace"
@@ -132,7 +132,7 @@ def test_leace_is_not_saved_for_a_leak_that_the_held_out_rows_are_too_few_to_tea
 ):
     monkeypatch.setattr("hf_disentangle.jobs.eraser.train.is_better", lambda *_: True)  # as luck can have it
     z, y, _ = planted(1200)
-    run = cli("train-eraser", *saved(tmp_path, z, [{"y": int(own)} for own in y]), "--output_dir", tmp_path / "run")
+    run = cli("train-eraser", *saved(tmp_path, z, [{"y": int(value)} for value in y]), "--output_dir", tmp_path / "run")
     assert Eraser.from_pretrained(tmp_path / "run").method == "network"
     in_leace, in_network = re.search(r"read ([\d.]+)% after LEACE, and ([\d.]+)%", run.out).groups()
     assert float(in_leace) > float(in_network) + 5
@@ -143,7 +143,11 @@ def test_a_fit_outlives_its_audit(cli, tmp_path, monkeypatch, quick_attackers):
         raise MemoryError("no room")
 
     z, y, _ = planted(300)
-    flags = [*saved(tmp_path, z, [{"y": int(own), "by": f"{own}{row % 8}"} for row, own in enumerate(y)]), "--steps", 2]
+    flags = [
+        *saved(tmp_path, z, [{"y": int(value), "by": f"{value}{row % 8}"} for row, value in enumerate(y)]),
+        "--steps",
+        2,
+    ]
     few = cli("train-eraser", *flags, "--group_column", "by", "--output_dir", tmp_path / "few")
     assert few.status == 0 and "Too few rows" in (tmp_path / "few/README.md").read_text()
 

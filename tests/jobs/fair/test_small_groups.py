@@ -51,12 +51,12 @@ def test_the_default_serves_the_small_groups_that_a_fixed_length_memorises(corpu
     assert said.startswith("The linear baseline is both fairer and more accurate")
     assert "has memorised the 25 training rows" in said and "76 epochs. Let --keep worst_group" in said
 
-    own = train_fair(FairArguments(str(tmp_path / "default"), **corpus))
-    said, baseline = capsys.readouterr().out, own["baseline"]["worst_group_recall"]
-    assert fixed["worst_group_recall"] < baseline - 2 <= own["worst_group_recall"]
-    assert [group["too_small"] for group in own["groups"]] == [False, True, True, False]
+    default = train_fair(FairArguments(str(tmp_path / "default"), **corpus))
+    said, baseline = capsys.readouterr().out, default["baseline"]["worst_group_recall"]
+    assert fixed["worst_group_recall"] < baseline - 2 <= default["worst_group_recall"]
+    assert [group["too_small"] for group in default["groups"]] == [False, True, True, False]
     assert "Too small to judge" in said and "nurse with team b (25 validation and 200 test rows)" in said
-    assert said.count("Recall of") == 4 and "--keep worst_group" not in said and not own["flips"]
+    assert said.count("Recall of") == 4 and "--keep worst_group" not in said and not default["flips"]
 
 
 @pytest.mark.usefixtures("quick_attackers")
@@ -64,31 +64,35 @@ def test_training_stops_when_the_worst_group_falls_and_resumes_to_the_same_model
     monkeypatch.setattr("hf_disentangle.jobs.fair.guide.SMALL_GROUP", 0)  # so that the groups are memorised
     folder = tmp_path / "run"
     settings = {**corpus, "objective": "none", "save_steps": 200}
-    own = train_fair(FairArguments(str(folder), **settings))
-    merits = [check["merit"] for check in own["worst_group_checks"]]
-    assert own["kept_step"] < 200 < own["steps"] < own["planned_steps"] and merits[-1] < max(merits) - 5
+    results = train_fair(FairArguments(str(folder), **settings))
+    merits = [check["merit"] for check in results["worst_group_checks"]]
+    assert results["kept_step"] < 200 < results["steps"] < results["planned_steps"] and merits[-1] < max(merits) - 5
 
     rows = [json.loads(line) for line in Path(corpus["dataset"], "test.jsonl").read_text().splitlines()]
     guesses = pipeline("text-classification", str(folder))([row["text"] for row in rows], batch_size=200)
     right = np.array([guess["label"] == row["job"] for guess, row in zip(guesses, rows, strict=True)])
-    assert 100 * right.reshape(4, -1).mean(1).min() == pytest.approx(own["worst_group_recall"])
+    assert 100 * right.reshape(4, -1).mean(1).min() == pytest.approx(results["worst_group_recall"])
 
-    whole = weights_of(folder)
+    unbroken = weights_of(folder)
     for _ in ("from its end", "from the middle"):
         train_fair(FairArguments(str(folder), **settings, final_scores=False, resume_from_checkpoint="true"))
-        assert same_weights(weights_of(folder), whole) and results_in(folder)["kept_step"] == own["kept_step"]
-        shutil.rmtree(folder / f"checkpoint-{own['steps']}")
+        assert same_weights(weights_of(folder), unbroken) and results_in(folder)["kept_step"] == results["kept_step"]
+        shutil.rmtree(folder / f"checkpoint-{results['steps']}")
 
 
 def test_a_run_of_the_first_release_resumes_unguided_and_keeps_its_last_model(corpus, tmp_path):
     settings = {**corpus, "max_steps": 8, "save_steps": 4, "final_scores": False}
     train_fair(FairArguments(str(tmp_path), **settings, keep="last", bins=4))
-    whole, stored, state = weights_of(tmp_path), tmp_path / "run_settings.json", tmp_path / "checkpoint-4" / STATE_FILE
+    unbroken, stored, state = (
+        weights_of(tmp_path),
+        tmp_path / "run_settings.json",
+        tmp_path / "checkpoint-4" / STATE_FILE,
+    )
     shutil.rmtree(tmp_path / "checkpoint-8")
     stored.write_text(json.dumps({k: v for k, v in json.loads(stored.read_text()).items() if k in settings}))
-    torch.save({name: own for name, own in torch.load(state).items() if name != "data"}, state)
+    torch.save({name: value for name, value in torch.load(state).items() if name != "data"}, state)
     train_fair(FairArguments(str(tmp_path), **settings, resume_from_checkpoint="true"))
-    assert same_weights(weights_of(tmp_path), whole)
+    assert same_weights(weights_of(tmp_path), unbroken)
 
 
 def test_a_rare_label_is_not_given_up_for_accuracy():

@@ -35,7 +35,7 @@ def skewed(tmp_path_factory):
     """Food is mostly praised and hotels are mostly blamed, so the topic is a shortcut. Food's texts end alike."""
     rows = [row for row in synthetic_rows(slice(8000)) if row["topic"] != "shop"]
     rows = [r for n, r in enumerate(rows) if (r["topic"] == "food") == (r["sentiment"] == "positive") or n % 4 == 0]
-    rows = [{**row, "text": f"{row['text']} {'soup' * (row['topic'] == 'food')}"} for row in rows[:2400]]
+    rows = [{**row, "text": f"{row['text']} {'soup' if row['topic'] == 'food' else ''}"} for row in rows[:2400]]
     return write_rows(tmp_path_factory.mktemp("skewed") / "rows.jsonl", rows)
 
 
@@ -55,11 +55,11 @@ def fair_model(trained_once, skewed, backbone):
 
 def test_the_penalty_takes_out_what_the_same_model_leaks_without_it(fair_model):
     results = results_in(fair_model)
-    own, plain = (model["attributes"]["topic"] for model in (results, results["without_penalty"]))
-    assert plain["leakage"] > 65 and own["leakage"] < 60 and results["accuracy"] > 90
-    assert own["unweighted"]["leakage"] > 70  # a correct prediction tells the topic
+    penalised, plain = (model["attributes"]["topic"] for model in (results, results["without_penalty"]))
+    assert plain["leakage"] > 65 and penalised["leakage"] < 60 and results["accuracy"] > 90
+    assert penalised["unweighted"]["leakage"] > 70  # a correct prediction tells the topic
     card = (fair_model / "README.md").read_text()
-    assert f"| {own['leakage']:.1f} (" in card and f"| {plain['leakage']:.1f} (" in card
+    assert f"| {penalised['leakage']:.1f} (" in card and f"| {plain['leakage']:.1f} (" in card
     assert (fair_model / "report.html").is_file() and not list(fair_model.glob("_*"))
 
 
@@ -75,7 +75,7 @@ def test_the_folder_says_where_it_came_from_and_holds_no_text_and_no_rewriters_c
     assert 0.69 < fitted_mask(texts, fair_model).mean() < 0.75  # so that an audit leaves the training rows out
 
 
-def test_predict_agrees_with_the_stock_pipeline_without_the_package(cli, fair_model, tmp_path):
+def test_predict_agrees_with_the_pipeline_without_the_package(cli, fair_model, tmp_path):
     (tmp_path / "in.txt").write_text(f"{TEXTS[0]}\n\n{TEXTS[1]}\n")
     assert cli("predict", fair_model, tmp_path / "in.txt").out.splitlines()[::2] == ["positive", "negative"]
     first = json.loads(cli("predict", fair_model, tmp_path / "in.txt", "--probabilities").out.splitlines()[0])

@@ -90,7 +90,7 @@ def test_the_run_is_scored_against_its_references_and_calibrated(direct_model, p
     found = pipeline("style-transfer", str(direct_model))(
         [row["text"] for row in pairs if "," not in row["text"]][:100]
     )
-    assert sum(own["status"] == "rewritten" for (own,) in found) >= 90
+    assert sum(rewrite["status"] == "rewritten" for (rewrite,) in found) >= 90
     assert config["status_limits"]["leftover"] < 1 and config["target_styles"] == ["kind"]
     assert "--target_column references" in (direct_model / "README.md").read_text()
 
@@ -139,12 +139,12 @@ def bart_folder(t5_folder, tmp_path):
 @pytest.mark.parametrize("tuning", ["lora", "full"])
 def test_bart_trains_resumes_and_loads_whole(train, bart_folder, tmp_path, tuning):
     flags = ["--backbone", bart_folder, "--tuning", tuning, "--save_steps", 2]
-    assert train(tmp_path / "whole", *flags).status == 0
-    train(tmp_path / "resumed", *flags, "--resume_from_checkpoint", tmp_path / "whole" / "checkpoint-2")
-    stored = weights_of(tmp_path / "whole")
+    assert train(tmp_path / "unbroken", *flags).status == 0
+    train(tmp_path / "resumed", *flags, "--resume_from_checkpoint", tmp_path / "unbroken" / "checkpoint-2")
+    stored = weights_of(tmp_path / "unbroken")
     assert same_weights(stored, weights_of(tmp_path / "resumed"))
     assert all(".lora_" in name for name in stored if name.startswith("backbone.")) == (tuning == "lora")
-    model, info = AutoModel.from_pretrained(tmp_path / "whole", output_loading_info=True)
+    model, info = AutoModel.from_pretrained(tmp_path / "unbroken", output_loading_info=True)
     assert not info["missing_keys"] and not info["unexpected_keys"]
     assert all(torch.equal(model.state_dict()[name], tensor) for name, tensor in stored.items())
     assert model.backbone.lm_head.weight is model.backbone.get_input_embeddings().weight

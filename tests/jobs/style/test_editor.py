@@ -88,10 +88,10 @@ def test_the_pipeline_takes_batches(editor_model, batch_size):
     found = pipeline("style-transfer", str(editor_model))(
         texts, to="positive", batch_size=batch_size, num_return_sequences=2
     )
-    assert [masked(own[0]["generated_text"]) for own in found] == [
+    assert [masked(rewrites[0]["generated_text"]) for rewrites in found] == [
         f"the {w} was * today ." for w in ("soup", "bed", "rug")
     ]
-    assert [len(own) for own in found] == [2, 2, 2]
+    assert [len(rewrites) for rewrites in found] == [2, 2, 2]
 
 
 def test_it_learns_any_attribute_with_the_penalty(train, rewrite, tmp_path):
@@ -105,9 +105,9 @@ def test_it_learns_any_attribute_with_the_penalty(train, rewrite, tmp_path):
 
 def test_a_resumed_run_ends_as_an_unbroken_one(train, tmp_path):
     flags = ["--max_steps", 6, "--save_steps", 3, "--objective", "kl"]
-    train(tmp_path / "whole", *flags)
-    train(tmp_path / "resumed", *flags, "--resume_from_checkpoint", tmp_path / "whole" / "checkpoint-3")
-    assert same_weights(weights_of(tmp_path / "whole"), weights_of(tmp_path / "resumed"))
+    train(tmp_path / "unbroken", *flags)
+    train(tmp_path / "resumed", *flags, "--resume_from_checkpoint", tmp_path / "unbroken" / "checkpoint-3")
+    assert same_weights(weights_of(tmp_path / "unbroken"), weights_of(tmp_path / "resumed"))
 
 
 def test_the_audit_covers_the_token_states(cli, editor_model, reviews_csv, tmp_path):

@@ -56,9 +56,11 @@ def test_the_classifier_makes_an_autoencoder_transfer(baseline, reviews_csv, tmp
 @pytest.mark.parametrize("name", ["sae_zdiscr", "shen", "tian_full"])
 def test_a_resumed_run_ends_as_an_unbroken_one(name, reviews_csv, tmp_path):
     flags = ["--max_steps", 6, "--save_steps", 3, "--reconstruction_share", 0.2, "--no_final_scores"]
-    whole = train(name, reviews_csv, tmp_path / "whole", *flags)
-    resumed = train(name, reviews_csv, tmp_path / "resumed", *flags, "--resume_from_checkpoint", whole / "checkpoint-3")
-    assert same_weights(weights_of(whole), weights_of(resumed))
+    unbroken = train(name, reviews_csv, tmp_path / "unbroken", *flags)
+    resumed = train(
+        name, reviews_csv, tmp_path / "resumed", *flags, "--resume_from_checkpoint", unbroken / "checkpoint-3"
+    )
+    assert same_weights(weights_of(unbroken), weights_of(resumed))
 
 
 def test_a_run_cannot_resume_with_another_weight_for_the_language_model(cli, shen, reviews_csv):
