@@ -89,9 +89,11 @@ class FairFitter:
         if not self.args.backbone:
             self.tokenizer = with_rules(self.tokenizer, hidden_sets())
             return torch.zeros(0, dtype=torch.long)
-        rows = self.backbone.get_input_embeddings().weight.detach()
-        before, self.tokenizer = rows.clone(), hide_gender(self.backbone, self.tokenizer)
-        return (rows != before).any(1).nonzero()[:, 0]
+        before = self.backbone.get_input_embeddings().weight.detach().clone()
+        self.tokenizer = hide_gender(self.backbone, self.tokenizer)
+        rows = self.backbone.get_input_embeddings().weight.detach()  # which may have grown
+        changed = (rows[: len(before)] != before).any(1).nonzero()[:, 0]
+        return torch.cat([changed, torch.arange(len(before), len(rows))])
 
     def tokenized(self, texts: list[str]) -> list[torch.Tensor]:
         counting, rows = CountingTokenizer(self.tokenizer, None), list[torch.Tensor]()
