@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from ..data.files import open_text
+from ..data.text_files import open_text
 from ..errors import UsageError, first_line
 from ..options import with_home
 

@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..errors import UsageError, first_line, listed
 from .by_name import CORPORA, DIAL_FILES, dial_rows
-from .files import Cells, MissingColumn, find_columns, folded, is_table, named_rows, open_text, read_table
+from .columns import MissingColumn, find_columns, folded
+from .files import Cells, is_table, named_rows, read_table
 from .hub_access import offline_if_unreachable
 from .labels import label_name
+from .text_files import open_text
 from .vector_files import open_array
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import UsageError, listed
-from .files import MissingColumn, folded
+from .columns import MissingColumn, folded
 from .labels import is_blank, text_of
 from .sources import SPLIT_NAMES, Reader, choose_split, open_dataset
 
@@ -151,15 +151,25 @@ def sampled_rows(count: int, most: int, seed: int) -> np.ndarray:
 
 
 def load_queries(path: str | Path, encoding: str = "utf-8", column: str | None = None) -> list[str]:
-    """A text file's lines, or a table's column: the named one, else `query` or `text`, else its only one."""
+    """A text file's lines, or a table's column: the named one, or else `query` or `text`."""
     if not Path(path).expanduser().is_file():
         raise UsageError(f"There is no file {path}. Give a text file with one query a line, or a table.")
     name, readers = column or "query", open_dataset(path, encoding)
     try:
         table = load_table(readers, [name], filled=[name])
     except MissingColumn as error:
-        others = [own for own in error.header if folded(own) in ("queries", "text") or len(error.header) == 1]
-        if column or not others:
+        if column:
             raise
-        table = load_table(readers, [name := others[0]], filled=[name])
+        table = load_table(readers, [name := other_query_column(error, path)], filled=[name])
     return table.texts(name)
+
+
+def other_query_column(error: MissingColumn, source: object) -> str:
+    """For a table that lacks `query`. A lone column of any other name may be no header, but the first query."""
+    for name in error.header:
+        if folded(name) in ("queries", "text"):
+            return name
+    raise UsageError(
+        f"{source} has no column 'query': its first row is {listed(error.header)}. Head the queries' column `query`, "
+        "or give a .txt file with one query a line."
+    ) from error

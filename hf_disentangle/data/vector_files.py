@@ -8,7 +8,9 @@ from zipfile import BadZipFile
 import numpy as np
 
 from ..errors import UsageError, first_line, listed
-from .files import find_columns, header_of, is_table, read_table, suffix_of
+from .columns import find_columns
+from .files import header_of, is_table, read_table
+from .text_files import suffix_of
 from .vectors import stacked, vector_in
 
 ARRAY_SUFFIXES = (".npy", ".npz", ".safetensors")

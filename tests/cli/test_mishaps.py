@@ -15,7 +15,8 @@ import pytest
 from datasets import Dataset, DatasetDict
 
 from hf_disentangle import RunStopped, UsageError, audit_vectors
-from hf_disentangle.data.files import LONGEST_CELL, read_column
+from hf_disentangle.data.files import read_column
+from hf_disentangle.data.grids import LONGEST_CELL
 from hf_disentangle.data.labelled import load_labelled
 from hf_disentangle.data.sources import open_dataset
 from hf_disentangle.files.row_writer import write_lines, write_vectors

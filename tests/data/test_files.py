@@ -9,8 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hf_disentangle import UsageError
+from hf_disentangle.data.copying import copy_table
 from hf_disentangle.data.files import read_column, read_table
 from hf_disentangle.data.labels import LabelSet, label_name
+from hf_disentangle.data.word_files import word_table_rows
 
 from ..helpers import save_frame
 
@@ -83,6 +85,9 @@ def test_another_encoding_is_named_and_never_guessed(tmp_path):
         ("a.csv", 'text,kind\na,b\n"open,b\nc,d\n', "line 3 .* stray quote"),
         ("a.csv", "text,kind,kind\na,b,c\n", "2 columns named 'kind'"),
         ("a.jsonl", '{"text": "a", "kind": "b"}\n{"text": \n', "Line 2 .* not JSON"),
+        ("a.json", pd.DataFrame(RECORDS).to_json(), "columns or splits"),
+        ("a.csv", "b,x\ntext,kind\nc,y\n", "make the first row a header"),
+        ("a.tsv", 'kind\ttext\nx\t"Wide\ny\tIt is 27"\n', "Lines 2 to 3 .* several rows"),
         ("a.json", "[1, 2]", "one object per row"),
         ("a.csv.gz", gzip.compress(delimited().encode(), mtime=0)[:-12], "Cannot read"),
         ("a.parquet", "text", "not a Parquet file"),
@@ -116,3 +121,67 @@ def test_labels_as_people_type_them():
     values = LabelSet.of(["good", "Good ", "good", "BAD", ""], "kind")
     assert values.names == ["BAD", "good"]
     assert values.ids(["GOOD", "bad", " "], "kind") == [1, 0, -1]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", "note,medium\nhello,post\nbye,text\nhi,post\n", "no column 'text'"),
+        ("a.csv", "note,medium\r\r\nbye,text\r\r\nhi,post\r\r\n", "no column 'text'"),
+        ("a.csv", "note\nhello\n\ntext\nbye\n", "no column 'text'"),
+        ("a.csv", "note,medium\nring; text; write,post\nhi,post\n", "no column 'text'"),
+        ("a.csv", "note,medium\n\nring; text; write,post\nhi,post\n", "no column 'text'"),
+        ("a.txt", "write, text, or ring\nhello\n", "may be a header or a text"),
+        ("a.txt", "Text\nhello\n", "may be a header or a text"),
+        ("a.tsv", 'text\n"Wide\nIt is 27"\n', "several rows"),
+    ],
+)
+def test_a_row_is_never_taken_for_the_header_or_joined_to_another(tmp_path, name, content, message):
+    (tmp_path / name).write_bytes(content.encode())
+    with pytest.raises(UsageError, match=message):
+        list(read_table(tmp_path / name, ["text"]))
+
+
+def test_a_second_sheet_is_refused_unless_it_is_empty(tmp_path):
+    for name, second in (("empty.xlsx", []), ("more.xlsx", [["carried on", "02"]])):
+        with pd.ExcelWriter(tmp_path / name) as book:
+            pd.DataFrame(second).to_excel(book, sheet_name="April", index=False, header=False)
+            pd.DataFrame(RECORDS).to_excel(book, sheet_name="March", index=False)
+    assert list(read_table(tmp_path / "empty.xlsx", ["text", "kind"])) == ROWS
+    with pytest.raises(UsageError, match="several sheets: 'April', 'March'"):
+        list(read_table(tmp_path / "more.xlsx", ["text", "kind"]))
+
+
+def test_word_sets_without_a_header_do_not_lose_the_first(tmp_path):
+    path, sets = tmp_path / "faith.csv", "church|chapel|abbey;mosque\n;\npriest;imam\n"
+    for header, groups in (("Christian;Muslim", ("christian", "muslim")), ("#west;east", ("west", "east"))):
+        path.write_text(f"{header}\n{sets}")
+        rows = [("church|chapel|abbey", "mosque"), ("priest", "imam")]
+        assert word_table_rows(path) == [dict(zip(groups, row, strict=True)) for row in rows]
+    path.write_text(sets)
+    with pytest.raises(UsageError, match="may name the groups or be a set"):
+        word_table_rows(path)
+
+
+def shouted(rows):
+    return ({"text": row["text"].upper()} for row in rows)
+
+
+@pytest.mark.parametrize("target", ["csv", "tsv.gz", "json", "jsonl", "parquet", "xlsx"])
+@pytest.mark.parametrize("source", ["csv", "jsonl", "parquet", "xlsx"])
+def test_a_copy_keeps_the_rows_their_order_and_the_other_columns(tmp_path, source, target):
+    save_frame(pd.DataFrame(RECORDS), source := tmp_path / f"a.{source}")
+    assert copy_table(source, target := tmp_path / f"b.{target}", ["text"], shouted) == len(ROWS)
+    assert list(read_table(target, ["text", "kind"])) == [(text.upper(), kind) for text, kind in ROWS]
+
+
+def test_a_copy_keeps_types_makes_no_formula_and_drops_no_column(tmp_path):
+    frame = pd.DataFrame({"id": pd.array([7], "int8"), "text": ["=A1"], "tags": [["a"]]})
+    frame.to_parquet(source := tmp_path / "a.parquet")
+    for name in ("b.parquet", "b.xlsx", "b.csv"):
+        copy_table(source, tmp_path / name, ["text"], shouted)
+    pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "b.parquet"), pd.read_parquet(source))
+    assert [next(read_column(tmp_path / name, "text")) for name in ("b.xlsx", "b.csv")] == ["=A1", "'=A1"]
+    with pytest.raises(UsageError, match="no other columns"):
+        copy_table(source, tmp_path / "b.txt", ["text"], shouted)
+    assert not (tmp_path / "b.txt").exists()

@@ -38,13 +38,19 @@ def test_lines_and_arrays_are_the_one_column_that_is_needed(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "header"), [("q.txt", ""), ("q.txt", "query\n"), ("q.tsv", "job\n"), ("q.tsv", "Text\tid\n")]
+    ("name", "header"), [("q.txt", ""), ("q.txt", "query\n"), ("q.tsv", "Queries\n"), ("q.tsv", "Text\tid\n")]
 )
 def test_queries_are_lines_or_a_column(tmp_path, name, header):
     ending = "\t1\n" if "\t" in header else "\n"
     queries = ["Query, and answer" if name == "q.txt" else "a pilot", "a nurse"]
     (tmp_path / name).write_text(header + "".join(query + ending for query in queries) + "\n")
     assert load_queries(tmp_path / name) == queries
+
+
+def test_the_first_query_is_not_taken_for_a_header(tmp_path):
+    (tmp_path / "q.csv").write_text("a pilot\na nurse\n")
+    with pytest.raises(UsageError, match="its first row is 'a pilot'"):
+        load_queries(tmp_path / "q.csv")
 
 
 def test_groups_of_any_size_stay_whole_and_the_shares_hold():

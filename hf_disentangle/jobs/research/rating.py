@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from ...data.files import open_text, read_table
+from ...data.files import read_table
 from ...data.labels import LabelSet, is_blank, label_name
+from ...data.text_files import open_text
 from ...errors import UsageError
 from ...files.json_file import write_json
 from ...metrics.agreement import krippendorff_alpha
