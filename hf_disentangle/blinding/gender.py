@@ -11,10 +11,13 @@ from .tying import hide_words, neutralize_first_names
 
 
 def hide_gender(
-    model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, own: Sequence[WordSet] = (), keep: Iterable[str] = ()
+    model: PreTrainedModel,
+    tokenizer: PreTrainedTokenizerBase,
+    word_sets: Sequence[WordSet] = (),
+    keep: Iterable[str] = (),
 ) -> PreTrainedTokenizerBase:
-    """Changes the model's embedding rows in place, and returns the tokenizer to use with it. Keep those rows frozen."""
+    """Changes the model's embedding rows and the tokenizer in place, and returns the tokenizer. Freeze those rows."""
     kept = {word.lower() for word in keep}
-    sets = hidden_sets(True, own, kept)
+    sets = hidden_sets(True, word_sets, kept)
     neutralize_first_names(model, tokenizer, kept | WORDS_TOO | {word for each in sets for word in each.words})
     return hide_words(model, tokenizer, sets)

@@ -1,15 +1,12 @@
 """The one place that says what a model is. It reads a folder's small files, and no weights."""
 
 from collections.abc import Collection, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import metadata_load
 from transformers import CONFIG_MAPPING, Pipeline, PreTrainedModel
 from transformers.utils import ADAPTER_CONFIG_NAME, CONFIG_NAME
-from yaml import YAMLError
 
 from ..erasure.stored import ERASER_CONFIG
 from ..errors import UsageError, first_line
@@ -17,7 +14,7 @@ from ..models.configuration_base import StyleConfig
 from .adapter_folder import CLASSIFIER_CONFIG, outputs_of_head
 from .latents import without_adapter_wrapper
 from .loading import loading
-from .model_files import MODULES, SENTENCE_SETTINGS, file_in, stored_json
+from .model_files import MODULES, SENTENCE_SETTINGS, card_metadata, file_in, stored_json
 
 
 @dataclass(frozen=True)
@@ -202,8 +199,6 @@ def network_config(name: str) -> dict[str, Any]:
 
 def is_called(name: str, *words: str) -> bool:
     """In its name, or in the tags of its card."""
-    card: dict[str, Any] = {}
-    with suppress(ValueError, YAMLError):  # a card is no part of the model
-        card = ((path := file_in(name, "README.md")) and metadata_load(path)) or {}
+    card = card_metadata(name)
     said = f"{Path(name).name} {card.get('pipeline_tag')} {card.get('tags')}".lower()
     return any(word in said for word in words)

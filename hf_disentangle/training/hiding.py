@@ -1,6 +1,9 @@
 """`hide` under the trainer: gendered words are made alike in the model, and each batch is replaced by twins."""
 
 import copy
+from collections.abc import Mapping
+from functools import partial
+from itertools import groupby
 from random import Random
 from typing import Any
 
@@ -19,7 +22,7 @@ from ..pretrained.tokenizing import token_limit
 from .arguments import DisentangleArguments
 from .terms import LossTerm
 
-MOST_REMEMBERED = 100_000  # texts, so that the tagger reads each once
+MOST_CACHED = 100_000  # texts, so that the tagger reads each once
 SPARE_TOKENS = 16  # for names that are longer than those they replace
 TEXT_INPUTS = ("input_ids", "attention_mask", "token_type_ids")
 
@@ -42,12 +45,24 @@ def decoded(tokenizer: PreTrainedTokenizerBase, rows: list[list[int]]) -> list[s
     """The text of each row of ids, or None if a row holds several texts."""
     special = {*tokenizer.all_special_ids} - {tokenizer.unk_token_id} | {tokenizer.pad_token_id}
     places = [[place for place, token in enumerate(ids) if token not in special] for ids in rows]
-    if any(own and own[-1] - own[0] >= len(own) for own in places):
+    if any(row and row[-1] - row[0] >= len(row) for row in places):
         return None
-    return [
-        tokenizer.decode([ids[place] for place in own], clean_up_tokenization_spaces=False)
-        for ids, own in zip(rows, places, strict=True)
-    ]
+    words = {token: word.content for token, word in tokenizer.added_tokens_decoder.items() if word.single_word}
+    return [text_of(tokenizer, [ids[place] for place in row], words) for ids, row in zip(rows, places, strict=True)]
+
+
+def text_of(tokenizer: PreTrainedTokenizerBase, ids: list[int], words: Mapping[int, str]) -> str:
+    """`words` are a blinded tokenizer's added tokens. Each took the space before it, and decodes without it."""
+    decode, text = partial(tokenizer.decode, clean_up_tokenization_spaces=False), ""
+    for is_word, run in groupby(ids, words.__contains__):
+        if is_word:
+            text += "".join(f" {words[token]}" for token in run)
+        elif text:  # behind a token, since a decoder may strip the space that starts a text
+            first = tokenizer.encode("a", add_special_tokens=False)
+            text += decode([*first, *run])[len(decode(first)) :]
+        else:
+            text = decode(list(run))
+    return text.removeprefix(" ") if ids and ids[0] in words else text
 
 
 class TrainOnTwins(LossTerm):
@@ -71,7 +86,7 @@ class TrainOnTwins(LossTerm):
         texts = decoded(self.given, ids.tolist())
         if texts is None:
             raise UsageError("hide needs one text in a row, and these rows have pairs. Join each pair into one text.")
-        if len(self.templates) > MOST_REMEMBERED:
+        if len(self.templates) > MOST_CACHED:
             self.templates.clear()
         new = [text for text in dict.fromkeys(texts) if text not in self.templates]
         self.templates.update(zip(new, self.maker.templates(new, everybody=True), strict=True))

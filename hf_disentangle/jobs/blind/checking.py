@@ -19,7 +19,8 @@ def twin_texts(sets: Sequence[Alike]) -> Iterator[list[str]]:
         forms = [[spellings(word)[case] for word in each.words] for each in sets]
         yield [
             " ".join(
-                FRAMES[(place + case) % len(FRAMES)].format(own[turn % len(own)]) for place, own in enumerate(forms)
+                FRAMES[(place + case) % len(FRAMES)].format(words[turn % len(words)])
+                for place, words in enumerate(forms)
             )
             for turn in range(max(map(len, forms)))
         ]
