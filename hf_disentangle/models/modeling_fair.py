@@ -75,6 +75,8 @@ class FairForSequenceClassification(AdaptedModel):
     def fetch_backbone(self, **access: Any) -> None:
         super().fetch_backbone(**access)
         if self.config.blinded_rows:
+            if (needed := int(self.blinded_ids.max()) + 1) > self.backbone.get_input_embeddings().num_embeddings:
+                self.backbone.resize_token_embeddings(needed, mean_resizing=False)  # hidden words have their own rows
             rows = self.backbone.get_input_embeddings().weight.data
             rows[self.blinded_ids] = self.blinded_rows.to(rows.dtype)
 

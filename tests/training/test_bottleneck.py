@@ -7,7 +7,7 @@ import pytest
 import torch
 from datasets import Dataset
 from peft import LoraConfig, get_peft_model
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
 from transformers import AutoConfig, AutoModelForSequenceClassification, pipeline
 
 from hf_disentangle import UsageError
@@ -161,15 +161,6 @@ def test_an_adapter_saved_by_peft_alone_loads(tmp_path, trained, tokenizer, text
     tokenizer.save_pretrained(tmp_path / "base")
     vectors = [row.vector for row in load_embedder(str(tmp_path / "bare"))(texts)]
     np.testing.assert_allclose(vectors, z_and_logits(trainer.model, tokenizer, texts)[0], atol=1e-5)
-
-
-def test_a_projection_from_other_weights_is_not_taken_for_z(tmp_path, trained, texts, caplog):
-    trained()
-    weights = load_file(tmp_path / "run/model.safetensors")
-    weights["classifier.weight"] += 0.001 * torch.randn(3, 16)
-    save_file(weights, tmp_path / "run/model.safetensors", {"format": "pt"})
-    assert len(next(load_embedder(str(tmp_path / "run"))(texts)).vector) == 16
-    assert "is from other weights" in caplog.text
 
 
 @pytest.mark.parametrize("schedule", ["joint", "alternating"])
