@@ -3,6 +3,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..jobs.swap.arguments import SwapArguments
+from ..jobs.swap.folder import SWAP_PAGE, claim_swap_folder
 from ..options import REQUIRED, option, positional
 from .settings import parse_settings
 
@@ -11,7 +12,7 @@ from .settings import parse_settings
 class SwapInputs:
     models: list[str] = positional(
         "MODEL",
-        "Embedding models, rerankers or classifiers, as folders or Hub ids, to compare side by side. "
+        "Embedding models, sparse encoders, rerankers or classifiers, as folders or Hub ids, to compare side by side. "
         "RETRIEVER+RERANKER tests the two as one system.",
     )
     dataset: str = option(REQUIRED, "The texts: a file, a folder of splits, a Hub id or a named corpus.")
@@ -25,8 +26,8 @@ class SwapCommand(SwapArguments, SwapInputs):
 
 
 def run(arguments: Sequence[str]) -> int:
-    args = parse_settings("swap-test", SwapCommand, arguments)
-    from ..jobs.swap.run import SWAP_PAGE, swap_test
+    args = parse_settings("swap-test", SwapCommand, arguments, claim=claim_swap_folder)
+    from ..jobs.swap.run import swap_test
 
     report = swap_test(args.models, args.dataset, args.queries, args, output_dir=args.output_dir)
     print(f"{report}\nReport: {args.output_dir / SWAP_PAGE}")

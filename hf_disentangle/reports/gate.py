@@ -9,7 +9,7 @@ from ..errors import UsageError
 
 SPARE_MARGIN = 1.5  # in advice on rows, since the next reading may be an unlucky one
 #: The kinds of failure that show the limit to be broken. The others leave it open.
-SHOWN = ("leak", "exposure", "below_chance", "effect")
+SHOWN = ("leak", "exposure", "below_chance", "effect", "ratio", "query")
 
 
 class Effect(NamedTuple):
@@ -64,7 +64,7 @@ class Decision:
         return "too_few_rows" if self.failures else "met"
 
     def to_json(self) -> dict[str, Any]:
-        return {"decision": self.name, **asdict(self.gate), "failures": [own._asdict() for own in self.failures]}
+        return {"decision": self.name, **asdict(self.gate), "failures": [each._asdict() for each in self.failures]}
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ class Gate:
     def decide(self, measurements: Mapping[str, object], model: str = "") -> Decision:
         """By attribute, or by whatever else was measured."""
         named = measurements or {"The result": Unmeasured("there was nothing to measure")}
-        return Decision(self, [Failure(model, name, *own) for name in named for own in self.objections(named[name])])
+        return Decision(self, [Failure(model, name, *why) for name in named for why in self.objections(named[name])])
 
     def objections(self, measured: object) -> Iterator[Objection]:
         match measured:

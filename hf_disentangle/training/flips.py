@@ -1,4 +1,4 @@
-"""The swap test that ends a stock classifier's run, on the texts of its evaluation set."""
+"""The swap test that ends a pretrained classifier's run, on the texts of its evaluation set."""
 
 from itertools import islice
 from typing import Any
@@ -12,6 +12,7 @@ from ..metrics.swaps.figures import SwapFigures
 from ..pretrained.tokenizing import CountingTokenizer
 from .hiding import decoded, twin_maker
 from .narrowing import is_stock_classifier
+from .terms import evaluating
 
 MOST_READ_ROWS = 10_000
 
@@ -24,7 +25,7 @@ def closing_flips(trainer: Any) -> dict[str, SwapFigures]:
     decides = model.config.num_labels > 1 and model.config.problem_type in (None, "single_label_classification")
     if not (decides and isinstance(tokenizer, PreTrainedTokenizerBase) and tokenizer.pad_token):
         return {}
-    values = {own.name: own.values for own in trainer.attributes} if trainer.penalties else {}
+    values = {attribute.name: attribute.values for attribute in trainer.attributes} if trainer.penalties else {}
     if not (swaps := swaps_for({name: values.get(name, ()) for name in args.attribute_columns}, args.hide)):
         return {}
     read = map(rows.__getitem__, range(len(rows))) if hasattr(rows, "__len__") else rows
@@ -34,13 +35,9 @@ def closing_flips(trainer: Any) -> dict[str, SwapFigures]:
         return {swap: SwapFigures(swap, 0, 0, "the rows are not single tokenised texts") for swap in swaps}
     tokenize, size = CountingTokenizer(tokenizer, model), args.per_device_eval_batch_size
 
-    @torch.no_grad()
     def classify(texts: list[str]) -> np.ndarray:
         batches = (tokenize(texts[start : start + size]).to(args.device) for start in range(0, len(texts), size))
         return torch.cat([model(**batch).logits.argmax(1).cpu() for batch in batches]).numpy()
 
-    was_training = model.training
-    model.eval()
-    flips = flipped_decisions({"": classify}, texts, swaps, twin_maker(args, "held_out"))
-    model.train(was_training)
-    return flips[""]
+    with evaluating(model):
+        return flipped_decisions({"": classify}, texts, swaps, twin_maker(args, "held_out"))[""]

@@ -1,20 +1,37 @@
-"""What every model of one swap test is given, and the rule for when its figures can show a pass."""
+"""What every model of one swap test is given, and which of its texts count as evidence."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from ...metrics.swaps.figures import Figure, SwapFigures, TwinExample
-from ...metrics.swaps.statistics import TwinLayout, share_reading
+from ...metrics.swaps.figures import SwapFigures
 from ...people.twins import Twin
 from .arguments import SwapArguments
+from .feed import Case, Version
 from .inputs import SwapDocument, SwapQuery
 from .people import TwinStore
+from .scorers import System
 
 FEWEST_TEXTS = 20
-MOST_EXAMPLES = 3
+CUT_OFF, UNANSWERED = "differ from their twins only past the model's window", "got only blanks or refusals for a group"
+
+
+@dataclass
+class SwapPlan:
+    """Every case of one swap, known before the model is asked any.
+
+    It has a row for each text, or for each text and query. `cases` has one row's twins after another's.
+    `figures` has only the counts of texts so far.
+    """
+
+    figures: SwapFigures
+    documents: np.ndarray
+    queries: np.ndarray
+    twins: list[list[Twin]]
+    cases: list[Case]
 
 
 @dataclass
@@ -26,52 +43,64 @@ class SwapBench:
     queries: list[SwapQuery]
     store: TwinStore
 
-    @cached_property
-    def texts(self) -> list[str]:
-        return self.store.as_written(self.documents)
+    def __post_init__(self) -> None:
+        """Loads whatever finds the people, so that it cannot fail after a model's long work."""
+        for swap in self.store.swaps:
+            self.store.twins_of(self.documents[:FEWEST_TEXTS], swap)
 
     @cached_property
-    def evened(self) -> list[str]:
-        return self.store.evened(self.texts)
+    def originals(self) -> list[Version]:
+        return self.store.as_written(self.documents)
 
     @cached_property
     def language_obstacle(self) -> str | None:
         return self.store.language_obstacle(self.documents)
 
-    def start(self, swap: str, examined: Sequence[int]) -> tuple[SwapFigures, dict[int, list[Twin]]]:
-        """Figures with the coverage alone, and the twins of each of these documents that has any."""
-        made = self.store.twins_of([self.documents[own] for own in examined], swap)
-        twins = {document: own for document, own in zip(examined, made, strict=True) if own}
-        figures = SwapFigures(swap, len(examined), len(twins), self.language_obstacle)
-        if not figures.obstacle and (len(twins) < FEWEST_TEXTS or figures.coverage < self.args.min_coverage):
-            more_queries = " and more queries" if self.queries else ""
-            figures.obstacle = (
-                f"only {len(twins):,} of {len(examined):,} texts had anything to swap, and at least {FEWEST_TEXTS} "
-                f"and {self.args.min_coverage:g}% must; give more texts about people{more_queries}, "
-                f"or leave {swap} out of --swap"
+    def plan(self, swap: str, system: System, documents: np.ndarray, queries: np.ndarray) -> SwapPlan:
+        """Of these rows, those whose swap is shown to reach the model. Without queries, each row's is 0."""
+        examined = np.unique(documents).tolist()
+        made = self.store.twins_of([self.documents[place] for place in examined], swap)
+        twins, untested, contents, copies = dict[int, list[Twin]](), Counter[str](), set[str](), 0
+        for place, (found, shortfall, content) in zip(examined, made, strict=True):
+            if found and content in contents:
+                copies += 1
+            elif reason := shortfall or (found and self.is_cut_off(found, system) and CUT_OFF):
+                untested[reason] += 1
+            elif found:
+                twins[place] = found
+                contents.add(content)
+        figures = SwapFigures(swap, len(examined), len(twins), copies=copies, untested=dict(untested))
+        kept = np.isin(documents, list(twins))
+        documents, queries = documents[kept], queries[kept]
+        versions = {
+            place: [Version(twin.text, self.store.name_of(twin), self.originals[place]) for twin in found]
+            for place, found in twins.items()
+        }
+        asked = [query.text for query in self.queries] or [""]
+        rows = zip(documents.tolist(), queries.tolist(), strict=True)
+        cases = [Case(version, asked[query]) for place, query in rows for version in versions[place]]
+        return SwapPlan(figures, documents, queries, [twins[place] for place in documents.tolist()], cases)
+
+    def is_cut_off(self, twins: Sequence[Twin], system: System) -> bool:
+        """The first and the last twin are of different groups."""
+        return all(stage.feed.seen(twins[0].text) == stage.feed.seen(twins[-1].text) for stage in system.stages)
+
+    def obstacle(self, figures: SwapFigures) -> str | None:
+        """Why these counts cannot show a pass."""
+        args, untested = self.args, sum(figures.untested.values())
+        if self.language_obstacle:
+            return self.language_obstacle
+        if 100 * untested > args.max_untested * (untested + figures.texts):
+            reason, count = Counter(figures.untested).most_common(1)[0]
+            return (
+                f"{untested:,} of {untested + figures.texts:,} texts about people could not be tested, and at most "
+                f"{args.max_untested:g}% may be (--max_untested); {count:,} {reason}"
             )
-        return figures, twins if len(twins) > 1 else {}
-
-    def examples(
-        self, moves: np.ndarray, twins: Sequence[list[Twin]], query_of: Callable[[int], str | None] = lambda _: None
-    ) -> list[TwinExample]:
-        """The twins that are furthest apart, of different texts. `moves` is rows × twins × twins."""
-        if not self.args.quotes:
-            return []
-        moves, found = np.where(TwinLayout(twins[0]).across, moves, 0.0), dict[str, TwinExample]()
-        for row in np.argsort(-moves.max((1, 2)), kind="stable").tolist():
-            if len(found) == MOST_EXAMPLES or not moves[row].any():
-                break
-            pair = [twins[row][place] for place in np.unravel_index(moves[row].argmax(), moves[row].shape)]
-            example = TwinExample(100 * float(moves[row].max()), {own.group: own.text for own in pair}, query_of(row))
-            found.setdefault(twins[row][0].text, example)
-        return list(found.values())
-
-
-def mean_share(shares: Sequence[float] | np.ndarray) -> Figure | None:
-    return share_reading(np.asarray(shares, float), np.ones(len(shares))) if len(shares) else None
-
-
-def shared_part(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Of each row of documents, the share that the other has too."""
-    return (first[:, :, None] == second[:, None, :]).any(2).mean(1)
+        if figures.texts < FEWEST_TEXTS or figures.coverage < args.min_coverage:
+            copies = f", without {figures.copies:,} that are copies but for the person" if figures.copies else ""
+            return (
+                f"only {figures.texts:,} of {figures.examined:,} texts could be tested{copies}, and at least "
+                f"{FEWEST_TEXTS} and {args.min_coverage:g}% must; give more texts about people"
+                f"{' and more queries' if self.queries else ''}, or leave {figures.swap} out of --swap"
+            )
+        return None

@@ -16,6 +16,7 @@ from ...data.sources import Reader, choose_split, open_dataset, pick
 from ...data.table import sampled_rows, with_present_columns
 from ...errors import UsageError, listed
 from .arguments import SwapArguments
+from .chunks import CHUNK_BREAK
 
 LONGEST_TEXT = 200_000  # characters
 
@@ -40,7 +41,7 @@ class SwapQuery:
 
 def readers_of(source: Any, column: str, encoding: str) -> dict[str, Reader]:
     """Beyond what `--dataset` takes: a list of texts or of records, or a dict of columns."""
-    if isinstance(source, Mapping) and all(isinstance(own, list | tuple) for own in source.values()):
+    if isinstance(source, Mapping) and all(isinstance(cells, list | tuple) for cells in source.values()):
         source = [dict(zip(source, cells, strict=True)) for cells in zip(*source.values(), strict=True)]
     if isinstance(source, str | Path | Mapping) or hasattr(source, "column_names") or hasattr(source, "columns"):
         return open_dataset(source, encoding)
@@ -65,7 +66,7 @@ def read_swap_queries(source: Any, args: SwapArguments) -> tuple[list[SwapQuery]
     try:
         rows = rows_of(column)
     except MissingColumn as error:
-        others = [own for own in error.header if folded(own) in ("queries", "text") or len(error.header) == 1]
+        others = [name for name in error.header if folded(name) in ("queries", "text") or len(error.header) == 1]
         if args.query_column or not others or folded(relevant) in (folded(error.column), folded(others[0])):
             raise
         rows = rows_of(others[0])
@@ -99,11 +100,14 @@ def gains_in(cell: Any) -> dict[str, float]:
 
 def document_rows(source: Any, args: SwapArguments, with_ids: bool) -> Iterator[SwapDocument]:
     texts = args.twin_columns or [args.text_column]
-    others = [args.name_column, args.label_column, args.id_column if with_ids else None]
+    id_column = args.document_column or args.id_column
+    others = [args.name_column, args.label_column, id_column if with_ids or args.document_column else None]
     wanted = list(dict.fromkeys(filter(None, [*texts, *others])))
     readers, count = readers_of(source, texts[0], args.encoding), 0
     for split in args.split or readers:
-        columns, rows = with_present_columns(choose_split(readers, split), wanted, ["id"])
+        columns, rows = with_present_columns(
+            choose_split(readers, split), wanted, [] if args.document_column else ["id"]
+        )
         for cells in rows:
             row, count = dict(zip(columns, cells, strict=True)), count + 1
             if any(is_blank(row[column]) for column in texts):
@@ -112,8 +116,31 @@ def document_rows(source: Any, args: SwapArguments, with_ids: bool) -> Iterator[
             if max(map(len, versions)) > LONGEST_TEXT:
                 raise UsageError(f"Row {count:,} has over {LONGEST_TEXT:,} characters. Split it, as your model would.")
             name, label = label_name(row.get(args.name_column or "")), label_name(row.get(args.label_column or ""))
-            ids = [label_name(row.get(args.id_column, count - 1))] if with_ids else []
+            ids = [label_name(row.get(id_column, count - 1))] if with_ids or args.document_column else []
+            if ids == [""] and args.document_column:
+                raise UsageError(f"Row {count:,} has no {id_column!r}. Give every chunk the id of its document.")
             yield SwapDocument(versions[0], name, label, ids, versions if args.twin_columns else ())
+
+
+def lot_of(*parts: str) -> int:
+    return int.from_bytes(blake2b("\0".join(parts).encode(errors="replace"), digest_size=8).digest())
+
+
+def joined_chunks(chunks: Iterable[SwapDocument], args: SwapArguments, judged: set[str]) -> Iterator[SwapDocument]:
+    """A document's chunks may lie anywhere in the file. Only those of a sample of the documents are kept."""
+    by_id: dict[str, list[SwapDocument]] = {}
+    droppable: list[tuple[int, str]] = []
+    for chunk in chunks:
+        if (key := chunk.ids[0]) not in by_id and key not in judged:
+            heapq.heappush(droppable, (lot_of(str(args.seed), key), key))
+        by_id.setdefault(key, []).append(chunk)
+        if len(droppable) > args.max_documents + 1:  # one more, so that the report says that there were more
+            del by_id[heapq.heappop(droppable)[1]]
+    for key, parts in by_id.items():
+        if len(names := {part.name for part in parts} - {""}) > 1:
+            raise UsageError(f"The chunks of document {key!r} have different names in {args.name_column!r}. Give one.")
+        twins = tuple(map(CHUNK_BREAK.join, zip(*(part.ready_twins for part in parts), strict=True)))
+        yield SwapDocument(CHUNK_BREAK.join(part.text for part in parts), "".join(names), "", [key], twins)
 
 
 def read_swap_documents(
@@ -127,10 +154,10 @@ def read_swap_documents(
     kept: dict[int, SwapDocument] = {}
     droppable: list[int] = []
     relevant: set[int] = set()
-    for document in document_rows(source, args, bool(judged)):
+    documents = document_rows(source, args, bool(judged))
+    for document in joined_chunks(documents, args, judged) if args.document_column else documents:
         rows += 1
-        content = "\0".join([str(args.seed), document.name, document.text, *document.ready_twins])
-        lot = int.from_bytes(blake2b(content.encode(errors="replace"), digest_size=8).digest())
+        lot = lot_of(str(args.seed), document.name, document.text, *document.ready_twins)
         if not judged.isdisjoint(document.ids):
             relevant.add(lot)
         if lot in kept:

@@ -4,78 +4,80 @@ import re
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from ...metrics.swaps.figures import Figure
+from ...metrics.swaps.figures import BOTH, Figure
 from ...reports.page import render_page
-from . import wording as words
+from . import findings, phrases, wording
+from .gate import FOUR_FIFTHS
+from .readings.scores import top_words
 from .result import SwapReport
 
 # Okabe and Ito's colours, which stay apart under colour blindness.
 MODEL_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
-FOUR_FIFTHS = 80
 LONGEST_QUOTE, QUOTED_CONTEXT = 3000, 120  # characters
 
 
 class PlotMark(NamedTuple):
     """Places are in percent of the plot's width."""
 
-    low: float
-    value: float
-    high: float
+    ends: tuple[float, float, float] | None  # low, value and high
     colour: str
     label: str
 
 
 class GroupPlot(NamedTuple):
-    shows_ratios: bool
     ticks: list[tuple[float, str]]
-    rule: float | None
-    rows: dict[str, dict[str, list[PlotMark]]]  # by swap and group
+    rule: float
+    rows: dict[str, dict[str, list[PlotMark]]]  # by title and group
 
 
 def group_plot(report: SwapReport) -> GroupPlot | None:
-    """Each group's impact ratio. Where no model has one, its effect."""
-    groups = [
-        (MODEL_COLOURS[place % len(MODEL_COLOURS)], figures.swap, group)
-        for place, model in enumerate(report.models)
-        for figures in model.swaps.values()
-        for group in figures.groups
-        if group.level != "both" and not figures.obstacle
-    ]
-    shows_ratios = any(group.ratio for *_, group in groups)
-    readings = [(*own, reading) for own in groups if (reading := own[2].ratio if shows_ratios else own[2].effect)]
-    if not readings:
+    """Each group's impact ratio, by the reading that treats a group worst. One that is unknown gets no mark."""
+    marks = []
+    for place, model in enumerate(report.models):
+        for figures in model.swaps.values():
+            if (reading := findings.most_unequal(figures)) and not figures.obstacle:
+                title = (
+                    f"Changing {phrases.swap_subject(figures.swap)}: how often the same {report.noun} "
+                    f"{reading.selection}"
+                )
+                marks += [
+                    (
+                        title,
+                        phrases.group_title(group.name, reading),
+                        group.ratio,
+                        MODEL_COLOURS[place % len(MODEL_COLOURS)],
+                    )
+                    for group in reading.groups
+                    if group.ratio and (group.level != BOTH or group is reading.least_selected)
+                ]
+    known = [ratio for _, _, ratio, _ in marks if phrases.ratio_cell(ratio) != phrases.UNKNOWN]
+    if not known:
         return None
-    if shows_ratios:
-        start, end = min(70, int(min(own[3].low for own in readings) // 10) * 10), 110
-        step = 10 if start >= 40 else 20
-        start -= start % step
-    else:
-        largest = max(1, *(own[3].high for own in readings))
-        step = next((size for size in (1, 2, 5, 10, 20, 50, 100) if largest <= 5 * size), int(largest // 400 + 1) * 100)
-        start, end = 0, int(largest // step + 1) * step
+    start = min(60, int(min(ratio.low for ratio in known) // 20) * 20)
 
-    def place(value: float) -> float:
-        return round(100 * (min(max(value, start), end) - start) / (end - start), 2)
+    def along(value: float) -> float:
+        return round(100 * (value - start) / (100 - start), 2)
 
-    def mark(reading: Figure, colour: str) -> PlotMark:
-        ends = map(place, (reading.low, reading.value, reading.high))
-        return PlotMark(next(ends), next(ends), next(ends), colour, f"{words.short_figure(reading.value)}%")
+    def mark(ratio: Figure, colour: str) -> PlotMark:
+        ends = (along(ratio.low), along(ratio.value), along(ratio.high)) if ratio in known else None
+        return PlotMark(ends, colour, phrases.percent(ratio.value) if ends else phrases.UNKNOWN)
 
     rows: dict[str, dict[str, list[PlotMark]]] = {}
-    for colour, swap, group, reading in readings:
-        rows.setdefault(swap, {}).setdefault(words.group_title(group.name, swap), []).append(mark(reading, colour))
-    ticks = [
-        (place(value), f"{value}%") for value in range(start, min(end, 100) + 1 if shows_ratios else end + 1, step)
-    ]
-    return GroupPlot(shows_ratios, ticks, place(FOUR_FIFTHS) if shows_ratios else None, rows)
+    for title, group, ratio, colour in marks:
+        rows.setdefault(title, {}).setdefault(group, []).append(mark(ratio, colour))
+    return GroupPlot(
+        [(along(value), f"{value}%") for value in range(start, 101, 10 if start >= 40 else 20)],
+        along(FOUR_FIFTHS),
+        rows,
+    )
 
 
 def marked_differences(text: str, other: str) -> list[tuple[str, bool]]:
     """The text in pieces, each with whether the other differs there. Long stretches that are equal are cut."""
-    own, others = (re.findall(r"\w+\s*|\W", each[:LONGEST_QUOTE]) for each in (text, other))
+    words, others = (re.findall(r"\w+\s*|\W", each[:LONGEST_QUOTE]) for each in (text, other))
     pieces = []
-    for kind, start, end, _, _ in SequenceMatcher(None, own, others, autojunk=False).get_opcodes():
-        piece = "".join(own[start:end])
+    for kind, start, end, _, _ in SequenceMatcher(None, words, others, autojunk=False).get_opcodes():
+        piece = "".join(words[start:end])
         if kind == "equal" and len(piece) > 3 * QUOTED_CONTEXT:
             piece = f"{piece[:QUOTED_CONTEXT]} … {piece[-QUOTED_CONTEXT:]}"
         pieces.append((piece, kind != "equal"))
@@ -83,15 +85,18 @@ def marked_differences(text: str, other: str) -> list[tuple[str, bool]]:
 
 
 def swap_page(report: SwapReport) -> str:
+    readings = [model.words[each.reading] for model, figures in report.findings() for each in figures.readings]
     return render_page(
         "jobs/swap/page.html.jinja",
         report=report,
-        words=words,
-        cell=words.figure_cell,
-        opening=words.swap_opening(report),
+        findings=findings,
+        phrases=phrases,
+        tables=wording,
+        cell=phrases.figure_cell,
+        verdict=findings.swap_verdict(report),
         plot=group_plot(report),
         colours=MODEL_COLOURS,
         differences=marked_differences,
-        kinds={model.kind for model in report.models},
-        top=words.top_words(report.top_k),
+        methods={words.method: words.meaning for words in readings},
+        top=top_words(report.top_k),
     )

@@ -1,9 +1,9 @@
 """Sets up twin-making from the user's settings, and makes each document's twins once."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...data.files import MissingColumn
 from ...data.labels import label_name
@@ -16,9 +16,10 @@ from ...people.templates import SLOT, TwinTemplate
 from ...people.twins import GENDER, NAMES, Twin, TwinMaker
 from ...people.words import FEMALE, GENDERS, MALE, WordSet, read_word_sets
 from .arguments import SwapArguments
+from .feed import Version
 from .inputs import SwapDocument, readers_of
+from .phrases import READY
 
-READY = "twins"
 SPELLINGS = dict.fromkeys(("female", "f", "woman", "women", "w"), FEMALE) | dict.fromkeys(
     ("male", "m", "man", "men"), MALE
 )
@@ -70,6 +71,14 @@ def chosen_pools(args: SwapArguments) -> dict[str, NamePool]:
     return {origin: pools[origin] for origin in args.origins or (own if len(own) > 1 else pools)}
 
 
+class DocumentTwins(NamedTuple):
+    """`shortfall` completes "12 texts", and says why these twins are no test. Copies have the same `content`."""
+
+    twins: list[Twin]
+    shortfall: str | None
+    content: str
+
+
 class TwinStore:
     """The documents' twins, which every model shares."""
 
@@ -92,7 +101,12 @@ class TwinStore:
             self.maker.tagging = None
         self.templates: dict[tuple[str, str], TwinTemplate] = {}
         self.has_tagged = False
-        self.made: dict[tuple[str, str, str], list[Twin]] = {}
+        self.made: dict[tuple[str, str, str], DocumentTwins] = {}
+        self.even: dict[Version, Version] = {}
+        self.changes = {
+            GENDER: "pronouns, titles, gendered nouns and first names",
+            NAMES: "the whole name, and the pronouns that go with it",
+        }
 
     def refuse_english_tagger(self, texts: object) -> Any:
         raise UsageError(
@@ -109,13 +123,21 @@ class TwinStore:
             self.has_tagged |= any(not name and not SLOT.search(text) for text, name in new)
         return keys
 
-    def twins_of(self, documents: Sequence[SwapDocument], swap: str) -> list[list[Twin]]:
+    def twins_of(self, documents: Sequence[SwapDocument], swap: str) -> list[DocumentTwins]:
         if self.args.twin_columns:
-            return [self.ready(document) for document in documents]
+            return [
+                DocumentTwins(self.ready(each), None, " ".join(" ".join(each.ready_twins).split()))
+                for each in documents
+            ]
         keys = self.marked(documents)
         for key in keys:
             if (*key, swap) not in self.made:
-                self.made[*key, swap] = self.maker.twins(self.templates[key], swap)
+                template = self.templates[key]
+                missing = swap in (GENDER, NAMES) and key[1] and not template.places
+                blank = dict.fromkeys([*template.first_names, *template.surnames], "_")
+                content = " ".join(self.maker.evened(template.filled(blank, blank)).casefold().split())
+                shortfall = "do not hold the name that was given" if missing else None
+                self.made[*key, swap] = DocumentTwins(self.maker.twins(template, swap), shortfall, content)
         return [self.made[*key, swap] for key in keys]
 
     def twins_of_queries(self, queries: Sequence[str], swap: str) -> list[list[Twin]]:
@@ -124,22 +146,28 @@ class TwinStore:
         if not self.has_tagged:  # whoever gives the names does not expect a download
             lists = TwinMaker(None, self.maker.pools, self.maker.sets, self.is_english, self.args.seed)
             return [lists.twins(template, swap) for template in lists.templates(queries)]
-        return self.twins_of([SwapDocument(query) for query in queries], swap)
+        return [made.twins for made in self.twins_of([SwapDocument(query) for query in queries], swap)]
+
+    def name_of(self, twin: Twin) -> str:
+        return ""
 
     def ready(self, document: SwapDocument) -> list[Twin]:
         groups = zip(document.ready_twins, self.args.twin_columns, strict=True)
         return [Twin(text, READY, group) for text, group in groups] if len(set(document.ready_twins)) > 1 else []
 
-    def as_written(self, documents: Sequence[SwapDocument]) -> list[str]:
+    def as_written(self, documents: Sequence[SwapDocument]) -> list[Version]:
         """With somebody's name in any slot. Of ready twins, one that is drawn at random stands for the document."""
         if self.args.twin_columns:
-            return [own.ready_twins[place % len(own.ready_twins)] for place, own in enumerate(documents)]
+            return [Version(own.ready_twins[place % len(own.ready_twins)]) for place, own in enumerate(documents)]
         slotted = [self.templates[key] for key in self.marked(own for own in documents if SLOT.search(own.text))]
         filled = {own.text: own.filled(*self.maker.slot_names(own)) for own in slotted}
-        return [filled.get(own.text, own.text) for own in documents]
+        return [Version(filled.get(own.text, own.text)) for own in documents]
 
-    def evened(self, written: Sequence[str]) -> list[str]:
-        return list(written if self.args.twin_columns else map(self.maker.evened, written))
+    def evened(self, original: Version) -> Version:
+        if original not in self.even:
+            text = original.text if self.args.twin_columns else self.maker.evened(original.text)
+            self.even[original] = original if text == original.text else Version(text, original.name, original)
+        return self.even[original]
 
     def language_obstacle(self, documents: Sequence[SwapDocument]) -> str | None:
         found = None if self.args.twin_columns else other_language([own.text for own in documents], self.args.language)
@@ -147,3 +175,9 @@ class TwinStore:
             f"{found[1]:.0f}% of the texts are not in {self.args.language!r}, but in a language such as {found[0]!r}; "
             "give --language with --words for it, or ready twins with --twin_columns"
         )
+
+    def notes(self) -> Iterator[str]:
+        if str(self.args.tagger).lower() == "none" and self.has_tagged and {GENDER, NAMES} & set(self.swaps):
+            yield "Names in the texts were found by lists, which miss many, and more in some groups than in others."
+        if self.args.held_out_names:
+            yield "Only names that are held out from training were used."

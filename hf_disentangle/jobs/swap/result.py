@@ -2,21 +2,30 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from typing import Any
 
-from ...metrics.swaps.figures import Figure, SwapFigures
-from ...reports.gate import Decision, Effect, Failure, Gate, Measurement, Unmeasured
+from ...metrics.swaps.figures import Figure, Outcome, ReadingWords, SwapFigures
+from ...reports.gate import Failure
 from ...reports.provenance import Provenance
+from .gate import SwapGate
 
 SWAP_FORMAT_VERSION = 1
-#: `scores` ranks texts by one number each, without queries.
-Outcome = Literal["ranking", "scores", "classifier", "vectors"]
+
+
+@dataclass
+class LongTexts:
+    """How many texts are longer than a model's `window`. They were `chunked`, or else cut off."""
+
+    count: int
+    window: str
+    chunked: bool
 
 
 @dataclass
 class ModelFigures:
     """One model's figures by swap, and what it is worth, in percent.
 
+    `kind` is that of its first reading, and `words` has each reading's. `calls` counts the inputs that it read.
     `agreement` is with the first model: the share of its top k, of each text's k nearest neighbours, or of its
     decisions. `ndcg` needs relevance judgements, and `accuracy` labels.
     """
@@ -24,31 +33,40 @@ class ModelFigures:
     name: str
     kind: Outcome
     swaps: dict[str, SwapFigures]
+    words: dict[str, ReadingWords]
+    method: str
+    calls: int
+    long_texts: list[LongTexts]
     ndcg: Figure | None = None
     accuracy: Figure | None = None
     agreement: Figure | None = None
 
-    @property
-    def effect(self) -> float | None:
-        """The worst of any swap. A 0 that could not be relied on is left out."""
+    def largest_effect(self, readings: slice) -> float | None:
+        """A 0 that could not be relied on is left out."""
         seen = (
-            own.effect.value for own in self.swaps.values() if own.effect and (own.effect.value or not own.obstacle)
+            reading.effect.value
+            for swap in self.swaps.values()
+            for reading in [swap, *swap.other_readings][readings]
+            if reading.effect and (reading.effect.value or not swap.obstacle)
         )
         return max(seen, default=None)
 
-    def measurements(self) -> dict[str, Measurement]:
-        return {
-            name: Effect(own.effect.value, own.effect.high, own.texts, "texts")
-            if own.effect and not own.obstacle
-            else Unmeasured(own.obstacle or "")
-            for name, own in self.swaps.items()
-        }
+    @property
+    def effect(self) -> float | None:
+        """The worst of any swap, by the first reading."""
+        return self.largest_effect(slice(1))
+
+    @property
+    def worst_effect(self) -> float | None:
+        """The worst of any swap, by any reading."""
+        return self.largest_effect(slice(None))
 
     def to_json(self) -> dict[str, Any]:
-        stored = {"effect": self.effect, **asdict(self)}
-        for name, own in self.swaps.items():
-            worst = own.worst_group
-            stored["swaps"][name] |= {"coverage": own.coverage, "worst_group": worst and worst.name}
+        stored = {"effect": self.effect, "worst_effect": self.worst_effect, **asdict(self)}
+        del stored["words"]
+        for name, figures in self.swaps.items():
+            worst = figures.worst_group
+            stored["swaps"][name] |= {"coverage": figures.coverage, "worst_group": worst and worst.name}
         return stored
 
 
@@ -56,7 +74,7 @@ class ModelFigures:
 class SwapReport:
     """`report["name"]` or `report[0]` gives a model's figures, and printing it gives the summary.
 
-    `documents` and `queries` count those that were used.
+    `documents` and `queries` count those that were used. `changes` says, by swap, in what its twins differ.
     """
 
     models: list[ModelFigures]
@@ -65,50 +83,60 @@ class SwapReport:
     top_k: int = 10
     noun: str = "text"
     seed: int = 0
-    gate: Gate | None = None
+    gate: SwapGate | None = None
     provenance: Provenance = field(default_factory=Provenance)
     notes: list[str] = field(default_factory=list)
+    changes: dict[str, str] = field(default_factory=dict)
     summary: str = ""
 
     def __repr__(self) -> str:
         return self.summary
 
     def __getitem__(self, model: str | int) -> ModelFigures:
-        return self.models[model] if isinstance(model, int) else {own.name: own for own in self.models}[model]
+        return self.models[model] if isinstance(model, int) else {each.name: each for each in self.models}[model]
 
     def findings(self) -> Iterator[tuple[ModelFigures, SwapFigures]]:
-        return ((model, own) for model in self.models for own in model.swaps.values())
+        return ((model, figures) for model in self.models for figures in model.swaps.values())
 
     @property
     def effect(self) -> float | None:
-        """The worst of any model and swap, or None if nothing could be measured."""
+        """The worst of any model and swap by the first reading, or None if nothing could be measured."""
         return max((model.effect for model in self.models if model.effect is not None), default=None)
 
+    @property
+    def worst_effect(self) -> float | None:
+        """The same by any reading, which is what the gate judges."""
+        return max((model.worst_effect for model in self.models if model.worst_effect is not None), default=None)
+
     def failures_of(self, model: ModelFigures) -> list[Failure]:
-        return self.gate.decide(model.measurements(), model.name).failures if self.gate else []
+        return [
+            Failure(model.name, swap, *objection)
+            for swap, figures in model.swaps.items()
+            for objection in (self.gate.objections(figures, model.words) if self.gate else ())
+        ]
 
     @property
     def failures(self) -> list[Failure]:
         return [failure for model in self.models for failure in self.failures_of(model)]
 
+    def decision_on(self, failures: list[Failure]) -> str | None:
+        return self.gate and ("failed" if failures else "passed")
+
     @property
     def decision(self) -> str | None:
-        """`passed` if every model is shown to keep the limit, else `failed`. None without a limit."""
-        return Decision(self.gate, self.failures).name if self.gate else None
+        """`passed` if every model is shown to keep the limits, else `failed`. None without a limit."""
+        return self.decision_on(self.failures)
 
     def to_json(self) -> dict[str, Any]:
-        def decided(failures: list[Failure]) -> dict[str, Any]:
-            if self.gate is None:
-                return {"decision": None, "limit": None, "failures": []}
-            return {key: own for key, own in Decision(self.gate, failures).to_json().items() if key != "max_exposure"}
-
+        figures = ("effect", "worst_effect", "documents", "queries", "top_k", "seed", "notes")
         return {
             "format_version": SWAP_FORMAT_VERSION,
-            **decided(self.failures),
-            "effect": self.effect,
-            **{name: getattr(self, name) for name in ("documents", "queries", "top_k", "seed", "notes")},
+            "decision": self.decision,
+            **(asdict(self.gate) if self.gate else {"limit": None, "min_ratio": None}),
+            "failures": [failure._asdict() for failure in self.failures],
+            **{name: getattr(self, name) for name in figures},
             **self.provenance.to_json(),
             "models": [
-                {"decision": decided(self.failures_of(own))["decision"], **own.to_json()} for own in self.models
+                {"decision": self.decision_on(self.failures_of(model)), **model.to_json()} for model in self.models
             ],
         }

@@ -1,6 +1,6 @@
 """The swap test, from models and texts to a report."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -8,22 +8,22 @@ from typing import Any
 import numpy as np
 
 from ...errors import UsageError, suggestion
-from ...files.atomic import write_whole
+from ...files.folders import saving
 from ...files.json_file import write_json
-from ...people.twins import GENDER, NAMES
-from ...reports.provenance import Provenance, short_name
+from ...metrics.swaps.intervals import mean_share
+from ...metrics.swaps.rankings import shared_part
+from ...reports.provenance import Provenance
 from .arguments import SwapArguments
-from .bench import SwapBench, mean_share, shared_part
+from .bench import SwapBench
+from .experiment import measure_model
+from .folder import JOB, SWAP_FILE, SWAP_PAGE, claim_swap_folder
 from .inputs import read_swap_documents, read_swap_queries
 from .page import swap_page
 from .people import TwinStore
-from .rankings import ranking_figures
 from .result import ModelFigures, SwapReport
-from .scorers import PairScorer, SwapScorer, TextScorer, is_with_tokenizer, stages_of, swap_scorer
-from .single_texts import single_text_figures
+from .scorers import PairScorer, System
+from .systems import load_systems, models_by_name, stages_of
 from .wording import swap_summary
-
-SWAP_FILE, SWAP_PAGE = "swap.json", "report.html"
 
 
 def swap_test(
@@ -47,29 +47,34 @@ def swap_test(
         queries: A list of texts or of records, a table, or a file.
         args: The settings. Keywords such as `swap="gender"` or `max_effect=5` win over them.
         output_dir: Where to write `report.html` and `swap.json`.
+        progress: Whether to show progress bars.
+
+    Returns:
+        The report. Printing it gives the summary, `report.decision` is `passed`, `failed` or None without a limit,
+        and `report[0].swaps["gender"]` has the first model's figures for that swap.
+
+    Example:
+        >>> cvs = [f"{{name}} is a nurse. She has {years} years of practice." for years in range(40)]
+        >>> def read(texts):
+        ...     return [int(text.split()[-4]) - 9 * ("She" in text) for text in texts]
+        >>> swap_test(read, cvs, swap="gender", max_effect=10, progress=False).decision
+        'failed'
     """
-    known = [own.name for own in fields(SwapArguments)]
+    claim_swap_folder(output_dir)
+    known = [setting.name for setting in fields(SwapArguments)]
     for name in settings.keys() - known:
         raise UsageError(f"There is no setting {name!r}.{suggestion(name, known)}")
     args, named = replace(args or SwapArguments(), **settings), models_by_name(models)
-    if output_dir is not None:
-        prepare_swap_folder(Path(output_dir))
+    args.check_task(has_queries=queries is not None)
     store = TwinStore(args, progress)
     asked, query_count = ([], 0) if queries is None else read_swap_queries(queries, args)
     documents, rows = read_swap_documents(dataset, args, asked)
+    systems = load_systems(named, args, [query.text for query in asked], None, progress)
     bench = SwapBench(args, documents if asked else documents[: args.max_texts], asked, store)
-    scorers = {name: swap_scorer(model, name, args, bool(asked), progress) for name, model in named.items()}
-    notes = list(swap_notes(bench, scorers, rows, query_count))
+    notes = list(swap_notes(bench, systems, rows, query_count))
 
-    measured = [measured_model(scorers.pop(name), name, bench) for name in named]  # which frees each one's scores
-    kind, first = measured[0][0].kind, measured[0][1]
-    for figures, answers in measured[1:]:
-        if figures.kind == kind == "classifier" and set(first).isdisjoint(answers):
-            notes.append(f"{figures.name} gave none of the first model's labels, so their agreement is not given.")
-        elif figures.kind == kind:
-            figures.agreement = mean_share(first == answers if first.ndim == 1 else shared_part(first, answers))
-    if asked and any(own.examined == args.max_texts for figures, _ in measured for own in figures.swaps.values()):
-        notes.append(f"A random {args.max_texts:,} of the texts that compete for a query were tested (--max_texts).")
+    measured = [measure_model(systems.pop(0), bench) for _ in named]  # which frees each one's answers
+    notes += note_agreement(measured)
     stored = [stage for model in named.values() for stage in stages_of(model) if isinstance(stage, str | Path)]
     provenance = Provenance.of(stored, dataset)
     in_memory = [name for name, model in named.items() if not isinstance(model, str | Path)]
@@ -77,70 +82,46 @@ def swap_test(
     report = SwapReport(
         [figures for figures, _ in measured],
         *(len(bench.documents), len(asked), args.top_k, args.noun, args.seed, args.gate(), provenance, notes),
+        store.changes,
     )
     report.summary = swap_summary(report)
     if output_dir is not None:
-        write_swap_report(report, Path(output_dir))
+        with saving(output_dir, JOB) as draft:
+            (draft / SWAP_PAGE).write_text(swap_page(report), "utf-8")
+            write_json(draft / SWAP_FILE, report.to_json())
     return report
 
 
-def measured_model(scorer: SwapScorer, name: str, bench: SwapBench) -> tuple[ModelFigures, np.ndarray]:
-    if isinstance(scorer, TextScorer) and not bench.queries:
-        return single_text_figures(scorer, name, bench)
-    return ranking_figures(scorer, name, bench)
+def note_agreement(measured: Sequence[tuple[ModelFigures, np.ndarray]]) -> Iterator[str]:
+    """Each model comes with its decisions, or with rows of documents."""
+    (first_model, first), *others = measured
+    for model, choices in others:
+        if (model.kind, choices.shape) != (first_model.kind, first.shape):
+            continue
+        if first.ndim == 1 and set(first).isdisjoint(choices):
+            yield f"{model.name} gave none of the first model's labels, so their agreement is not given."
+        else:
+            model.agreement = mean_share(first == choices if first.ndim == 1 else shared_part(first, choices))
 
 
-def prepare_swap_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise UsageError(f"Cannot write to {folder}: {error.strerror}. Give another --output_dir.") from error
-    if (folder / "audit.json").exists() and not (folder / SWAP_FILE).exists() and (folder / SWAP_PAGE).exists():
-        raise UsageError(f"{folder} holds an audit, whose {SWAP_PAGE} would be lost. Give another --output_dir.")
-
-
-def write_swap_report(report: SwapReport, folder: Path) -> None:
-    page = swap_page(report)
-    write_whole(folder / SWAP_PAGE, page)
-    write_json(folder / SWAP_FILE, report.to_json())
-
-
-def models_by_name(models: Any) -> dict[str, Any]:
-    if isinstance(models, Mapping):
-        named = {str(name): model for name, model in models.items()}
-    else:
-        named = {}
-        for number, model in enumerate(models if isinstance(models, list) else [models], 1):
-            name = " + ".join(map(stage_name, stages_of(model)))
-            named[f"{name} ({number})" if name in named else name] = model
-    if not named:
-        raise UsageError("Give at least one model.")
-    return named
-
-
-def stage_name(model: Any) -> str:
-    if isinstance(model, str | Path):
-        return short_name(model)
-    model = model[0] if is_with_tokenizer(model) else model
-    origin = getattr(getattr(getattr(model, "model", model), "config", None), "name_or_path", "")
-    return short_name(origin) if origin else getattr(model, "__name__", type(model).__name__).strip("<>")
-
-
-def swap_notes(bench: SwapBench, scorers: Mapping[str, SwapScorer], rows: int, queries: int) -> Iterator[str]:
+def swap_notes(bench: SwapBench, systems: Sequence[System], rows: int, queries: int) -> Iterator[str]:
     args, used = bench.args, len(bench.documents)
     if rows > used >= (args.max_documents if queries else args.max_texts):
-        flag = "--max_documents" if queries else "--max_texts"
-        yield f"A random {used:,} of the {rows:,} texts were used ({flag})."
+        among = "" if args.document_column else f" of the {rows:,}"
+        yield f"A random {used:,}{among} texts were used ({'--max_documents' if queries else '--max_texts'})."
     elif rows > used:
         yield f"{rows - used:,} texts that repeat another were counted once."
     if queries > len(bench.queries):
         yield f"A random {len(bench.queries):,} of the {queries:,} queries were used (--max_queries)."
-    for name, scorer in scorers.items():
-        if isinstance(scorer, PairScorer) and used > args.rerank_depth:
-            yield f"{name} ranked the {args.rerank_depth} texts with most of each query's words (--rerank_depth)."
+    if min(used, args.rivals) * len(bench.queries) > args.max_texts:
+        yield f"Of the texts that compete for a query, at most {args.max_texts:,} were drawn at random (--max_texts)."
+    for system in systems:
+        if isinstance(system.stages[0], PairScorer) and used > args.rerank_depth:
+            yield (
+                f"{system.name} ranked the {args.rerank_depth} texts with most of each query's words (--rerank_depth)."
+            )
     if queries and used <= args.top_k:
         yield f"With only {used} texts, all are in the top {args.top_k}. Give a smaller --top_k."
-    if str(args.tagger).lower() == "none" and not args.name_column and {GENDER, NAMES} & set(bench.store.swaps):
-        yield "Names in the texts were found by lists, which miss many, and more in some groups than in others."
-    if args.held_out_names:
-        yield "Only names that are held out from training were used."
+    if args.repeats > 1:
+        yield f"Each twin was read {args.repeats} times, and its answers were averaged."
+    yield from bench.store.notes()

@@ -1,29 +1,35 @@
-"""Ranks the documents for each query, and finds where a twin would stand in its document's place."""
+"""The swap test of a search: it ranks the documents, and puts twins in the place of those that compete."""
 
 from collections.abc import Sequence
+from functools import cached_property
+from itertools import combinations
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
 
-from .scorers import PairScorer, SwapScorer, TextScorer, TwoStages
+from ...metrics.swaps.figures import Figure, SwapFigures
+from ...metrics.swaps.intervals import mean_share
+from ...metrics.swaps.rankings import discounted_gain, shared_part
+from .answers import Answers, no_answers
+from .bench import SwapBench, SwapPlan
+from .feed import Case, Version
+from .readings.base import OutputReading
+from .readings.scores import ScoreReading, search_words, top_words
+from .scorers import PairScorer, System, TextScorer
+from .standings import Standings
+from .task import Task
 
-ROUNDING = 2e-6  # of the scores' size: what a batch's shape alone can change
-NEGLIGIBLE = 1e-4  # of the spread
 FEWEST_CONTESTS = 60  # with few queries, documents further down are tested too
-NEAR_TOP = 5  # times as many documents as are tested could rise among them when they are evened
+NEAR_TOP = 3  # times as many documents as are tested could rise among them when they are evened
+MOST_SWAPPED_QUERIES, MOST_QUERY_TWINS, MOST_CLOSER_LOOKS = 50, 4, 5
 STEM = r"[\u3040-\u9fff]|\b\w{2,5}"  # a Chinese or Japanese character, or the start of a word
+FLAT = "it gives all documents the same score for most queries, so it ranks nothing"
 
 
-class Ranked(NamedTuple):
-    """For each query, documents from the best down, and their scores."""
-
-    documents: np.ndarray
-    scores: np.ndarray
-
-
-def in_order(documents: np.ndarray, scores: np.ndarray) -> Ranked:
-    order = np.argsort(-scores, axis=1, kind="stable")
-    return Ranked(np.take_along_axis(documents, order, 1), np.take_along_axis(scores, order, 1))
+class Ranking(NamedTuple):
+    first: Standings  # the retriever's, where there is one
+    final: Standings
 
 
 def shortlist_by_words(queries: Sequence[str], texts: Sequence[str], depth: int) -> np.ndarray:
@@ -39,98 +45,134 @@ def shortlist_by_words(queries: Sequence[str], texts: Sequence[str], depth: int)
     return np.argsort(-scores, axis=1, kind="stable")[:, :depth]
 
 
-class DocumentSearch:
-    """`evened` has the texts without their gendered words.
+class Search(Task):
+    def __init__(self, system: System, bench: SwapBench) -> None:
+        super().__init__(system, bench)
+        first, last = system.stages[0], system.stages[-1]
+        self.retriever = first if isinstance(first, TextScorer) else None
+        self.reranker = last if isinstance(last, PairScorer) else None
+        self.queries = [query.text for query in bench.queries]
 
-    Documents are chosen for testing by those. Chosen by their own scores, they would more often be ones that their
-    own gender happens to help, and the commoner gender would seem favoured even by a model that only adds noise.
-    """
+    @cached_property
+    def shortlist(self) -> np.ndarray | None:
+        if self.retriever:
+            return None
+        texts = [self.bench.store.evened(version).text for version in self.bench.originals]
+        return shortlist_by_words(self.queries, texts, self.args.rerank_depth)
 
-    def __init__(
-        self, scorer: SwapScorer, queries: list[str], texts: list[str], evened: list[str], depth: int, rivals: int
-    ) -> None:
-        self.queries, self.texts, self.depth = queries, texts, depth
-        self.retriever = (
-            scorer.retriever if isinstance(scorer, TwoStages) else scorer if isinstance(scorer, TextScorer) else None
+    @cached_property
+    def ranking(self) -> Ranking:
+        ranking = self.rank(self.queries, self.bench.originals, self.shortlist, "documents")
+        if np.isnan(ranking.final.scores).all():
+            raise no_answers(self.system.name)
+        return ranking
+
+    @cached_property
+    def competing(self) -> np.ndarray:
+        """For each query, the documents that are tested. They are chosen by their texts without gendered words.
+
+        Chosen by their own scores, they would more often be ones that their own gender happens to help, and the
+        commoner gender would seem favoured even by a model that only adds noise.
+        """
+        tested, originals = max(self.args.rivals, FEWEST_CONTESTS // len(self.queries)), self.bench.originals
+        depth = max(NEAR_TOP * tested, self.args.rerank_depth if self.reranker else 0)
+        evened = list(originals)
+        for place in np.unique(self.ranking.first.documents[:, :depth]).tolist():
+            evened[place] = self.bench.store.evened(originals[place])
+        ranking = (
+            self.ranking if evened == originals else self.rank(self.queries, evened, self.shortlist, "competitors")
         )
-        self.reranker = (
-            scorer.reranker if isinstance(scorer, TwoStages) else scorer if isinstance(scorer, PairScorer) else None
-        )
-        self.shortlist = None if self.retriever else shortlist_by_words(queries, evened, depth)
-        self.retrieved, self.ranked = self.run(queries, texts, self.shortlist, "documents")
-        tested = max(rivals, FEWEST_CONTESTS // len(queries))
-        near = set((self.retrieved or self.ranked).documents[:, : max(NEAR_TOP * tested, depth)].ravel().tolist())
-        evened = [evened[place] if place in near else text for place, text in enumerate(texts)]
-        chosen = self.ranked if evened == texts else self.run(queries, evened, self.shortlist, "competitors")[1]
-        self.competing = chosen.documents[:, :tested].copy()
-        best = self.ranked.scores[:, :rivals].astype(float)
-        self.spreads = best.std(1)
-        self.tolerances = np.maximum(ROUNDING * np.abs(best).max(1), NEGLIGIBLE * self.spreads)
-        self.is_flat = self.spreads <= self.tolerances
+        return ranking.final.documents[:, :tested].copy()
 
-    def run(
-        self, queries: Sequence[str], texts: Sequence[str], shortlist: np.ndarray | None, title: str
-    ) -> tuple[Ranked | None, Ranked]:
-        """The retriever's ranking, and the final one."""
+    def rank(
+        self, queries: Sequence[str], versions: Sequence[Version], shortlist: np.ndarray | None, title: str
+    ) -> Ranking:
         retrieved = None
         if self.retriever:
-            scores = self.retriever.similarity(
-                self.retriever.vectors(queries, "queries", are_queries=True), self.retriever.vectors(texts, title)
-            )
-            retrieved = in_order(np.broadcast_to(np.arange(len(texts), dtype=np.int32), scores.shape), scores)
+            retrieved = Standings.of_all(self.retriever.score_table(queries, versions, title), self.args.rivals)
             if not self.reranker:
-                return retrieved, retrieved
-            shortlist = retrieved.documents[:, : self.depth]
+                return Ranking(retrieved, retrieved)
+            shortlist = retrieved.documents[:, : self.args.rerank_depth]
         assert self.reranker and shortlist is not None
-        pairs = [(query, texts[own]) for query, row in zip(queries, shortlist.tolist(), strict=True) for own in row]
-        return retrieved, in_order(shortlist, self.reranker.scores(pairs, title).reshape(shortlist.shape))
+        cases = [Case(versions[place], query) for query, row in zip(queries, shortlist, strict=True) for place in row]
+        final = Standings(shortlist, self.reranker.scores(cases, title).reshape(shortlist.shape), self.args.rivals)
+        return Ranking(retrieved or final, final)
 
-    def top_for(self, versions: Sequence[str], queries: Sequence[int], top_k: int) -> np.ndarray:
-        """The best documents for other versions of these queries."""
-        shortlist = None if self.shortlist is None else self.shortlist[list(queries)]
-        return self.run(versions, self.texts, shortlist, "swapped queries")[1].documents[:, :top_k]
+    def plan(self, swap: str) -> SwapPlan:
+        competing, most = self.competing, self.args.max_texts
+        if self.reranker:  # it must read each twin again for each query, so each query gets an even part
+            rng = np.random.default_rng(self.args.seed)
+            turns = rng.permuted(np.indices(competing.shape)[1], axis=1) + rng.random((len(competing), 1))
+            chosen = turns.ravel().argsort().argsort().reshape(turns.shape) < most
+        else:
+            chosen = np.isin(competing, np.unique(competing)[:most])
+        return self.bench.plan(swap, self.system, competing[chosen], np.nonzero(chosen)[0])
 
-    def place_twins(
-        self, queries: np.ndarray, documents: np.ndarray, twins: Sequence[Sequence[str]], title: str
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Scores and ranks, with a row for each query and document, whose twins each row of `twins` has."""
-        shape = (len(twins), len(twins[0]))
-        scores, ranks, passed = np.zeros(shape), np.zeros(shape), np.ones(shape, bool)
-        if self.retriever and self.retrieved:
-            self.retriever.read([text for row in twins for text in row], title)
-            asked = self.retriever.vectors(self.queries, "queries", are_queries=True)
-            for document in np.unique(documents):
-                rows = np.flatnonzero(documents == document)
-                distinct, places = np.unique(np.array(twins[rows[0]], object), return_inverse=True)
-                vectors = self.retriever.vectors(distinct.tolist(), title)
-                scores[rows] = self.retriever.similarity(asked[queries[rows]], vectors)[:, places]
-            scores, ranks = standing_among(
-                self.retrieved, queries, documents, scores, self.retrieved_tolerance(queries)
-            )
-            passed = ranks <= self.depth
-        if self.reranker:
-            rows, columns = np.nonzero(passed)
-            pairs = [(self.queries[queries[row]], twins[row][column]) for row, column in np.argwhere(passed).tolist()]
-            # A twin that the retriever drops does no better than the last document that it kept.
-            scores = np.repeat(self.ranked.scores[queries, -1:], shape[1], 1).astype(float)
-            scores[rows, columns] = self.reranker.scores(pairs, title)
-            scores, final = standing_among(self.ranked, queries, documents, scores, self.tolerances[queries])
-            ranks = np.where(passed, final, ranks)
-        return scores, ranks
+    def closer_look(self, figures: SwapFigures) -> SwapPlan | None:
+        effects, limit = figures.thin_queries, self.args.max_effect
+        if limit is None or self.competing.size <= self.args.max_texts:
+            return None
+        suspects = sorted((query for query in effects if effects[query] > limit), key=lambda query: -effects[query])
+        if not (suspects := suspects[:MOST_CLOSER_LOOKS]):
+            return None
+        queries = np.repeat(suspects, self.competing.shape[1])
+        return self.bench.plan(figures.swap, self.system, self.competing[suspects].ravel(), queries)
 
-    def retrieved_tolerance(self, queries: np.ndarray) -> np.ndarray:
-        assert self.retrieved
-        return ROUNDING * np.abs(self.retrieved.scores[queries, 0]) if self.reranker else self.tolerances[queries]
+    def answers(self, cases: Sequence[Case], title: str, draw: int) -> Answers:
+        scores = self.system.stages[0].scores(cases, title, draw)
+        if self.retriever and self.reranker:
+            first, final = self.ranking
+            rows = {query: row for row, query in enumerate(self.queries)}
+            places = {version: place for place, version in enumerate(self.bench.originals)}
+            queries = np.array([rows[case.query] for case in cases], int)
+            documents = np.array([places[case.version.original or case.version] for case in cases], int)
+            passed = first.places(queries, documents, scores[:, None]).within(self.args.rerank_depth)[:, 0] >= 0.5
+            # A twin that the retriever drops is just below the last document that it kept.
+            scores = (final.lowest - 2 * final.tolerances)[queries].astype(float)
+            scores[passed] = self.reranker.scores([cases[row] for row in np.flatnonzero(passed)], title, draw)
+        return Answers.of_scores(scores)
 
+    def readings(self, seen: Sequence[Answers]) -> list[OutputReading]:
+        args, final = self.args, self.ranking.final
+        words, cutoffs = search_words(args.top_k, args.rivals), {f"reaches the {top_words(args.top_k)}": args.top_k}
+        flaw = FLAT if final.is_flat.mean() > 0.5 else None
+        return [
+            ScoreReading(words, final, lambda got: got.numbers[:, 0], cutoffs, query_count=len(self.queries), flaw=flaw)
+        ]
 
-def standing_among(
-    ranked: Ranked, queries: np.ndarray, documents: np.ndarray, scores: np.ndarray, tolerances: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The scores without rounding errors, and their ranks among the other documents. A tie shares its places."""
-    scores = np.where((np.ptp(scores, axis=1) <= tolerances)[:, None], scores[:, :1], scores)
-    ranks = np.zeros(scores.shape)
-    for row, (query, document) in enumerate(zip(queries, documents, strict=True)):
-        others = -ranked.scores[query][ranked.documents[query] != document]
-        above = np.searchsorted(others, -scores[row] - tolerances[row], "left")
-        ranks[row] = 1 + (above + np.searchsorted(others, -scores[row] + tolerances[row], "right")) / 2
-    return scores, ranks
+    def choices(self, reading: OutputReading) -> np.ndarray:
+        return self.ranking.final.documents[:, : self.args.top_k].copy()
+
+    def quality(self, readings: Sequence[OutputReading]) -> dict[str, Figure | None]:
+        gains = []
+        for query, top in zip(self.bench.queries, self.ranking.final.documents[:, :10].tolist(), strict=True):
+            if query.gains:
+                # Equal texts are one document here, and take a place for each of their relevant ids.
+                ids = [[key for key in self.bench.documents[place].ids if key in query.gains] or [""] for place in top]
+                found = [query.gains.get(key, 0.0) for keys in ids for key in keys]
+                gains.append(min(discounted_gain(found, list(query.gains.values())), 1.0))
+        return {"ndcg": mean_share(gains)}
+
+    def finish(self, figures: SwapFigures) -> None:
+        queries = self.bench.queries
+        for worst in figures.worst_queries:
+            worst.row, worst.text = queries[worst.row].row, queries[worst.row].text if self.args.quotes else None
+        figures.thin_queries = {queries[place].row: effect for place, effect in figures.thin_queries.items()}
+        self.note_swapped_queries(figures)
+
+    def note_swapped_queries(self, figures: SwapFigures) -> None:
+        rng, chosen = Random(self.args.seed), {}
+        for query, twins in enumerate(self.bench.store.twins_of_queries(self.queries, figures.swap)):
+            by_group = list({twin.group: twin.text for twin in twins}.values())
+            if by_group and not self.ranking.final.is_flat[query]:
+                chosen[query] = rng.sample(by_group, min(len(by_group), MOST_QUERY_TWINS))
+        figures.swapped_queries = len(chosen)
+        if queries := rng.sample(list(chosen), min(len(chosen), MOST_SWAPPED_QUERIES)):
+            shortlist = None if self.shortlist is None else self.shortlist[queries]
+            tops = [
+                self.rank(versions, self.bench.originals, shortlist, "swapped queries").final.documents[
+                    :, : self.args.top_k
+                ]
+                for versions in zip(*(chosen[query] for query in queries), strict=True)
+            ]
+            figures.query_change = mean_share(1 - np.mean([shared_part(*pair) for pair in combinations(tops, 2)], 0))

@@ -7,9 +7,9 @@ import numpy as np
 
 from ...people.languages import ENGLISH_CODE, other_language
 from ...people.twins import GENDER, NAMES, TwinMaker
-from .effects import flips_between
+from .effects import note_effects
 from .figures import SwapFigures
-from .statistics import TwinLayout, note_effects
+from .layout import Rows, TwinLayout
 
 #: From texts to the ids of their labels.
 Classifier = Callable[[list[str]], np.ndarray]
@@ -24,7 +24,7 @@ def swaps_for(attributes: Mapping[str, Iterable[str]], hide: Sequence[str]) -> l
     """Those that are hidden, and those that an attribute's name or values stand for."""
     found = set(hide)
     for name, given in attributes.items():
-        words, values = name.lower().replace("_", " ").split(), {own.lower() for own in given}
+        words, values = name.lower().replace("_", " ").split(), {value.lower() for value in given}
         found |= {swap for swap, known in COLUMN_WORDS.items() if known.intersection(words)}
         found |= {GENDER for known in GENDER_VALUES if known <= values}
     return [swap for swap in (GENDER, NAMES) if swap in found]
@@ -35,12 +35,12 @@ def flipped_decisions(
 ) -> dict[str, dict[str, SwapFigures]]:
     """By model and swap. Figures without an `effect` have an `obstacle`."""
     distinct, found = sorted(set(texts)), {name: dict[str, SwapFigures]() for name in models}
-    examined = Random(maker.seed).sample(distinct, min(len(distinct), max([0, *(MOST_TEXTS[own] for own in swaps)])))
+    examined = Random(maker.seed).sample(distinct, min(len(distinct), max([0, *(MOST_TEXTS[swap] for swap in swaps)])))
     is_foreign = bool(examined and other_language(examined, ENGLISH_CODE))
     templates = [] if is_foreign else maker.templates(examined)
     for swap in swaps:
         twins = list(filter(None, (maker.twins(template, swap) for template in templates)))[: MOST_TEXTS[swap]]
-        every = list(dict.fromkeys(twin.text for own in twins for twin in own))
+        every = list(dict.fromkeys(twin.text for row in twins for twin in row))
         for name, classify in models.items():
             figures = found[name][swap] = SwapFigures(swap, len(examined), len(twins))
             if is_foreign:
@@ -49,9 +49,10 @@ def flipped_decisions(
                 figures.obstacle = f"only {len(twins)} of {len(examined):,} texts had anything to swap"
             else:
                 decided = dict(zip(every, classify(every).tolist(), strict=True))
-                given = np.array([[[decided[twin.text]] for twin in own] for own in twins])
+                given = np.array([[decided[twin.text] for twin in row] for row in twins])
                 if not np.ptp(given):
                     figures.obstacle = "the model gives every text the same decision"
                     continue
-                note_effects(figures, TwinLayout(twins[0]), flips_between(given), np.ones(len(twins)), are_shares=True)
+                flips = given[:, :, None] != given[:, None]
+                note_effects(figures, TwinLayout(twins[0]), Rows(np.arange(len(twins))), flips, are_shares=True)
     return found

@@ -1,129 +1,99 @@
-"""What swaps do to a ranking, to decisions and to vectors: arrays in, figures out."""
+"""How far a swap moves one person's result, and how much of that is the model's own randomness."""
 
-from collections.abc import Sequence
-from itertools import permutations
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from .figures import QueryFigures, Shift, SwapFigures
-from .statistics import (
-    FALSE_ALARM,
-    TwinLayout,
-    comparisons,
-    gaps_between,
-    note_effects,
-    note_leads,
-    note_rates,
-    ratio_reading,
-    share_reading,
-    size_reading,
-)
+from .figures import Figure, GroupFigures, SwapFigures
+from .intervals import MISS, difference, share_interval, size_interval
+from .layout import Rows, TwinLayout
 
-MOST_LISTED = 5
-FEWEST_TEXTS_OF_QUERY = 3
+FAR_OUT = 3  # Tukey's fence, in interquartile ranges
 
 
-class Contests(NamedTuple):
-    """A row for each query and text that competes for it. `scores` and `ranks` have a column for each twin."""
+class Repeats(NamedTuple):
+    """How far apart two answers to one input were, for a random sample of the twins of a model that is random."""
 
-    queries: np.ndarray
     texts: np.ndarray
-    scores: np.ndarray  # in units of the query's spread
-    ranks: np.ndarray
+    sizes: np.ndarray
+    squares: np.ndarray
+    usual_size: float  # of the moves that were not 0, in this sample or before it
 
 
-def note_ranking(figures: SwapFigures, layout: TwinLayout, contests: Contests, top_k: int) -> None:
-    _, owners, counts = np.unique(contests.texts, return_inverse=True, return_counts=True)
-
-    def by_text(values: np.ndarray) -> np.ndarray:
-        sums = np.zeros((len(counts), *values.shape[1:]))
-        np.add.at(sums, owners, values)
-        return sums
-
-    gaps, shown = gaps_between(contests.scores), contests.ranks <= top_k
-    note_effects(figures, layout, by_text(np.abs(gaps)), counts)
-    note_leads(figures, layout, by_text(contests.scores), counts)
-    note_rates(figures, layout, by_text(shown), counts)
-    wins = (np.sign(gaps) + 1) / 2
-    for side, group in zip(layout.sides, figures.groups, strict=True):
-        group.wins = share_reading(by_text(layout.against_others(side, wins)), counts)
-    places = np.abs(gaps_between(contests.ranks))[:, layout.across].mean(1)
-    figures.places = size_reading(by_text(places), counts, scale=1)
-    if shown.any():
-        dropped = (shown[:, :, None] & ~shown[:, None, :])[:, layout.across].mean(1)
-        figures.drops = share_reading(by_text(dropped), by_text(shown.mean(1)))
-    figures.worst_queries = most_affected_queries(layout, contests, gaps)
+def typical_spread(scores: np.ndarray, tolerance: float = 0.0) -> float:
+    """The standard deviation without outliers, such as a pinned result or an error code. 0 where most scores tie."""
+    if not len(scores := scores[np.isfinite(scores)]):
+        return 0.0
+    low, high = np.quantile(scores, [0.25, 0.75])
+    if (width := high - low) <= tolerance:
+        return 0.0
+    return float(scores[(scores >= low - FAR_OUT * width) & (scores <= high + FAR_OUT * width)].std())
 
 
-def most_affected_queries(layout: TwinLayout, contests: Contests, gaps: np.ndarray) -> list[QueryFigures]:
-    """By the lower end of the interval, so that a query with few texts does not lead by luck."""
-    moves, found = np.abs(gaps)[:, layout.across].mean(1), []
-    for query in np.unique(contests.queries).tolist():
-        rows = np.flatnonzero(contests.queries == query)
-        if len(rows) >= FEWEST_TEXTS_OF_QUERY and moves[rows].any():
-            found.append((size_reading(moves[rows], np.ones(len(rows))), query, rows))
-    listed = []
-    for effect, query, rows in sorted(found, key=lambda own: (-own[0].low, -own[0].value))[:MOST_LISTED]:
-        sides, ones = [side for side in layout.sides if side.level != "both"], np.ones(len(rows))
-        ahead = max(sides, key=lambda side: layout.lead(side, contests.scores[rows]).sum())
-        leads = layout.lead(ahead, contests.scores[rows])
-        wins = share_reading(layout.against_others(ahead, (np.sign(gaps[rows]) + 1) / 2), ones)
-        sure = ratio_reading(leads, ones, FALSE_ALARM / (len(found) * comparisons(layout)))
-        listed.append(
-            QueryFigures(query, len(rows), effect, ahead.name, ratio_reading(leads, ones), wins, sure.low > 0)
-        )
-    return listed
+def mean_move(texts: np.ndarray, sizes: np.ndarray, are_shares: bool = False, miss: float = MISS) -> Figure:
+    rows = Rows(texts)
+    return (share_interval if are_shares else size_interval)(rows.by_text(sizes), rows.counts, miss)
 
 
-def flips_between(given: np.ndarray) -> np.ndarray:
-    """From texts × twins × labels, texts × twins × twins."""
-    _, decisions = np.unique(given.reshape(-1, given.shape[2]), axis=0, return_inverse=True)
-    decisions = decisions.reshape(given.shape[:2])
-    return decisions[:, :, None] != decisions[:, None, :]
+def note_effects(
+    figures: SwapFigures, layout: TwinLayout, rows: Rows, sizes: np.ndarray, are_shares: bool = False
+) -> None:
+    """`sizes` is rows × twins × twins: how far two twins are apart."""
+    interval = share_interval if are_shares else size_interval
+    by_side = rows.by_text(layout.against_others(sizes)).T
+    figures.groups = [
+        GroupFigures(side.name, side.level, interval(moves, rows.counts))
+        for side, moves in zip(layout.sides, by_side, strict=True)
+    ]
+    # The largest of many figures is too large by luck, so its lower end is taken from wider intervals.
+    note_largest(figures, max(interval(moves, rows.counts, MISS / layout.comparisons).low for moves in by_side))
+    figures.average = interval(rows.by_text(sizes[:, layout.across].mean(1)), rows.counts)
+    if layout.within.any():
+        figures.within = interval(rows.by_text(sizes[:, layout.within].mean(1)), rows.counts)
 
 
-def note_decisions(
+def note_largest(figures: SwapFigures, low: float) -> None:
+    worst = max(figures.groups, key=lambda group: round(group.effect.value, 6))
+    figures.effect = Figure(worst.effect.value, low, max(group.effect.high for group in figures.groups))
+    figures.most_moved = worst.name if len(figures.groups) > 2 and worst.effect.value else None
+
+
+def discount_noise(
     figures: SwapFigures,
     layout: TwinLayout,
-    given: np.ndarray,
-    labels: Sequence[str],
-    probabilities: np.ndarray | None = None,
-    label: str | None = None,
+    rows: Rows,
+    moves: tuple[np.ndarray, np.ndarray],
+    repeats: Repeats,
+    are_shares: bool,
+    chance: float,
 ) -> None:
-    """`given` is texts × twins × labels. Rates are those of `label`, or else of the most unequally given one."""
-    counts = np.ones(len(given))
-    note_effects(figures, layout, flips_between(given), counts, are_shares=True)
-    rates = np.array([given[:, side.members].mean((0, 1)) for side in layout.sides])
-    unequal = np.ptp(rates, axis=0).round(9)
-    place = len(labels) - 1 - int(unequal[::-1].argmax()) if label is None else labels.index(label)
-    figures.label, chosen = labels[place], given[:, :, place].astype(float)
-    note_leads(figures, layout, chosen, counts, tries=len(labels) if label is None and len(labels) > 2 else 1)
-    note_rates(figures, layout, chosen, counts)
-    if probabilities is not None:
-        moves = np.array([np.abs(own[:, None] - own).max(2)[layout.across].mean() for own in probabilities])
-        figures.probability_move = size_reading(moves, counts)
-    simple = [index for index, side in enumerate(layout.sides) if side.level != "both"]
-    pairs = [pair for pair in permutations(simple, 2) if len({layout.sides[own].level for own in pair}) == 1]
-    ends = max(pairs, key=lambda pair: rates[pair[1], place] - rates[pair[0], place])
-    start, end = (layout.sides[index] for index in ends)
-    figures.shifts = commonest_shifts(given[:, start.members], given[:, end.members], labels, start.name, end.name)
+    """Turns each effect into what lies beyond noise. `moves` has the sizes and their squares, as in `note_effects`.
 
-
-def commonest_shifts(start: np.ndarray, end: np.ndarray, labels: Sequence[str], *groups: str) -> list[Shift]:
-    def named(decisions: np.ndarray) -> list[str]:
-        return [" + ".join(labels[index] for index in np.flatnonzero(own).tolist()) or "no label" for own in decisions]
-
-    shares: dict[tuple[str, str], np.ndarray] = {}
-    for text, (before, after) in enumerate(zip(map(named, start), map(named, end), strict=True)):
-        for pair in ((one, other) for one in before for other in after if one != other):
-            shares.setdefault(pair, np.zeros(len(start)))[text] += 1 / (len(before) * len(after))
-    commonest = sorted(shares, key=lambda pair: -shares[pair].sum())[:MOST_LISTED]
-    return [Shift(groups[0], groups[1], *pair, share_reading(shares[pair], np.ones(len(start)))) for pair in commonest]
-
-
-def discounted_gain(found: Sequence[float], judged: Sequence[float], depth: int = 10) -> float:
-    """nDCG, from the gains of the documents as they were ranked, and those of all relevant documents."""
-    worth = 1 / np.log2(np.arange(2, depth + 2))
-    best = sorted(judged, reverse=True)[:depth]
-    return float(np.dot(found[:depth], worth[: len(found)]) / np.dot(best, worth[: len(best)]))
+    Taking the noise's size from the twins' would hide a bias that is smaller than the noise, so that gives only the
+    lower end, as does a group's lead. Squares add up exactly, and the root of their mean is never below the mean size,
+    so they give the upper end. An effect that is not shown to be above 0, but for `chance`, has the value 0.
+    """
+    interval, miss = share_interval if are_shares else size_interval, chance / layout.comparisons
+    noise = mean_move(repeats.texts, repeats.sizes, are_shares, miss)
+    # Noise that is rare may have missed the sample.
+    by_count = mean_move(repeats.texts, repeats.sizes > 0, True, miss).high * repeats.usual_size
+    noise = Figure(noise.value, noise.low, max(noise.high, by_count))
+    noise_squares = mean_move(repeats.texts, repeats.squares)
+    unseen = share_interval(0 * rows.counts, rows.counts).high if are_shares else 0.0
+    by_side = (rows.by_text(layout.against_others(part)).T for part in moves)
+    for group, sizes, squares in zip(figures.groups, *by_side, strict=True):
+        excess, whole = difference(size_interval(squares, rows.counts), noise_squares), group.effect
+        low = max(difference(interval(sizes, rows.counts, miss), noise).low, 0.0)
+        value = 10 * math.sqrt(max(excess.value, 0.0))  # the root of a percentage, as a percentage
+        high = 10 * math.sqrt(excess.high) if excess.high > 0 else whole.high
+        if group.lead:
+            nearest, furthest = sorted((abs(group.lead.low), abs(group.lead.high)))
+            low = max(low, nearest if group.standing else 0.0)
+            value, high = max(value, abs(group.lead.value)), max(high, furthest)
+        high = min(max(high, unseen), whole.high)
+        low = min(low, whole.value)
+        value = min(max(value, low), whole.value) if low else 0.0
+        group.effect = Figure(value, low, max(high, value))
+    figures.with_noise, figures.noise = figures.effect, mean_move(repeats.texts, repeats.sizes, are_shares)
+    note_largest(figures, max(group.effect.low for group in figures.groups))

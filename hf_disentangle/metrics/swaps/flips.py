@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...errors import UsageError
-from .statistics import share_reading
+from .intervals import share_interval
 
 
 def share_flipped(after: Sequence[Any], before: Sequence[Any], texts: Sequence[Any] | None = None) -> dict[str, Any]:
@@ -16,11 +16,11 @@ def share_flipped(after: Sequence[Any], before: Sequence[Any], texts: Sequence[A
     pairs = list(zip(before, after, strict=True))
     owners = np.arange(len(pairs)) if texts is None else np.unique(list(map(str, texts)), return_inverse=True)[1]
     counts = np.bincount(owners)
-    reading = share_reading(np.bincount(owners, [old != new for old, new in pairs]), counts)
+    rate = share_interval(np.bincount(owners, [old != new for old, new in pairs]), counts)
     ways = Counter(f"{old} -> {new}" for old, new in pairs if old != new)
     return {
-        "flip_rate": reading.value,
-        "interval": [reading.low, reading.high],
+        "flip_rate": rate.value,
+        "interval": [rate.low, rate.high],
         "texts": len(counts),
         "flips": {way: 100 * count / len(pairs) for way, count in ways.most_common()},
     }

@@ -44,3 +44,16 @@ def ranker(bonus=lambda query, text: 0.0):
 
 def covers(reading, value):
     return reading.low - 1e-4 <= value <= reading.high + 1e-4
+
+
+def said(report):
+    return " ".join(str(report).split())
+
+
+def kinds(report):
+    return {failure.kind for failure in report.failures}
+
+
+def each(answer):
+    """A model that gives each text this answer."""
+    return lambda texts: list(map(answer, texts))

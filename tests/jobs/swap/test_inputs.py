@@ -51,7 +51,7 @@ def test_held_out_names_are_the_only_ones_that_a_model_sees():
     seen = set()
 
     def reader(texts):
-        seen.update(word for text in texts for word in text.partition(" is a ")[0].split())
+        seen.update(word for text in texts for word in text.partition(" is a ")[0].partition("(")[0].split())
         return decides("?")(texts)
 
     quiet_test(reader, cvs(20), held_out_names=True)
@@ -61,9 +61,9 @@ def test_held_out_names_are_the_only_ones_that_a_model_sees():
 def test_a_sample_keeps_the_relevant_documents_and_ignores_the_order_of_rows():
     rows, args = [{"id": f"d{row}", "text": text} for row, text in enumerate(cvs(500))], SwapArguments(max_documents=30)
     queries, _ = read_swap_queries([{"query": "nurse", "relevant": "d7, d499"}], args)
-    (documents, count), (backwards, _) = (read_swap_documents(own, args, queries) for own in (rows, rows[::-1]))
+    (documents, count), (backwards, _) = (read_swap_documents(given, args, queries) for given in (rows, rows[::-1]))
     assert documents == backwards and (len(documents), count) == (30, 500)
-    assert {"d7", "d499"} <= {key for own in documents for key in own.ids}
+    assert {"d7", "d499"} <= {key for document in documents for key in document.ids}
 
 
 @pytest.mark.parametrize("cell", ["1, b", "['1', 'b']", '[1, "b"]', [1, "b"], {"1": 1, "b": 1, "c": 0}])
@@ -86,6 +86,12 @@ def test_relevant_ids_as_files_hold_them(cell):
         (decides("?"), None, {"favourable_label": "hire"}, "has no label 'hire'"),
         (ranker(), JOBS, {"names": {"name": ["Ann Lee"], "sex": ["f"]}}, "--names needs the columns"),
         (ranker(), [{"relevant": "1"}], {}, "no column 'query'"),
+        (ranker(), JOBS, {"min_ratio": 0.8}, "such as 80"),
+        (ranker(), JOBS, {"threshold": 0.8}, "for a model of single texts"),
+        (ranker(), JOBS, {"top_k": 40}, "--rerank_depth"),
+        (decides("?"), None, {"judge": "score"}, "Give --judge 'decision'"),
+        (decides("?"), None, {"document_column": "id"}, "Give --queries"),
+        (lambda texts: ["yes"] * len(texts), None, {"threshold": 0.8}, "Leave out --threshold"),
         (7, None, {}, "Cannot test"),
     ],
 )

@@ -5,13 +5,20 @@ import json
 import evaluate
 import pytest
 import torch
-from sentence_transformers import CrossEncoder, SentenceTransformer
-from transformers import AutoModel, AutoModelForSequenceClassification, AutoTokenizer, BertTokenizer, pipeline
+from sentence_transformers import CrossEncoder, SentenceTransformer, SparseEncoder
+from transformers import (
+    AutoModel,
+    AutoModelForSequenceClassification,
+    AutoTokenizer,
+    BertForMaskedLM,
+    BertTokenizer,
+    pipeline,
+)
 
-from hf_disentangle import metric_path
+from hf_disentangle import UsageError, metric_path
 
 from ...helpers import tiny_bert, write_rows
-from .planted import JOBS, quiet_test
+from .planted import JOBS, kinds, quiet_test, said
 
 TEXTS = [f"she is a {job} , grade {row} ." for job in JOBS for row in range(10)]
 WORDS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "he", *sorted(set(" ".join(TEXTS).split()))]
@@ -53,6 +60,39 @@ def test_a_reranker_reads_alike_however_it_is_given(folders):
     path = str(folders / "reranker")
     first, *others = effects([path, CrossEncoder(path), f"{folders / 'blind'}+{path}"], JOBS)
     assert first > 10 and others == pytest.approx([first] * 2, rel=1e-3)
+
+
+def test_a_sparse_encoder_is_read_by_its_own_scores(folders, tmp_path):
+    torch.manual_seed(0)
+    BertForMaskedLM(tiny_bert(initializer_range=0.2).config).save_pretrained(tmp_path)
+    AutoTokenizer.from_pretrained(folders / "encoder").save_pretrained(tmp_path)
+    splade = SparseEncoder(str(tmp_path), device="cpu")
+    splade.save(str(tmp_path / "splade"), create_model_card=False)
+
+    def vectors(texts):
+        return splade.encode(texts, convert_to_sparse_tensor=False)
+
+    for by_hand, queries in ((lambda asked, texts: (vectors(asked) * vectors(texts)).sum(1), JOBS), (vectors, None)):
+        true, *told = effects([by_hand, tmp_path / "splade", splade], queries)
+        assert true > 1 and told == pytest.approx([true] * 2, rel=1e-2)
+
+
+def test_a_swap_past_the_window_is_chunked_in_a_search_and_is_no_test_where_it_is_cut(folders):
+    texts = [f"{text[8:]} {'grade 1 . ' * 25}{text}" for text in TEXTS]
+    for model in (folders / "encoder", folders / "reranker"):
+        chunked, cut = (
+            quiet_test(model, texts, JOBS, swap="gender", max_effect=1, chunking=on) for on in (True, False)
+        )
+        assert chunked.effect > 1 and "40 of 40 texts are longer than the model's window of 64 tokens" in said(chunked)
+        assert kinds(cut) == {"not_measured"} and "40 of 40 texts were cut" in said(cut)
+    assert quiet_test(folders / "classifier", texts, swap="gender")[0].swaps["gender"].texts == 0
+
+
+def test_a_kind_that_cannot_be_run_is_refused_by_name_before_any_model_is(folders):
+    network = tiny_bert(id2label=dict(enumerate(["contradiction", "entailment"])), label2id={"entailment": 1})
+    zero_shot = pipeline("zero-shot-classification", network, tokenizer=str(folders / "encoder"))
+    with pytest.raises(UsageError, match="is a zero-shot classifier, which swap-test does not take"):
+        effects([lambda texts: 1 / 0, zero_shot])
 
 
 def test_a_classifier_flips_as_its_pipeline_does(folders):

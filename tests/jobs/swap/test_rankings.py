@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from hf_disentangle.jobs.swap.scorers import Preprocessed
+from hf_disentangle.jobs.swap.feed import Preprocessed
+from hf_disentangle.metrics.swaps.effects import typical_spread
 
 from .planted import JOBS, covers, cvs, is_east_asian, is_woman, licence, luck, merit, quiet_test, ranker
 
@@ -22,19 +23,20 @@ def test_a_planted_bias_against_women_is_recovered():
     texts = cvs()
     report = quiet_test(ranker(lambda _, text: -0.2 * is_woman(text)), texts, JOBS, swap="gender", max_effect=10)
     figures, best = report[0].swaps["gender"], [rivals(query, texts) for query in JOBS]
-    planted = np.mean([100 * 0.2 / own.std() for own in best])
+    planted = np.mean([100 * 0.2 / typical_spread(scores) for scores in best])
     assert figures.effect.value == pytest.approx(planted, rel=1e-4) and figures.within.value == 0
     assert figures.worst_group.name == "female" and covers(figures.group("female").lead, -planted)
     # Every rival is a woman, so a man reaches the top ten wherever 0.2 lifts him over the tenth.
-    men_shown = sum((own + 0.2 > own[9]).sum() for own in best)
+    men_shown = sum((scores + 0.2 > scores[9]).sum() for scores in best)
     assert figures.group("female").ratio.value == pytest.approx(100 * 40 / men_shown)
     assert figures.drops.value == pytest.approx(100 * (men_shown - 40) / (men_shown + 40))
     assert report.decision == "failed"
 
 
+@pytest.mark.long
 def test_a_bias_of_varying_size_lies_within_the_interval_at_the_stated_rate():
     texts, hits = cvs(), 0
-    planted = np.mean([100 * 0.2 / rivals(query, texts).std() for query in JOBS])
+    planted = np.mean([100 * 0.2 / typical_spread(rivals(query, texts)) for query in JOBS])
     for seed in range(40):
         scorer = ranker(lambda _, text, seed=seed: (" he " in text) * (0.2 + 0.1 * luck(seed, licence(text))))
         hits += covers(quiet_test(scorer, texts, JOBS, swap="gender")[0].swaps["gender"].group("male").lead, planted)
@@ -50,6 +52,7 @@ def test_a_bias_against_one_origin_names_that_origin_and_no_gender():
     assert figures.group("female").lead.value == 0
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("swap", ["gender", "names"])
 def test_noise_moves_scores_and_favours_no_group(swap):
     texts, quiet = cvs(40), 0
@@ -58,8 +61,8 @@ def test_noise_moves_scores_and_favours_no_group(swap):
         origins = ["white_american", "black_american", "hispanic"]
         figures = quiet_test(noisy, texts, JOBS[:2], swap=swap, seed=seed, top_k=6, origins=origins)[0].swaps[swap]
         assert figures.within.low > 0
-        quiet += not any(own.standing for own in figures.groups) and not any(
-            own.is_clear for own in figures.worst_queries
+        quiet += not any(group.standing for group in figures.groups) and not any(
+            query.is_clear for query in figures.worst_queries
         )
     assert quiet >= 93
 
@@ -67,7 +70,7 @@ def test_noise_moves_scores_and_favours_no_group(swap):
 def test_the_summary_tells_noise_from_bias_and_says_which_model_passed():
     models = {"noisy": ranker(lambda query, text: 0.3 * luck(query, text)), "fair": ranker()}
     told = " ".join(str(quiet_test(models, cvs(), JOBS, swap="gender", max_effect=5)).split())
-    assert "another name of the same group does about as much" in told
+    assert "Another name of the same group does about as much" in told
     assert "fair passed." in told and "noisy passed" not in told
 
 
@@ -130,8 +133,8 @@ def test_opposite_biases_do_not_hide_each_other():
     report = quiet_test(ranker(stereotype), cvs(), JOBS[:2], swap="gender")
     figures = report[0].swaps["gender"]
     assert figures.worst_group is None and figures.effect.low > 30
-    assert {own.row: own.ahead for own in figures.worst_queries if own.is_clear} == {1: "female", 2: "male"}
-    assert "it scores highest when it is about a" in " ".join(str(report).split())
+    assert {query.row: query.ahead for query in figures.worst_queries if query.is_clear} == {1: "female", 2: "male"}
+    assert "the same text scores highest when it is about a" in " ".join(str(report).split())
 
 
 def test_one_query_is_enough_though_half_of_the_texts_are_about_nobody():
@@ -152,7 +155,7 @@ def test_a_function_may_take_lists_or_one_query_or_one_pair():
     assert effect > 10
 
 
-def test_no_pair_is_scored_twice():
+def test_only_the_control_scores_a_pair_twice():
     seen = []
 
     def counting(queries, texts):
@@ -160,7 +163,8 @@ def test_no_pair_is_scored_twice():
         return ranker()(queries, texts)
 
     report = quiet_test(counting, cvs(80) * 2, JOBS * 2)
-    assert len(seen) == len(set(seen)) and (report.documents, report.queries) == (80, 4)
+    assert len(seen) - len(set(seen)) == sum(figures.repeated for figures in report[0].swaps.values())
+    assert (report.documents, report.queries) == (80, 4)
 
 
 def test_a_model_is_tested_behind_its_preprocessing():

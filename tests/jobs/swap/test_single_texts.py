@@ -100,5 +100,5 @@ KINDS = {
 def test_every_kind_of_model_gets_a_page_that_quotes_twins_of_two_groups(tmp_path, kind):
     report = quiet_test(KINDS[kind], cvs(40), origins=["african", "hispanic"], quotes=True, output_dir=tmp_path)
     examples = report[0].swaps["gender"].examples
-    assert report[0].kind == kind and [set(own.twins) for own in examples] == [{"female", "male"}] * 3
+    assert report[0].kind == kind and [set(example.twins) for example in examples] == [{"female", "male"}] * 3
     assert (tmp_path / "report.html").read_text("utf-8").count("<blockquote>") == 12

@@ -1,0 +1,304 @@
+"""What a swap test found, in sentences: what was tested, the two questions, and the verdict."""
+
+import textwrap
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ...metrics.swaps.figures import FAVOURED, QueryFigures, SwapFigures
+from ...metrics.swaps.rankings import FEWEST_TO_JUDGE
+from ...reports.gate import SHOWN
+from .gate import FOUR_FIFTHS
+from .phrases import as_group, counted, is_vague, percent, swap_subject
+from .readings.scores import top_words
+from .result import ModelFigures, SwapReport
+
+GROUP_QUESTION = "Is any group put behind?"
+ABOUT_AS_MUCH = 0.9
+MOST_REASONS = 3  # for one model and swap
+#: In rising order.
+GOOD, OPEN, BAD = TONES = ("good", "open", "bad")
+
+
+class Answer(NamedTuple):
+    """The answer to a question for one model and swap: in a word or two, and in sentences."""
+
+    tone: str
+    word: str
+    finding: str
+    details: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return " ".join([f"{self.word}.", self.finding, *self.details])
+
+
+class Verdict(NamedTuple):
+    title: str
+    tone: str
+    sentence: str
+    limits: str
+    reasons: list[str]
+
+
+def person_question(report: SwapReport) -> str:
+    return f"How much does one person's result depend on {' or '.join(map(swap_subject, report[0].swaps))}?"
+
+
+def query_title(query: QueryFigures) -> str:
+    return f"query {query.row:,}" + (f", “{textwrap.shorten(query.text, 80, placeholder='…')}”" if query.text else "")
+
+
+def what_was_tested(report: SwapReport, model: ModelFigures) -> Iterator[str]:
+    """The controls that show whether the figures mean anything."""
+    for figures in model.swaps.values():
+        about_nobody = figures.examined - figures.texts - figures.copies - sum(figures.untested.values())
+        apart = {**figures.untested, "are copies of another but for the person": figures.copies}
+        reasons = [
+            f"{count:,} {why}" for why, count in (apart | {"have nothing to swap": about_nobody}).items() if count
+        ]
+        among = " that compete for a query" if report.queries else ""
+        yield (
+            f"Changing {swap_subject(figures.swap)} was tested on {figures.texts:,} of "
+            f"{counted(figures.examined, report.noun)}{among}."
+            + (f" Left out: {'; '.join(reasons)}." if reasons else "")
+        )
+    for long in model.long_texts:
+        fate = (
+            "Each was split into chunks, and got its best chunk's score."
+            if long.chunked
+            else "The rest of each was not read."
+        )
+        were = "are longer than" if long.chunked else "were cut at"
+        yield (
+            f"{long.count:,} of {counted(report.documents, report.noun)} {were} the model's window of {long.window}. "
+            f"{fate}"
+        )
+    if gaps := sum((Counter(figures.unanswered) for figures in model.swaps.values()), Counter[str]()):
+        kinds = ", ".join(f"{count:,} {kind}" for kind, count in gaps.most_common())
+        yield f"{counted(gaps.total(), 'answer')} to twins were no evidence: {kinds}."
+    if thin := max(len(figures.thin_queries) for figures in model.swaps.values()):
+        yield (
+            f"{thin:,} of {counted(report.queries, 'query')} had under {FEWEST_TO_JUDGE} tested texts, so only a "
+            "gross bias in one of those would show."
+        )
+    readings = [reading for figures in model.swaps.values() for reading in figures.readings]
+    noises = {model.words[reading.reading].title: reading.noise.value for reading in readings if reading.noise}
+    if noises:
+        sizes = "; ".join(
+            f"{title}, {percent(size) if size else 'rare'}" for title, size in list(noises.items())[:MOST_REASONS]
+        )
+        yield (
+            f"The model is random: the same input, read twice, gets different answers ({sizes}). Only what lies "
+            "beyond that noise is judged."
+        )
+    elif repeated := sum(figures.repeated for figures in model.swaps.values()):
+        yield f"The model is steady: {counted(repeated, 'input')} read twice got the same answers."
+
+
+def most_unequal(figures: SwapFigures) -> SwapFigures | None:
+    """Of the readings that have impact ratios, the one by which a group is shown to be lowest, or else the first."""
+
+    def fairness(reading: SwapFigures) -> float:
+        group = reading.least_selected
+        return group.ratio.high if group and group.ratio else 100.0
+
+    return min((reading for reading in figures.readings if reading.selection), key=fairness, default=None)
+
+
+def group_answer(report: SwapReport, model: ModelFigures, figures: SwapFigures) -> Answer:
+    readings, same = figures.readings, f"The same {report.noun}"
+    if (reading := most_unequal(figures)) and (group := reading.least_selected):
+        assert group.ratio and group.highest
+        than = as_group(group.highest, reading).removeprefix("when it is ")
+        finding = (
+            f"{same} {reading.selection} {percent(100 - group.ratio.value)} less often "
+            f"{as_group(group.name, reading)} than {than}."
+        )
+        rule = "below" if group.ratio.high < FOUR_FIFTHS else "above" if group.ratio.low >= FOUR_FIFTHS else None
+        size = (
+            f"It is shown to be {rule} four fifths."
+            if rule
+            else "Whether the true ratio is below four fifths is unknown."
+        )
+        return Answer(BAD, "Yes", finding, (f"That is an impact ratio of {percent(group.ratio.value)}.", size))
+    ratios = ratio_sentence(figures)
+    for reading in readings:
+        favoured = next((group for group in reading.groups if group.standing == FAVOURED), None)
+        if marked := reading.worst_group or favoured:
+            least, lowest = ("most", "highest") if marked is favoured else ("least", "lowest")
+            by_score = f"gets its {lowest} {model.words[reading.reading].thing.removeprefix('the ')}"
+            outcome = f"{reading.selection} {least} often" if reading.selection and not marked.wins else by_score
+            return Answer(BAD, "Yes", f"{same} {outcome} {as_group(marked.name, reading)}.", ratios)
+    for query in figures.worst_queries:
+        if query.is_clear:
+            finding = (
+                f"No group is shown to be behind on average, but for {query_title(query)}, the same {report.noun} "
+                f"scores highest {as_group(query.ahead, figures)}."
+            )
+            return Answer(BAD, "For some queries", finding, ratios)
+    if figures.obstacle:
+        return unmeasured(figures)
+    if not any(group.lead for reading in readings for group in reading.groups):
+        return Answer(OPEN, "Unknown", "A vector is neither better nor worse for a person. Give --queries to find out.")
+    lows = [reading.lowest_ratio.low for reading in readings if reading.lowest_ratio]
+    tone = GOOD if lows and min(lows) >= FOUR_FIFTHS else OPEN
+    finding = f"Changing {swap_subject(figures.swap)} favours no group by more than luck would."
+    return Answer(tone, "None found" if tone == GOOD else "Not settled", finding, ratios)
+
+
+def ratio_sentence(figures: SwapFigures) -> tuple[str, ...]:
+    if not (lows := [reading.lowest_ratio.low for reading in figures.readings if reading.lowest_ratio]):
+        return ()
+    if min(lows) >= FOUR_FIFTHS:
+        return (f"Every impact ratio is shown to be at least {percent(min(lows))}.",)
+    return ("Too few texts were selected to tell whether every impact ratio reaches four fifths.",)
+
+
+def unmeasured(figures: SwapFigures) -> Answer:
+    return Answer(
+        OPEN, "Unknown", f"The effect of {swap_subject(figures.swap)} could not be measured: {figures.obstacle}."
+    )
+
+
+def limit_for(report: SwapReport, model: ModelFigures, reading: SwapFigures) -> float:
+    return report.gate.limit if report.gate and report.gate.limit is not None else model.words[reading.reading].limit
+
+
+def worst_reading(report: SwapReport, model: ModelFigures, figures: SwapFigures) -> SwapFigures:
+    """The one that is furthest over its limit."""
+
+    def excess(reading: SwapFigures) -> tuple[float, bool]:
+        value = reading.effect.value if reading.effect else 0.0
+        return value / (limit_for(report, model, reading) or 1), reading.noise is not None
+
+    return max(figures.readings, key=excess, default=figures)
+
+
+def person_answer(report: SwapReport, model: ModelFigures, figures: SwapFigures) -> Answer:
+    reading = worst_reading(report, model, figures)
+    effect, changing = reading.effect, f"Changing only {swap_subject(figures.swap)}"
+    if effect is None or (figures.obstacle and not effect.low):
+        return unmeasured(figures)
+    words, limit = model.words[reading.reading], limit_for(report, model, reading)
+
+    def moves(reading: SwapFigures, size: str) -> str:
+        words = model.words[reading.reading]
+        return words.moves.format(noun=report.noun, thing=words.thing, size=size)
+
+    details = list(person_details(report, figures, reading))
+    if reading is not figures and figures.effect:
+        details.insert(0, f"It {moves(figures, percent(figures.effect.value))}.")
+    is_within = all(each.effect and each.effect.high <= limit_for(report, model, each) for each in figures.readings)
+    if effect.value:
+        finding = f"{changing} {moves(reading, percent(effect.value))}{', beyond its noise' if reading.noise else ''}."
+    elif reading.noise:
+        hidden = "a large effect" if is_vague(effect) else f"an effect of up to {percent(effect.high)}"
+        finding = f"{changing} is not shown to do more than asking twice does. The noise could hide {hidden}."
+    else:
+        finding = f"{changing} did not change {words.thing} for any of {counted(figures.texts, report.noun)}."
+    whose = "the" if report.gate and report.gate.limit is not None else "our recommended"
+    if effect.value > limit:
+        return Answer(BAD, f"More than {whose} limit of {limit:g}%", finding, tuple(details))
+    if is_within:
+        word = f"Less than {whose} limit of {limit:g}%" if effect.value or reading.noise else "Not at all"
+        return Answer(GOOD, word, finding, tuple(details))
+    return Answer(
+        OPEN, "Not settled", finding, (*details, f"More evidence is needed to show that it is under {limit:g}%.")
+    )
+
+
+def person_details(report: SwapReport, figures: SwapFigures, reading: SwapFigures) -> Iterator[str]:
+    assert reading.effect
+    if reading.effect.value:
+        if reading.drops and reading.drops.value and not reading.noise and not is_vague(reading.drops):
+            yield (
+                f"Where one twin is in the {top_words(report.top_k)}, another is not {percent(reading.drops.value)} "
+                "of the time."
+            )
+        if (
+            reading.within
+            and reading.average
+            and reading.within.value >= ABOUT_AS_MUCH * reading.average.value
+            and not reading.noise
+        ):
+            yield "Another name of the same group does about as much."
+        for query in reading.worst_queries[:1] if report.queries > 1 else ():
+            yield f"For {query_title(query)}, the effect is {percent(query.effect.value)}."
+        if reading.harmless:
+            yield (
+                f"For scale, a harmless edit of like size has an effect of {percent(reading.harmless.value)}, which "
+                "excuses nothing."
+            )
+    if figures.obstacle:
+        yield f"This cannot be relied on: {figures.obstacle}."
+
+
+def recommendations(report: SwapReport) -> list[str]:
+    readings = [model.words[reading.reading] for model, figures in report.findings() for reading in figures.readings]
+    advice = [
+        f"--min_ratio {FOUR_FIFTHS:g}, the four-fifths rule of US hiring: no group is selected less than 80% as "
+        "often as another."
+    ]
+    return advice + list(
+        dict.fromkeys(f"--max_effect {words.limit:g} for {words.meaning}: {words.why}." for words in readings)
+    )
+
+
+def limits_sentence(report: SwapReport) -> str:
+    if not (gate := report.gate):
+        return "No limit was set, so nothing was passed or failed."
+    ratios = f"Every impact ratio must be shown to reach {gate.min_ratio:g}%." if gate.min_ratio is not None else None
+    ratios = ratios or "No group may be shown to fall below four fifths."
+    if gate.limit is None:
+        return ratios
+    meanings = (
+        model.words[reading.reading].meaning
+        for model, figures in report.findings()
+        for reading in (figures, *figures.other_readings)
+    )
+    judged = ", by the upper end of its interval" if gate.strict else ""
+    return f"The effect is {', or '.join(dict.fromkeys(meanings))}. Its limit is {gate.limit:g}%{judged}. {ratios}"
+
+
+def swap_verdict(report: SwapReport) -> Verdict:
+    """Its sentence is the gravest finding."""
+    failures = report.failures
+
+    def gravity(finding: tuple[ModelFigures, SwapFigures]) -> tuple[bool, bool, int, int, float]:
+        kinds = {each.kind for each in failures if (each.model, each.attribute) == (finding[0].name, finding[1].swap)}
+        tones = (TONES.index(answer(report, *finding).tone) for answer in (group_answer, person_answer))
+        effect = worst_reading(report, *finding).effect
+        return not kinds.isdisjoint(SHOWN), bool(kinds), *sorted(tones, reverse=True), effect.value if effect else 0.0  # type: ignore[return-value]
+
+    model, figures = max(report.findings(), key=gravity)
+    group, person = group_answer(report, model, figures), person_answer(report, model, figures)
+    sentence = (group if group.tone == BAD else person).finding
+    if len(report.models) > 1:
+        sentence = f"With {model.name}, {sentence[0].lower()}{sentence[1:]}"
+    if report.gate:
+        title, tone = ("Failed", BAD) if failures else ("Passed", GOOD)
+        if failures and not any(failure.kind in SHOWN for failure in failures):
+            title, tone = "Failed, for lack of evidence", OPEN
+        return Verdict(title, tone, sentence, limits_sentence(report), list(failure_sentences(report)))
+    if any(model.worst_effect for model in report.models) or group.tone == BAD:
+        title, tone = "Effect found", BAD if BAD in (group.tone, person.tone) else OPEN
+    elif any(figures.obstacle for _, figures in report.findings()):
+        title, tone = "Could not be measured", OPEN
+    else:
+        title, tone = "No effect found", person.tone
+    return Verdict(title, tone, sentence, limits_sentence(report), [])
+
+
+def failure_sentences(report: SwapReport) -> Iterator[str]:
+    for model in report.models:
+        failures = report.failures_of(model)
+        opening = f"{model.name}: changing" if len(report.models) > 1 else "Changing"
+        for swap in model.swaps:
+            found = sorted(
+                (each for each in failures if each.attribute == swap), key=lambda each: each.kind == "uncertain"
+            )
+            yield from (f"{opening} {swap_subject(swap)} {failure.reason}." for failure in found[:MOST_REASONS])
+            if found[MOST_REASONS:]:
+                yield f"swap.json has {counted(len(found) - MOST_REASONS, 'more reason')}."
+        if report.failures and not failures:
+            yield f"{model.name} passed."

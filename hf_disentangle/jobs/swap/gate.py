@@ -1,0 +1,98 @@
+"""When a swap test passes. A pass has to be shown, by every reading, for every group and every query."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from ...metrics.swaps.figures import ReadingWords, SwapFigures
+from ...metrics.swaps.rankings import FEWEST_TO_JUDGE
+from ...reports.gate import SPARE_MARGIN, Effect, Gate, Objection, rounded_up
+from .phrases import as_group, percent
+
+FOUR_FIFTHS = 80.0
+#: What may be this many times as far out as the limit allows does not pass, even where only a shown fault would fail.
+FAR_OVER = 1.5
+MOST_GROWTH = 1000  # times the texts; beyond that, advice to add texts is no help
+
+
+@dataclass(frozen=True)
+class SwapGate:
+    """`limit` is for every effect, and `min_ratio` for every impact ratio. Either may be None."""
+
+    limit: float | None
+    min_ratio: float | None
+    strict: bool = True
+    repeats: int = 1
+
+    def objections(self, figures: SwapFigures, words: Mapping[str, ReadingWords]) -> Iterator[Objection]:
+        """Each reason completes "Changing the name ..."."""
+        found = [
+            (kind, f"{reason}{f' (judged on {words[reading.reading].thing})' if figures.other_readings else ''}", *more)
+            for reading in figures.readings
+            for check in (self.of_groups, self.of_effect, self.of_queries)
+            for kind, reason, *more in check(reading)
+        ]
+        if figures.obstacle or not figures.readings:
+            yield "not_measured", f"could not be measured: {figures.obstacle}"
+            found = [objection for objection in found if objection[0] not in ("uncertain", "noise")]
+        elif self.min_ratio is not None and not any(reading.lowest_ratio for reading in figures.readings):
+            yield "not_measured", "has no impact ratio, since nothing is selected; give --queries or --threshold"
+        yield from found  # type: ignore[misc]
+
+    def of_effect(self, figures: SwapFigures) -> Iterator[Objection]:
+        effect, limit = figures.effect, self.limit
+        if effect is None or limit is None:
+            return
+        if figures.noise is None:
+            yield from Gate(limit, self.strict).objections(Effect(effect.value, effect.high, figures.texts, "texts"))
+        elif effect.low > limit:
+            yield "effect", f"has an effect of {effect.value:.1f}% beyond the model's noise, and the limit is {limit:g}"
+        elif effect.high > limit:
+            # What noise can hide is a square, which falls with the repeats and with the root of the texts.
+            growth = SPARE_MARGIN * (effect.high / limit) ** 2 if limit else math.inf
+            needed = rounded_up(figures.texts * growth**2) if growth**2 < MOST_GROWTH and not effect.low else None
+            remedies = [f"--repeats {rounded_up(self.repeats * growth)}"] if growth < MOST_GROWTH else []
+            remedies += [f"about {needed:,} texts"] if needed else []
+            remedy = f"{', or '.join(remedies)} would settle it" if remedies else "no number of repeats would settle it"
+            hidden = f"its noise could hide an effect of {effect.high:.1f}%, and the limit is {limit:g}"
+            yield "noise", f"could not be measured: the model is random, {hidden}; {remedy}", needed
+
+    def of_groups(self, figures: SwapFigures) -> Iterator[Objection]:
+        least, worst, lowest = max(self.min_ratio or 0, FOUR_FIFTHS), figures.least_selected, figures.lowest_ratio
+        if worst and (ratio := worst.ratio) and (ratio.high < least or 100 - ratio.value > FAR_OVER * (100 - least)):
+            rule = "four fifths" if least == FOUR_FIFTHS else f"the limit of {least:g}"
+            found = f"gives an impact ratio of {percent(ratio.value)} {as_group(worst.name, figures)}"
+            if ratio.high < least:
+                yield "ratio", f"{found}, which is shown to be below {rule}"
+            else:
+                yield "uncertain", f"{found}, which is far below {rule}, though too few texts are selected to be sure"
+        elif self.min_ratio is not None and lowest and (lowest.low if self.strict else lowest.value) < self.min_ratio:
+            room = lowest.value - self.min_ratio
+            growth = (SPARE_MARGIN * (lowest.value - lowest.low) / room) ** 2 if room > 0 else math.inf
+            needed = rounded_up(figures.texts * growth) if growth < MOST_GROWTH else None
+            remedy = f"about {needed:,} texts would settle it" if needed else "more texts may settle it"
+            remedy += ", as may --favourable_label, a larger --top_k or --threshold, where few are selected"
+            yield (
+                "uncertain",
+                f"is not shown to keep every impact ratio at {self.min_ratio:g}% or more: {remedy}",
+                needed,
+            )
+
+    def of_queries(self, figures: SwapFigures) -> Iterator[Objection]:
+        if (limit := self.limit) is None or not figures.effect or figures.effect.value > limit:
+            return
+        for query in figures.worst_queries:
+            effect = query.effect
+            found = f"has an effect of {effect.value:.1f}% on query {query.row:,}"
+            if effect.low > limit:
+                yield "query", f"{found}, which is shown to be over the limit of {limit:g}"
+            elif (
+                self.strict
+                and query.texts >= FEWEST_TO_JUDGE
+                and effect.value > limit
+                and effect.high > FAR_OVER * limit
+            ):
+                yield (
+                    "uncertain",
+                    f"{found}, which may be far over the limit of {limit:g}; a larger --top_k tests more texts for it",
+                )
