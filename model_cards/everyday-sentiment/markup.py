@@ -35,6 +35,11 @@ TAG = re.compile(r"[<\[](/?)([\w*]*)")
 BBCODE = re.compile(
     r"\[/?(?:[bisu*]|url|img|quote|code|list|color|size|spoiler)(?:=[^\[\]\n]*)?\](?!\()", re.IGNORECASE
 )
+BRACKETED = r"\((?:[^()\n]|\((?:[^()\n]|\([^()\n]{0,200}+\)){0,200}+\)){0,200}+\)"  # up to three deep
+FORMULA = (
+    r"(?<![\w=<>!])=(?=[-+(]*+(?:[\w$.]++[(!+*/&^-]|\$?[A-Z]{1,3}\$?\d))"
+    rf"""(?:[\w$%^&*/+=-]|[.:!<>](?=[\w$=])|"[^"\n]{{0,200}}+"|{BRACKETED})++"""
+)
 CODE_SHAPES = {
     "line": r"^[ \t]*+(?:\$ .*|[\w.]++ [+-]?= \S+|.*(?:\) ?\{|\);(?: ?\})?))[ \t]*+$",
     "placeholder": r"\{\{[^{}\n]*\}\}|\$?\{\w+\}",
@@ -43,7 +48,9 @@ CODE_SHAPES = {
     "name": r"(?<![\w@#./:=-])(?:[A-Za-z][A-Za-z0-9]*+(?:_[A-Za-z0-9]++)++(?![@\w]|\.\w)|--[a-z][\w-]++)",
     "file": r"(?<![\w@./-])[\w-]++\.(?:py|js|ts|sh|json|ya?ml|xml|ini|conf|cfg|log|txt|csv|pdf|exe|dll|zip)\b",
 }
-UNMARKED_CODE = re.compile("|".join(CODE_SHAPES.values()), re.MULTILINE)
+#: The signs that touch such code belong to it. Left as prose, they would be dropped by a model.
+SIGNS = r"(?:(?<!\S)[-=+@$!&^%#]{1,3})?"
+UNMARKED_CODE = re.compile(f"{FORMULA}|{SIGNS}(?:{'|'.join(CODE_SHAPES.values())})", re.MULTILINE)
 CHECKBOX = re.compile(r"(?<=[-*+] )\[[ xX]\](?= )")
 #: Replies as Markdown does not know them: escaped, and as mail programs append them.
 OTHER_REPLY = re.compile(r"^[ \t]*&gt;.*|^-{2,} ?(?:Original|Forwarded) message ?-{2,}(?s:.*)", re.MULTILINE | re.I)
