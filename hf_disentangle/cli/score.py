@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from pathlib import Path
 
 from ..files.json_file import write_json
 from ..jobs.style.score_files import ScoreSettings, score_files
@@ -10,7 +11,7 @@ from .settings import parse_settings
 
 def run(arguments: Sequence[str]) -> None:
     args = parse_settings("score", ScoreSettings, arguments)
-    for path in args.rewrites:
+    for path in (*args.rewrites, *filter(Path.is_file, [Path(args.dataset)])):
         check_input_and_output(path, args.output)
 
     scores = score_files(args)

@@ -1,6 +1,5 @@
 """Files of anyone's rewrites, matched with the rows of the split that they rewrite."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,10 +10,8 @@ from ...data.files import read_column
 from ...data.labels import LabelSet, next_style, text_of
 from ...data.sources import Reader, open_dataset
 from ...data.table import load_table
-from ...errors import UsageError
+from ...errors import UsageError, listed
 from ...options import REQUIRED, allow_one, option, positional
-
-logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,7 +38,7 @@ class SplitSettings:
 class RewriteFileSettings(SplitSettings):
     rewrites: Sequence[Path] = positional("REWRITES", "Text files or tables, with a rewrite for each row of the split.")
     rewrites_column: str = option("text", "The column to read when the rewrites are a table.")
-    to: str | None = option(None, "The target. (default: the next, or opposite, style of each row)", metavar="LABEL")
+    to: str | None = option(None, "The target. (default: the other of two styles)", metavar="LABEL")
     to_column: str | None = option(None, "A column with each row's target.")
 
     def __post_init__(self) -> None:
@@ -84,5 +81,7 @@ class RewriteFiles:
         if settings.to is not None or settings.to_column:
             return ids
         if len(values) > 2:
-            logger.warning(f"Taking each target to be the style after the row's own, in the order {', '.join(values)}.")
+            raise UsageError(
+                f"With the styles {listed(values)}, no target is implied. Name it with --to or --to_column."
+            )
         return [next_style(own, len(values)) for own in ids]

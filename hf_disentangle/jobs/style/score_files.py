@@ -1,26 +1,28 @@
 """`score`: anyone's rewrites, beside copying the input."""
 
-import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from ...data.files import read_lines
+import numpy as np
+
 from ...data.labels import LabelSet
 from ...data.pairs import pair_cells, references_in
 from ...data.table import load_table
-from ...errors import UsageError
+from ...data.text_files import read_lines
+from ...errors import UsageError, listed
 from ...metrics import content
 from ...metrics.fluency import DEFAULT_LANGUAGE_MODEL, FluencyModel
 from ...metrics.style import PretrainedClassifier, default_classifier
 from ...metrics.words import words
 from ...models.sentences import NEEDLESS_SPACE
 from ...options import Count, option
-from .result import RewriteScores
+from .result import Bleu, RewriteScores
 from .rewrite_files import RewriteFiles, RewriteFileSettings
 from .scores import MOST_JUDGE_ROWS, RewriteScorer
 
-logger = logging.getLogger(__name__)
+FOLDS = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,8 +44,6 @@ def score_files(args: ScoreSettings) -> dict[str, RewriteScores]:
         raise UsageError("Give --attribute_column for texts with their styles, or --references_column for pairs.")
     files = RewriteFiles(args)
     corpus_split = "train" if "train" in files.splits else files.split
-    if corpus_split == files.split:
-        logger.warning("There is no separate train split, so the judges learn from the rows that they score.")
     texts, labels, targets = (labelled_texts if args.attribute_column else paired_texts)(files, args, corpus_split)
     sources, systems = files.sources, files.systems
     references = list(map(references_in, files.cells[args.references_column])) if args.references_column else None
@@ -53,10 +53,46 @@ def score_files(args: ScoreSettings) -> dict[str, RewriteScores]:
         references = references and list(map(normalized, references))
     systems = {"(input copied)": sources, **systems}
 
-    language_model = None if args.language_model == "none" else FluencyModel(args.language_model, args.device)
-    if language_model and args.fine_tune_steps:
-        language_model.fine_tune(texts, args.fine_tune_steps, args.seed)
-    scorer = RewriteScorer(
+    # The judges never learn from a row that they score. Without other rows, each part is judged by the others'.
+    parts = folds_of(sources, targets, args.seed) if corpus_split == files.split else [list(range(len(sources)))]
+    keys, scorers, language_model = normalized(texts), [], None
+    for rows in parts:
+        scored = {
+            *normalized([text for row in rows for text in (sources[row], *(references[row] if references else ()))])
+        }
+        kept = [place for place, key in enumerate(keys) if key not in scored]
+        corpus, styles = [texts[place] for place in kept], [labels[place] for place in kept]
+        learns = args.classifier == "fasttext" or not (args.word_vectors and args.attribute_words)
+        if learns and (missing := set(labels) - set(styles)):
+            raise UsageError(
+                f"The judges have no text of {listed(sorted(missing))} to learn from, but for those that they score. "
+                "Give more rows, or a train split of other texts."
+            )
+        if args.language_model != "none" and (args.fine_tune_steps or not language_model):
+            language_model = FluencyModel(args.language_model, args.device)
+            if args.fine_tune_steps:
+                language_model.fine_tune(corpus, args.fine_tune_steps, args.seed)
+        scorers.append((rows, scorer_from(corpus, styles, systems, language_model, args)))
+    return {name: scored_in_parts(scorers, system, sources, targets, references) for name, system in systems.items()}
+
+
+def folds_of(sources: Sequence[str], targets: Sequence[str], seed: int) -> list[list[int]]:
+    """Row numbers. Each target is spread over the folds, and a text that repeats stays in one."""
+    keys = normalized(sources)
+    shuffled = sorted(np.random.default_rng(seed).permutation(len(keys)).tolist(), key=targets.__getitem__)
+    fold_of = {key: place % FOLDS for place, key in enumerate(dict.fromkeys(keys[row] for row in shuffled))}
+    folds = [[row for row, key in enumerate(keys) if fold_of[key] == fold] for fold in range(FOLDS)]
+    return list(filter(None, folds))
+
+
+def scorer_from(
+    texts: list[str],
+    labels: list[str],
+    systems: dict[str, list[str]],
+    language_model: FluencyModel | None,
+    args: ScoreSettings,
+) -> RewriteScorer:
+    return RewriteScorer(
         default_classifier(texts, labels, args.seed)
         if args.classifier == "fasttext"
         else PretrainedClassifier(args.classifier, args.device),
@@ -68,7 +104,31 @@ def score_files(args: ScoreSettings) -> dict[str, RewriteScores]:
         else content.learn_attribute_words(texts, labels),
         language_model,
     )
-    return {name: scorer.score(system, sources, targets, references) for name, system in systems.items()}
+
+
+def scored_in_parts(
+    scorers: Sequence[tuple[list[int], RewriteScorer]],
+    rewrites: list[str],
+    sources: list[str],
+    targets: list[str],
+    references: list[list[str]] | None,
+) -> RewriteScores:
+    """BLEU is no mean over rows, and needs no judge, so it is taken over all of them."""
+    parts = [
+        (scorer.score(*([column[row] for row in rows] for column in (rewrites, sources, targets))), len(rows))
+        for rows, scorer in scorers
+    ]
+
+    def mean(name: str) -> Any:
+        known = [(value, size) for scores, size in parts if (value := getattr(scores, name)) is not None]
+        return sum(value * size for value, size in known) / sum(size for _, size in known) if known else None
+
+    return replace(
+        parts[0][0],
+        content_bleu=Bleu(*content.content_bleu(rewrites, sources)),
+        reference_bleu=None if references is None else Bleu(*content.content_bleu(rewrites, references)),
+        **{name: mean(name) for name in ("style_accuracy", "content_cosine", "log_perplexity", "unchanged")},
+    )
 
 
 def labelled_texts(files: RewriteFiles, args: ScoreSettings, split: str) -> tuple[list[str], list[str], list[str]]:

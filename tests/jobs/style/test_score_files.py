@@ -33,3 +33,18 @@ def test_anyones_rewrites_are_scored_beside_copying(score, tmp_path):
 def test_mistakes_are_named(score, bert_folder):
     assert "has 1 rows, but the test split has 2" in score("one\n").err
     assert "Use one of: 'food'" in score("a\nb\n", "--classifier", bert_folder).err
+
+
+def test_the_judges_do_not_learn_from_the_rows_that_they_score(cli, tmp_path):
+    """No word tells a row's style, so only a judge that has seen the row can do better than chance."""
+    rows = [{"text": f"the a{row} b{row} c{row}", "style": "ab"[row % 2]} for row in range(200)]
+    (tmp_path / "rows.json").write_text(json.dumps(rows))
+    flags = ["--dataset", tmp_path / "rows.json", "--attribute_column", "style", "--language_model", "none"]
+    assert cli("score", tmp_path / "rows.json", *flags, "--output", tmp_path / "scores").status == 0
+    assert 35 < json.loads((tmp_path / "scores").read_text())["(input copied)"]["style_accuracy"] < 65
+
+
+def test_the_targets_among_three_styles_are_not_guessed(cli, tmp_path):
+    (tmp_path / "rows.csv").write_text("text,style\n" + "".join(f"row {row},{'abc'[row % 3]}\n" for row in range(30)))
+    refused = cli("score", tmp_path / "rows.csv", "--dataset", tmp_path / "rows.csv", "--attribute_column", "style")
+    assert refused.status == 2 and "--to or --to_column" in refused.err
