@@ -1,6 +1,6 @@
 """The one way to push: a model's own files, in place of the model that the repository held.
 
-The stock push uploads the whole output folder, with any data that lies in it, and leaves an earlier model's files.
+`Trainer` uploads all of the output folder, with any data that lies in it, and leaves an earlier model's files.
 """
 
 import json
@@ -8,7 +8,7 @@ import logging
 import shlex
 import shutil
 from collections.abc import Callable
-from fnmatch import filter as matching
+from glob import escape
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,8 +18,11 @@ from transformers.dynamic_module_utils import get_relative_import_files
 from ..errors import RunStopped, UsageError, whole_message
 from ..files import model_files
 from ..files.atomic import TEMPORARY_PREFIX
+from ..files.folders import MODEL
 from ..files.model_files import CARD_FILE, PICKLED_ARGUMENTS_FILE, files_in
+from ..files.record import RECORD_FILE, Written, recorded_files, sha256_of, write_record
 from ..pretrained.adapter_folder import backbone_named_in
+from .repository import Repository
 
 logger = logging.getLogger(__name__)
 
@@ -29,25 +32,29 @@ def require_token(token: str | None) -> None:
         raise UsageError("Pushing to the Hub needs a token with write access. Run `hf auth login`, or set HF_TOKEN.")
 
 
-def create_repo(name: str, token: str | None, private: bool | None) -> str:
-    """A new repository is private unless `private` is false. Call it before a long run, which may then fail early."""
+def create_repo(name: str, token: str | None, private: bool | None, revision: str | None = None) -> str:
+    """Refuses a public repository unless `private` is false, and one with weights that we did not push.
+
+    Call it before a long run, which may then fail early.
+    """
     require_token(token)
     try:
         api = HfApi(token=token)
         repo_id = api.create_repo(name, private=private is not False, exist_ok=True).repo_id
-        # `private` is ignored for a repository that exists.
-        is_exposed = private is not False and api.repo_info(repo_id).private is False
+        if private is not False and api.repo_info(repo_id).private is False:  # it existed, so `private` was ignored
+            raise UsageError(
+                f"{repo_id} exists and is public, so nothing was sent. To publish there, give --hub_private_repo "
+                "false. Or make it private on the Hub, or name another --hub_model_id."
+            )
+        with TemporaryDirectory() as scratch:
+            repository = Repository(api, repo_id, revision, scratch)
+            repository.refuse({name for name in repository.weights() if not repository.is_ours(name)})
+    except UsageError:
+        raise
     except Exception as error:  # the Hub's client and its transport share no base class
         raise UsageError(
             f"Cannot create {name} on the Hub: {whole_message(error)} Check --hub_model_id, your token and the network."
         ) from error
-    if is_exposed and private:
-        raise UsageError(
-            f"{repo_id} exists and is public, so nothing was sent. Make it private on the Hub, or name another "
-            "--hub_model_id."
-        )
-    if is_exposed:
-        logger.warning(f"{repo_id} exists and is public, so everybody can read what is pushed to it.")
     return repo_id
 
 
@@ -79,7 +86,8 @@ def push_folder(
         names = [*model_files.ERASER]
         if files_in(Path(folder), model_files.WEIGHTS):
             names += [*model_files.NETWORK, *model_files.TOKENIZER, *remote_code_in(Path(folder))]
-        for name in files_in(Path(folder), names):
+        saved = {name for name, entry in recorded_files(Path(folder)).items() if entry.job in (MODEL, "export")}
+        for name in files_in(Path(folder), names) | (saved - {*model_files.LOCAL_REPORTS}):
             Path(export, name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(Path(folder, name), Path(export, name))
 
@@ -104,32 +112,34 @@ def push_export(
             shutil.copy(Path(run_dir, name), export)
         try:
             api = HfApi(token=token)
+            with TemporaryDirectory() as scratch:
+                stale = replaced_files(Repository(api, repo_id, revision, scratch), Path(export))
             if revision not in (None, "main") and not revision.startswith("refs/"):
                 api.create_branch(repo_id, branch=revision, exist_ok=True)
-            stale = stale_patterns(api, repo_id, revision, Path(export))
-            return api.upload_folder(
-                repo_id=repo_id, folder_path=export, revision=revision, commit_message=message, delete_patterns=stale
-            )
+            place = {"repo_id": repo_id, "revision": revision, "delete_patterns": list(map(escape, stale)) or None}
+            return api.upload_folder(folder_path=export, commit_message=message, **place)
+        except UsageError:
+            raise
         except Exception as error:
             raise RunStopped(
-                f"The upload failed: {whole_message(error)} The model in {run_dir} is whole. "
+                f"The upload failed: {whole_message(error)} The model in {run_dir} is intact. "
                 f"Retry with:\n{push_command(run_dir, repo_id, revision)}"
             ) from error
 
 
-def stale_patterns(api: HfApi, repo_id: str, revision: str | None, export: Path) -> list[str] | None:
-    """An earlier model's files. A card that is not ours stays, and so does a tokenizer that was pushed apart."""
-    stale = {*model_files.NETWORK, *model_files.ERASER, *model_files.CODE, *model_files.SHARED_REPORTS}
-    if (export / "tokenizer_config.json").is_file() or not files_in(export, model_files.WEIGHTS):
-        stale |= {*model_files.TOKENIZER}
-    if (siblings := getattr(api.repo_info(repo_id, revision=revision), "siblings", None)) is not None:
-        names = [sibling.rfilename for sibling in siblings]
-        if not any(matching(names, pattern) for pattern in (*model_files.WEIGHTS, *model_files.ERASER)):
-            return None
-        if CARD_FILE in names and not (export / CARD_FILE).is_file():
-            card = Path(api.hf_hub_download(repo_id, CARD_FILE, revision=revision)).read_bytes()
-            stale -= set() if b"hf-disentangle" in card or b"DisentangleTrainer" in card else {CARD_FILE}
-    return sorted(stale)
+def replaced_files(repository: Repository, export: Path) -> list[str]:
+    """Our earlier files in the repository. It adds the record to `export`, and refuses to harm any other file."""
+    new = {name: Written(MODEL, sha256_of(export / name)) for name in files_in(export, ["**/*"]) - {RECORD_FILE}}
+    ours = set(filter(repository.is_ours, repository.files))
+    others = repository.files.keys() - ours
+    in_the_way = {name for name in others & new.keys() if not repository.holds(name, new[name].sha256)}
+    if CARD_FILE in in_the_way:
+        logger.warning(f"The {CARD_FILE} of {repository.repo_id} is your own, so it stays. Check what it says.")
+        (export / CARD_FILE).unlink()
+        del new[CARD_FILE]
+    repository.refuse((in_the_way - {CARD_FILE}) | ((others & repository.weights()) - new.keys()))
+    write_record(export, new)
+    return sorted(ours - new.keys())
 
 
 def remote_code_in(folder: Path) -> list[str]:
@@ -138,7 +148,7 @@ def remote_code_in(folder: Path) -> list[str]:
     config = json.loads(path.read_bytes()) if path.is_file() else {}
     classes = [
         *config.get("auto_map", {}).values(),
-        *(own["impl"] for own in config.get("custom_pipelines", {}).values()),
+        *(pipeline["impl"] for pipeline in config.get("custom_pipelines", {}).values()),
     ]
     named = files_in(folder, (f"{name.partition('.')[0]}.py" for name in classes if isinstance(name, str)))
     return [*named, *(Path(path).name for name in named for path in get_relative_import_files(folder / name))]

@@ -7,7 +7,7 @@ from pathlib import Path
 from huggingface_hub import CommitInfo
 from transformers import Trainer
 
-from ..errors import RunStopped, whole_message
+from ..errors import RunStopped, UsageError, whole_message
 from ..files.atomic import write_atomically
 from ..files.cards import TRAINER, is_untouched, sealed, text_of_card
 from ..files.folders import saving
@@ -78,5 +78,5 @@ class Publisher:
         """Without a card or results, which would be those of an earlier model."""
         try:
             self.upload(f"Training in progress, step {self.trainer.state.global_step}", with_reports=False)
-        except RunStopped as error:
+        except (RunStopped, UsageError) as error:
             logger.warning(f"An upload failed, and training goes on: {whole_message(error.__cause__ or error)}")

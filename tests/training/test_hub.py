@@ -7,16 +7,18 @@ import re
 import shlex
 from http.server import BaseHTTPRequestHandler
 from types import SimpleNamespace
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 import pytest
 from huggingface_hub import ModelCard, constants
 from sentence_transformers import SentenceTransformer
 
-from hf_disentangle import Eraser
+from hf_disentangle import Eraser, UsageError
+from hf_disentangle.files.folders import saving
+from hf_disentangle.files.record import RECORD_FILE
 from hf_disentangle.training.hub import push_folder
 
-from ..helpers import ROOT, TINY, WITHOUT_PACKAGE, python, serving
+from ..helpers import TINY, WITHOUT_PACKAGE, python, serving
 
 REPO, COMMIT = "someone/rewriter", "a" * 40
 
@@ -57,7 +59,7 @@ def hub(tmp_path, monkeypatch):
 
         def do_GET(self):
             path = urlsplit(self.path).path
-            name = re.sub(r".*/resolve/[^/]+/", "", path)
+            name = re.sub(r".*/resolve/[^/]+/", "", unquote(path))
             if name in state.files:
                 content = state.files[name]
                 self.reply(content, **{"ETag": hashlib.sha1(content).hexdigest(), "X-Repo-Commit": COMMIT})
@@ -102,7 +104,7 @@ def test_a_pushed_model_holds_no_data_and_loads_by_id_without_the_package(hub, t
     assert cli(*command).status == 0 and hub.private is True
     assert {name for name in hub.files if not name.endswith(".py")} == {
         *("README.md", "all_results.json", "config.json", "generation_config.json", "model.safetensors"),
-        *("tokenizer.json", "tokenizer_config.json"),
+        *("tokenizer.json", "tokenizer_config.json", RECORD_FILE),
     }
     everything = b"".join(hub.files.values())
     assert not any(
@@ -121,7 +123,7 @@ print(list(pipeline("style-transfer", model="{REPO}", trust_remote_code=True)("p
 def test_a_failed_upload_prints_a_command_that_retries_it(hub, tmp_path, reviews_csv, cli):
     hub.refusing, folder = True, tmp_path / "my run"
     failed = cli(*training(reviews_csv, folder), "--no_final_scores")
-    assert failed.status == 1 and "is whole" in failed.err and "Traceback" not in failed.err
+    assert failed.status == 1 and "is intact" in failed.err and "Traceback" not in failed.err
     assert "storage quota exceeded" in failed.err
 
     hub.refusing = False
@@ -160,17 +162,49 @@ def test_a_public_repository_is_made_only_when_asked_and_refused_when_a_private_
     push = ["push", style_model, "--hub_model_id", REPO, "--hub_private_repo"]
     assert cli(*push, "false").status == 0 and hub.private is False
     hub.files.clear()
-    refused = cli(*push)
-    assert refused.status == 2 and "is public" in refused.err and not hub.files
+    for asked in (push, push[:-1]):
+        refused = cli(*asked)
+        assert refused.status == 2 and "is public" in refused.err and not hub.files
 
 
-@pytest.mark.parametrize("card", [b"It was fitted with hf-disentangle.", b"My own words."])
-def test_a_push_leaves_nothing_of_the_earlier_model_and_all_of_the_users(hub, cli, card):
-    mine = dict.fromkeys(["LICENSE", "data/config.json", "vectors.safetensors", "train.py"], b"mine")
-    earlier = ["modules.json", "4_Dense/model.safetensors", "tokenizer.json", "modeling_gru.py", "all_results.json"]
-    hub.files |= mine | dict.fromkeys(earlier, b"old") | {"README.md": card}
-    assert cli("push", ROOT / "tests/stored/eraser_v1", "--hub_model_id", REPO).status == 0
-    assert hub.files.keys() == {*mine, "eraser.json", "eraser.safetensors", *["README.md"] * (b"own" in card)}
+def pushed(folder, names, text):
+    with saving(folder) as draft:
+        for name in names:
+            (draft / name).parent.mkdir(exist_ok=True)
+            (draft / name).write_text(text)
+    return push_folder(folder, REPO)
+
+
+@pytest.mark.parametrize("edits_card", [False, True])
+def test_a_push_leaves_nothing_of_the_earlier_model_and_all_of_the_users(hub, tmp_path, edits_card):
+    earlier = {"model.safetensors", "onnx/model.onnx", "side [1].pt", "tokenizer.json", "README.md"}
+    pushed(tmp_path / "old", [*earlier, "report.html"], "old")
+    assert hub.files.keys() == {*earlier, RECORD_FILE}
+    mine = dict.fromkeys(["LICENSE", "data/config.json", "vectors.safetensors", "products.py", "vocab.txt"], b"mine")
+    mine |= {"README.md": b"mine"} if edits_card else {}
+    hub.files |= mine
+    pushed(tmp_path / "new", ["eraser.json", "eraser.safetensors", "README.md"], "new")
+    assert hub.files.keys() == {*mine, "eraser.json", "eraser.safetensors", "README.md", RECORD_FILE}
+    assert hub.files.items() >= mine.items() and hub.files["README.md"].startswith(b"new") != edits_card
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["model.onnx", "openvino/openvino_model.xml", "tf_model.h5", "a.gguf", "model.safetensors", "tokenizer.json"],
+)
+def test_a_push_is_refused_where_a_file_that_is_not_ours_would_load_or_be_lost(hub, tmp_path, name):
+    pushed(tmp_path / "run", ["model.safetensors", "tokenizer.json"], "old")
+    hub.files[name] = b"mine"
+    before = dict(hub.files)
+    with pytest.raises(UsageError, match=name):
+        pushed(tmp_path / "run", ["model.safetensors", "tokenizer.json"], "new")
+    assert hub.files == before
+
+
+def test_a_repository_with_other_weights_is_refused_before_training(hub, tmp_path, reviews_csv, cli):
+    hub.files["onnx/model_O2.onnx"] = b"mine"
+    refused = cli(*training(reviews_csv, tmp_path / "run"))
+    assert refused.status == 2 and "model_O2.onnx" in refused.err and not (tmp_path / "run").exists()
 
 
 @pytest.mark.parametrize("verdict", ["missed", "too_few_rows"])
