@@ -9,6 +9,7 @@ from typing import Any, Literal
 from ..data.by_name import CORPORA
 from ..errors import UsageError
 from ..files.atomic import write_atomically
+from ..files.folders import claim_empty_folder, saving
 from ..options import option, positional
 from .settings import parse_settings
 
@@ -25,15 +26,16 @@ class DownloadSettings:
 def run(arguments: Sequence[str]) -> None:
     args = parse_settings("download", DownloadSettings, arguments)
     folder = args.output_dir or Path(args.name)
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise UsageError(f"{folder} exists and is not an empty folder. Name another --output_dir.")
+    claim_empty_folder(folder)
 
     splits = {split: list(rows()) for split, rows in CORPORA[args.name]().items()}
-    files = {split: (as_csv if args.format == "csv" else as_json_lines)(rows) for split, rows in splits.items()}
-    folder.mkdir(parents=True, exist_ok=True)
+    with saving(folder, "download") as draft:
+        for split, rows in splits.items():
+            write_atomically(
+                draft / f"{split}.{args.format}", (as_csv if args.format == "csv" else as_json_lines)(rows)
+            )
     for split, rows in splits.items():
-        write_atomically(path := folder / f"{split}.{args.format}", files[split])
-        print(f"{path}: {len(rows):,} rows of {', '.join(rows[0])}")
+        print(f"{folder / split}.{args.format}: {len(rows):,} rows of {', '.join(rows[0])}")
 
 
 def as_json_lines(rows: list[dict[str, Any]]) -> str:

@@ -3,6 +3,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from ..files.csv_file import write_table
+from ..files.folders import claim_folder, saving
 from ..jobs.research.study import StudySettings, study
 from ..jobs.research.study_plots import COMPARED, INFORMATION, plot_study, r_squared
 from .settings import parse_settings
@@ -10,12 +11,14 @@ from .settings import parse_settings
 
 def run(arguments: Sequence[str]) -> None:
     args = parse_settings("study", StudySettings, arguments)
-    args.output_dir.mkdir(parents=True, exist_ok=True)
+    plots = [f"{name}.png" for name in (INFORMATION, "within_clusters", *COMPARED)]
+    claim_folder(args.output_dir, "study", ["study.csv", *plots])
 
     rows = [model.to_json() for model in study(args)]
     models = pd.DataFrame(rows)
-    write_table(rows, args.output_dir / "study.csv")
-    plot_study(models, args.output_dir)
+    with saving(args.output_dir, "study") as draft:
+        write_table(rows, draft / "study.csv")
+        plot_study(models, draft)
     shown = [key for key in (INFORMATION, "leakage", "style_accuracy", *COMPARED) if key in models]
     print(models.groupby("architecture", sort=False)[shown].agg(["mean", "std"]).round(3).to_string(na_rep="-"))
     for key, value in r_squared(models).items():

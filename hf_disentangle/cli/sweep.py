@@ -8,9 +8,11 @@ import pandas as pd
 
 from ..errors import UsageError
 from ..files.csv_file import write_table
+from ..files.folders import claim_folder, saving
+from ..files.record import RECORD_FILE
 from ..jobs.fair.arguments import FairArguments
 from ..jobs.research.sweep import RECORDS, Point, gather_results, run_sweep
-from ..jobs.research.sweep_plots import plot_sweep
+from ..jobs.research.sweep_plots import PLOT_FILES, plot_sweep
 from ..jobs.runs.arguments import RunSettings
 from ..jobs.runs.folder import chosen_settings
 from ..jobs.style.arguments import StyleArguments
@@ -57,7 +59,7 @@ def grid(args: SweepSettings, shared: Given) -> list[Point]:
         if count == MOST_RUNS:
             raise UsageError(f"The grid has over {MOST_RUNS:,} runs. Give fewer values.")
         swept = {name: [str(value)] for name, value in zip(GRID.values(), values, strict=True) if value is not None}
-        given = (parser.given_in(config) if config else {}) | shared | swept
+        given = (parser.given_in(str(config)) if config else {}) | shared | swept
         flags = [f"--{name}={word}" for name, words in given.items() for word in words]
         run = settings_in(settings, given | {"output_dir": [str(args.output_dir)], "disable_tqdm": ["true"]})
         alpha = run.alpha if run.objective in ("renyi", "moments") else None
@@ -70,19 +72,23 @@ def grid(args: SweepSettings, shared: Given) -> list[Point]:
 
 
 def run(arguments: Sequence[str]) -> int:
-    own = flags_of(SweepSettings)
+    sweep_flags = flags_of(SweepSettings)
     trained = next((flags_of(SETTINGS[word]) for word in arguments if word in SETTINGS), {})
-    given = FlagParser("sweep", own | {name: trained[name] for name in trained if name not in own}).given(arguments)
-    args, shared = settings_in(SweepSettings, given), {name: given[name] for name in given if name not in own}
+    flags = sweep_flags | {name: flag for name, flag in trained.items() if name not in sweep_flags}
+    given = FlagParser("sweep", flags).given(arguments)
+    args, shared = settings_in(SweepSettings, given), {name: given[name] for name in given if name not in sweep_flags}
     folder, points = args.output_dir, grid(args, shared)[args.shard_index :: args.num_shards]
     if folder.is_dir() and any(folder.iterdir()) and not (folder / RECORDS).is_dir():
         raise UsageError(f"The output folder {folder} is not empty, and holds no sweep. Name another --output_dir.")
+    # An earlier release's sweep has no record. It resumes, and its table and plots are set aside.
+    claim_folder(folder, "sweep", ["results.csv", *PLOT_FILES] if (folder / RECORD_FILE).exists() else [])
     (folder / RECORDS).mkdir(parents=True, exist_ok=True)
 
     run_sweep(args.command, points, folder, args.jobs)
     rows = gather_results(folder)
-    write_table(rows, folder / "results.csv")
-    plot_sweep(rows, folder)
+    with saving(folder, "sweep") as draft:
+        write_table(rows, draft / "results.csv")
+        plot_sweep(rows, draft)
     runs = pd.DataFrame(rows)
     if shown := [measure for measure in SHOWN if measure in runs]:
         print(runs.groupby(["curve", "mi_weight"])[shown].mean().round(1).to_string())

@@ -99,6 +99,12 @@ def is_empty(folder: Path) -> bool:
     return not folder.exists() or all(path.name.startswith(TEMPORARY_PREFIX) for path in folder.iterdir())
 
 
+def claim_empty_folder(folder: Path) -> None:
+    claim_folder(folder, "", [])
+    if not is_empty(folder):
+        raise UsageError(f"The output folder {folder} is not empty. Name another --output_dir.")
+
+
 def remove_written(folder: Path, job: str, patterns: Iterable[str] = ("**/*",)) -> None:
     """Deletes those of the job's files that match, and the subfolders that this empties."""
     record = recorded_files(folder)

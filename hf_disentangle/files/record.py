@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ..errors import UsageError
 from .atomic import TEMPORARY_PREFIX, write_atomically
 from .earlier_releases import signed_files
+from .model_files import files_in
 
 RECORD_FILE, RECORD_FORMAT_VERSION = f"{TEMPORARY_PREFIX}files.json", 1
 
@@ -43,6 +44,12 @@ def write_record(folder: Path, record: Mapping[str, Written]) -> None:
     files = {name: record[name]._asdict() for name in sorted(record)}
     content = json.dumps({"format_version": RECORD_FORMAT_VERSION, "files": files}, indent=2)
     write_atomically(folder / RECORD_FILE, content + "\n")
+
+
+def record_all(folder: Path, job: str) -> None:
+    """For a folder that we alone have filled."""
+    names = files_in(folder, ["**/*"]) - {RECORD_FILE}
+    write_record(folder, {name: Written(job, sha256_of(folder / name)) for name in names})
 
 
 def recorded_files(folder: Path) -> dict[str, Written]:

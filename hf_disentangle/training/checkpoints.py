@@ -3,7 +3,7 @@
 import logging
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,10 +11,11 @@ from typing import Any
 import torch
 from accelerate.utils import reduce
 from transformers import Trainer, TrainingArguments
-from transformers.trainer_utils import rotate_checkpoints
 
 from ..errors import RunStopped, UsageError, first_line, is_full_disk
 from ..files.atomic import TEMPORARY_PREFIX
+from ..files.folders import remove_written
+from ..files.record import RECORD_FILE, record_all
 from .migration import migrated_state
 from .training_rows import rows_fingerprint
 
@@ -22,7 +23,7 @@ logger = logging.getLogger(__name__)
 
 STATE_FILE = "disentangle_state.pt"
 STAGING_FOLDER = f"{TEMPORARY_PREFIX}saving"
-CHECKPOINT_FORMAT_VERSION = 1
+CHECKPOINT, CHECKPOINT_FORMAT_VERSION = "checkpoint", 1
 HOW_TO_RESUME = "run the same command with --resume_from_checkpoint true"
 NO_SPACE = 2**20  # bytes; torch does not say why a write failed
 WRITE_ERRORS = Exception  # torch, safetensors and tokenizers each report a full disk by a class of their own
@@ -78,7 +79,7 @@ class Checkpoints:
 
     @contextmanager
     def staged(self, run_dir: Path) -> Iterator[None]:
-        """The trainer writes into a staging folder, which is renamed, so a folder named checkpoint-N is whole."""
+        """The trainer writes into a staging folder, which is renamed, so a folder named checkpoint-N is complete."""
         args, state = self.trainer.args, self.trainer.state
         name = f"checkpoint-{state.global_step}"
         self.staging = staging = run_dir / STAGING_FOLDER
@@ -90,6 +91,7 @@ class Checkpoints:
             self.trainer.accelerator.wait_for_everyone()
             if args.should_save:
                 state.save_to_json(str(staging / name / "trainer_state.json"))
+                record_all(staging / name, CHECKPOINT)
                 move_into_place(staging / name, run_dir / name)
         except WRITE_ERRORS as error:
             stopped = self.failed_write(run_dir / name, error)
@@ -99,10 +101,11 @@ class Checkpoints:
             self.staging = None
         if args.should_save:
             shutil.rmtree(staging)
-            rotate_checkpoints(str(run_dir), args.save_total_limit, state.best_model_checkpoint)
+            if (args.save_total_limit or 0) > 0:
+                remove_checkpoints(run_dir, args.save_total_limit, state.best_model_checkpoint)
         self.trainer.accelerator.wait_for_everyone()
 
-    def write_state(self, folder: str, own: dict[str, Any]) -> None:
+    def write_state(self, folder: str, trainer_state: dict[str, Any]) -> None:
         state, control = self.trainer.state, self.trainer.control
         common = {
             "format_version": CHECKPOINT_FORMAT_VERSION,
@@ -111,7 +114,7 @@ class Checkpoints:
             "stopped_early": control.should_training_stop and state.global_step < state.max_steps,
             "data": self.data,
         }
-        torch.save(common | own, Path(folder, STATE_FILE))
+        torch.save(common | trainer_state, Path(folder, STATE_FILE))
 
     def what_is_kept(self) -> str:
         found = last_checkpoint(self.trainer.args.output_dir)
@@ -126,20 +129,31 @@ class Checkpoints:
         )
 
 
+def checkpoints_in(folder: str | Path, *needed: str) -> list[Path]:
+    """Those that have the `needed` files, from the earliest."""
+    steps = {path: path.name.removeprefix("checkpoint-") for path in Path(folder).glob("checkpoint-*")}
+    found = (path for path in steps if steps[path].isdecimal() and all((path / name).is_file() for name in needed))
+    return sorted(found, key=lambda path: int(steps[path]))
+
+
 def last_checkpoint(output_dir: str | Path) -> Path | None:
-    whole = [
-        folder
-        for folder in Path(output_dir).glob("checkpoint-*")
-        if folder.name.removeprefix("checkpoint-").isdecimal()
-        and all((folder / name).is_file() for name in (STATE_FILE, "optimizer.pt", "trainer_state.json"))
-    ]
-    return max(whole, key=lambda folder: int(folder.name.removeprefix("checkpoint-")), default=None)
+    return next(reversed(checkpoints_in(output_dir, STATE_FILE, "optimizer.pt", "trainer_state.json")), None)
+
+
+def remove_checkpoints(folder: str | Path, keep: int = 0, best: str | None = None) -> None:
+    """All but `keep`, which are the latest, the best and then the later ones. What the user put in one stays."""
+    found = checkpoints_in(folder, RECORD_FILE)
+    protected = {*found[-1:], *(path for path in found if best and path == Path(best))} if keep else set()
+    for path in [path for path in found if path not in protected][: max(len(found) - keep, 0)]:
+        remove_written(path, CHECKPOINT)
+        with suppress(OSError):
+            path.rmdir()
 
 
 def latest_state(folder: str | Path) -> dict[str, Any] | None:
     """Of a checkpoint, or of a run. A search's checkpoints lie in subfolders."""
-    whole = (path for path in Path(folder).rglob(STATE_FILE) if STAGING_FOLDER not in path.relative_to(folder).parts)
-    latest = max(whole, key=lambda path: path.stat().st_mtime, default=None)
+    complete = (path for path in Path(folder).rglob(STATE_FILE) if STAGING_FOLDER not in path.relative_to(folder).parts)
+    latest = max(complete, key=lambda path: path.stat().st_mtime, default=None)
     return read_state(latest.parent) if latest else None
 
 

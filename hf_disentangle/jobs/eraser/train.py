@@ -21,6 +21,7 @@ from ...erasure.packed_bits import packing_of
 from ...erasure.settings import MapSettings
 from ...erasure.training import MapFitter
 from ...errors import RunStopped, whole_message
+from ...files.folders import claim_empty_folder
 from ...pretrained.batching import with_progress
 from ...pretrained.embedding import SentenceEmbedder
 from ...pretrained.erased_encoder import load_encoder
@@ -28,7 +29,7 @@ from ...training.hub import create_repo, push_folder
 from ..runs.folder import held
 from .arguments import EraserArguments
 from .budget import is_better, most_faithful
-from .folder import check_empty, save_eraser, write_reports
+from .folder import save_eraser, write_reports
 from .judging import ErasureJudge, leaks_more
 from .result import BEFORE, LEACE, NETWORK, SAVED, Budget, Comparison, EraserResults
 from .rows import RowPlan, SidesOf, plan_rows, read_eraser_table
@@ -44,7 +45,7 @@ def train_eraser(args: EraserArguments) -> dict[str, Any]:
     """
     folder = Path(args.output_dir)
     with held(folder):
-        check_empty(folder)
+        claim_empty_folder(folder)
         run = EraserRun(args)
         results = run.fit()
         if not args.no_audit:

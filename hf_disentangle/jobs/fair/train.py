@@ -1,7 +1,7 @@
 """`train-fair`: from labelled rows to a saved, audited classifier that sees little of an attribute."""
 
 import logging
-import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from ...data.labelled import load_labelled
 from ...data.sources import open_dataset
 from ...erasure.fingerprints import fingerprints, record_fitted
 from ...reports.provenance import Provenance
+from ...training.checkpoints import remove_checkpoints
 from ...training.trainer import DisentangleTrainer
 from ..runs.result import TrainingResults
 from ..runs.reuse import reused
@@ -87,9 +88,16 @@ def train_and_audit(args: FairArguments, callbacks: list[TrainerCallback] | None
     results = FairResults(trained.results, setting, recipe, trained.selection, trials, scores, provenance)
     stored = results.to_json(fair_advice(results))
     if args.should_save:
-        shutil.rmtree(folder / SIDE_RUNS, ignore_errors=True)
+        remove_side_runs(folder / SIDE_RUNS)
         finish_run(trainer, stored, fair_card(trained_run(args, trainer), results), fair_summary(folder, results))
     return stored
+
+
+def remove_side_runs(folder: Path) -> None:
+    for path in (*folder.glob("*"), folder):
+        remove_checkpoints(path)
+        with suppress(OSError):
+            path.rmdir()
 
 
 def train_one(trainer: DisentangleTrainer, resume: str | bool) -> Trained:

@@ -14,6 +14,7 @@ from ...data.files import read_table
 from ...data.labels import LabelSet, is_blank, label_name
 from ...data.text_files import open_text
 from ...errors import UsageError
+from ...files.folders import claim_empty_folder, saving
 from ...files.json_file import write_json
 from ...metrics.agreement import krippendorff_alpha
 from ...options import REQUIRED, Count, option
@@ -36,23 +37,22 @@ class SheetSettings(RewriteFileSettings):
 
 def prepare_ratings(args: SheetSettings) -> int:
     """Every rater gets all items, in an order of their own. Only the key says which system wrote which."""
-    folder, files = args.output_dir, RewriteFiles(args)
-    if folder.exists() and any(folder.iterdir()):
-        raise UsageError(f"The output folder {folder} is not empty. Name another --output_dir.")
+    claim_empty_folder(args.output_dir)
+    files = RewriteFiles(args)
     styles = LabelSet.of(files.cells[args.attribute_column], args.attribute_column)
     targets, rng = files.targets(styles), np.random.default_rng(args.seed)
     rows = rng.permutation(len(files.sources))[: args.rows].tolist()
     pairs = [(system, row) for system in files.systems for row in rows]
     numbered = dict(enumerate((pairs[index] for index in rng.permutation(len(pairs))), 1))
     items = [(number, files.sources[row], files.systems[system][row]) for number, (system, row) in numbered.items()]
-    folder.mkdir(parents=True, exist_ok=True)
-    for rater in range(1, args.raters + 1):
-        write_sheet([items[index] for index in rng.permutation(len(items))], styles, folder / f"rater_{rater}.xlsx")
     key = {
         n: {"system": system, "row": int(files.worded[row]), "target": styles[targets[row]]}
         for n, (system, row) in numbered.items()
     }
-    write_json(folder / KEY_FILE, {"format_version": KEY_FORMAT_VERSION, "styles": styles.names, "items": key})
+    with saving(args.output_dir, "rating-sheets") as draft:
+        for rater in range(1, args.raters + 1):
+            write_sheet([items[index] for index in rng.permutation(len(items))], styles, draft / f"rater_{rater}.xlsx")
+        write_json(draft / KEY_FILE, {"format_version": KEY_FORMAT_VERSION, "styles": styles.names, "items": key})
     return len(items)
 
 

@@ -31,6 +31,7 @@ TRADE_OFFS = (
     ("leakage", "content_bleu", False),
 )
 MARKERS = "osD^vP<>X"
+PLOT_FILES = [*(f"{measure}.png" for measure in TITLES), *(f"frontier_{y}_{x}.png" for x, y, _ in TRADE_OFFS)]
 
 
 @contextmanager
