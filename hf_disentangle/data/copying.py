@@ -22,15 +22,24 @@ Change = Callable[[Iterator[dict[str, Any]]], Iterable[Mapping[str, Any]]]
 BATCH_ROWS, LONGEST_EXCEL_CELL, MOST_EXCEL_ROWS = 2000, 32_767, 1_048_575
 
 
-def copy_table(source: Path, target: Path, columns: Sequence[str], change: Change, encoding: str = "utf-8") -> int:
+def copy_table(
+    source: Path,
+    target: Path,
+    columns: Sequence[str],
+    change: Change,
+    encoding: str = "utf-8",
+    drop: Sequence[str] = (),
+) -> int:
     """Writes `target` in the format that its suffix names, and gives the number of rows.
 
     `change` gets each row's cells of `columns`, and gives for each row, in order, the cells to put in their place.
+    Those of `columns` that are in `drop` are left out of the copy.
     """
     if target.resolve() == source.resolve():
         raise UsageError(f"--output would overwrite the input, {source}. Name another file.")
     header, rows = all_columns(source, columns, encoding)
     places, count = dict(zip(columns, find_columns(header, columns, source), strict=True)), 0
+    written = sorted({*range(len(header))} - {places[name] for name in drop})
 
     def changed() -> Iterator[Row]:
         nonlocal count
@@ -40,14 +49,16 @@ def copy_table(source: Path, target: Path, columns: Sequence[str], change: Chang
             for name, cell in cells.items():
                 row[places[name]] = cell
             count += 1
-            yield row
+            yield [row[place] for place in written]
 
-    names, suffix = ["" if name is None else str(name) for name in header], suffix_of(target)
+    names, suffix = ["" if header[place] is None else str(header[place]) for place in written], suffix_of(target)
     if suffix in (*JSON, ".parquet") and len(set(names)) < len(names):
         raise UsageError(f"{source} has several columns of one name: {listed(names)}. Rename them, or write CSV.")
     with replacing(target) as file:
         if suffix == ".parquet":
             schema = open_parquet(source).schema_arrow if suffix_of(source) == ".parquet" else None
+            if schema is not None and drop:  # its metadata lists the columns too
+                schema = schema.empty_table().select(written).schema.remove_metadata()
             write_parquet(file, names, changed(), schema)
         elif suffix == ".xlsx":
             write_workbook(file, names, changed())

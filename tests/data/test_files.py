@@ -185,3 +185,12 @@ def test_a_copy_keeps_types_makes_no_formula_and_drops_no_column(tmp_path):
     with pytest.raises(UsageError, match="no other columns"):
         copy_table(source, tmp_path / "b.txt", ["text"], shouted)
     assert not (tmp_path / "b.txt").exists()
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_a_dropped_column_leaves_no_trace(tmp_path, suffix):
+    save_frame(pd.DataFrame(RECORDS), source := tmp_path / f"a.{suffix}")
+    copy_table(source, target := tmp_path / f"b.{suffix}", ["kind", "text"], shouted, drop=["kind"])
+    assert (
+        list(read_column(target, "text")) == [text.upper() for text, _ in ROWS] and b"kind" not in target.read_bytes()
+    )
