@@ -23,7 +23,7 @@ EVERYDAY_COMMANDS = {
     "audit": "Measure how much of an attribute a model, saved vectors or texts give away",
     "train-eraser": "Take an attribute out of any embedding, and keep its neighbours",
     "embed": "Save a vector per row, or erase saved vectors",
-    "export": "Write a model as ONNX, and check its output against the model's",
+    "export": "Write a model as ONNX, or an adapter or eraser as a folder with all its weights",
     "train-fair": "Train a classifier that sees little of an attribute",
     "predict": "Predict each row's label",
     "train-style": "Train a model that rewrites text into another style",

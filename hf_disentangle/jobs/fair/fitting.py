@@ -266,7 +266,8 @@ class FairFitter:
             terms.append(FollowGuide())
         if args.follows_worst_group:
             shifts = PRIOR_SHIFTS if self.targets is None else (0.0,)  # the guide has shifted the decision already
-            terms.append(WorstGroupKeeper(model, self.data, partial(self.logits, model), args.seed, shifts))
+            logits_of, is_frozen = partial(self.logits, model), args.encoder == "frozen"
+            terms.append(WorstGroupKeeper(model, self.data, logits_of, args.seed, shifts, is_frozen))
 
         def rows_of(split: str) -> list[dict[str, int]]:
             cells = (ids[self.data.splits[split]].tolist() for ids in columns.values())

@@ -40,7 +40,9 @@ class WorstGroupKeeper(LossTerm, TrainerCallback):
         logits_of: Callable[[np.ndarray], np.ndarray],
         seed: int,
         shifts: Sequence[float] = PRIOR_SHIFTS,
+        is_frozen: bool = False,
     ) -> None:
+        self.is_frozen = is_frozen
         validation, rng = data.splits["validation"], np.random.default_rng(seed)
         groups = [
             validation[rng.permutation(rows)[:MOST_CHECKED_ROWS]]
@@ -71,7 +73,7 @@ class WorstGroupKeeper(LossTerm, TrainerCallback):
         return [check for check in self.checks if check.merit >= floor][-1]
 
     def on_step_end(self, args: FairArguments, state: TrainerState, control: TrainerControl, **_: object) -> None:
-        step, checks = state.global_step, CHECKS_OF_FROZEN if args.encoder == "frozen" else CHECKS
+        step, checks = state.global_step, CHECKS_OF_FROZEN if self.is_frozen else CHECKS
         is_due = step % math.ceil(state.max_steps / checks) == 0 and step >= args.mi_warmup_share * state.max_steps
         if not is_due and step < state.max_steps:
             return
