@@ -40,12 +40,12 @@ def model_sources(args: AuditArguments, rows: AuditRows) -> dict[str, VectorSour
                 rows.origins[name] = Origin("erased" if file_in(name, ERASER_CONFIG) else "encoder")
         if bottleneck := bottleneck_in(embed.model):
             rows.notes.append(f"{name}: {what_was_cleaned(bottleneck)}")
-        for side, own in embed.sides().items():
+        for side, reader in embed.sides().items():
             title = f"{name} ({side})" if side else name
-            sources[title] = vectors = ModelVectors(own, rows, title)
-            if obstacle := unknown_words(own, vectors.texts):
+            sources[title] = vectors = ModelVectors(reader, rows, title)
+            if obstacle := unknown_words(reader, vectors.texts):
                 rows.obstacles[title] = obstacle
-            if own.sees_tokens:
+            if reader.sees_tokens:
                 sources[f"{title} (maximum of token states)"] = vectors.token_peaks
     return sources
 
@@ -77,16 +77,16 @@ def unknown_words(embed: Embedder, texts: Sequence[object]) -> str | None:
     if callable(tokenizer):
         tokens, unknown = [tokenizer.tokenize(text) for text in probes], tokenizer.unk_token
     elif hasattr(tokenizer, "encode_batch"):  # a static embedding's
-        tokens = [own.tokens for own in tokenizer.encode_batch(probes, add_special_tokens=False)]
+        tokens = [row.tokens for row in tokenizer.encode_batch(probes, add_special_tokens=False)]
         unknown = getattr(tokenizer.model, "unk_token", None)
     else:
         return None
-    words = [token for own in tokens for token in own if any(map(str.isalnum, token))]
+    words = [token for row in tokens for token in row if any(map(str.isalnum, token))]
     share = words.count(unknown) / max(len(words), 1)
     return f"the tokenizer takes {share:.0%} of the words for unknown" if share > MOST_UNKNOWN else None
 
 
-def own_styles(names: Sequence[str], rows: AuditRows) -> list[int]:
+def styles_of_rows(names: Sequence[str], rows: AuditRows) -> list[int]:
     """For an encoder that reads the style: the attribute column that has one of its styles in every row."""
     for cells in rows.attributes.values():
         with suppress(UsageError):
@@ -100,7 +100,7 @@ def own_styles(names: Sequence[str], rows: AuditRows) -> list[int]:
 class ModelVectors:
     def __init__(self, embed: Embedder, rows: AuditRows, name: str) -> None:
         self.embed, self.texts, self.notes, self.name = embed, rows.texts or (), rows.notes, name
-        self.style_ids = own_styles(embed.model.config.style_names, rows) if embed.reads_style else None
+        self.style_ids = styles_of_rows(embed.model.config.style_names, rows) if embed.reads_style else None
 
     def __call__(self, kept: np.ndarray) -> tuple[np.ndarray, list[str] | None]:
         styles = () if self.style_ids is None else (self.style_ids[row] for row in kept)

@@ -68,8 +68,8 @@ def text_vectors(args: EmbedArguments) -> Iterator[np.ndarray]:
         raise UsageError(f"The encoder of {args.model} reads each text's style. Give --from or --attribute_column.")
     else:
         styles = LabelSet(embed.model.config.style_names)
-        texts, own = tee(
+        texts, styled = tee(
             texts_with_styles(args, [args.attribute_column], [style_named(args.source, "--from", styles)], styles)
         )
-        rows = embed((text for text, _ in texts), args.batch_size, (style for _, (style,) in own))
+        rows = embed((text for text, _ in texts), args.batch_size, (style for _, (style,) in styled))
     return (row.vector for row in rows)

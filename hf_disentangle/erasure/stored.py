@@ -10,7 +10,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
 from ..errors import UsageError, first_line
-from ..files.folders import whole_folder
+from ..files.folders import saving
 from .network import ErasingMap
 
 ERASER_FORMAT_VERSION = 2  # 2 added linear maps, packed bits, a label and the columns' names
@@ -19,7 +19,7 @@ ERASER_CONFIG, ERASER_WEIGHTS = "eraser.json", "eraser.safetensors"
 
 def save_map(folder: Path, network: ErasingMap, config: dict[str, Any]) -> None:
     content = json.dumps({"format_version": ERASER_FORMAT_VERSION, **config}, indent=2, ensure_ascii=False)
-    with whole_folder(folder) as draft:
+    with saving(folder) as draft:
         save_file(network.state_dict(), draft / ERASER_WEIGHTS)
         (draft / ERASER_CONFIG).write_text(content + "\n", "utf-8")
 

@@ -43,11 +43,15 @@ def load_classifier_adapter(name: str, trust_remote_code: bool = False) -> PreTr
     """The adapter on its base model."""
     from peft import PeftConfig, PeftModel
 
-    base, saved = PeftConfig.from_pretrained(name).base_model_name_or_path, file_in(name, CLASSIFIER_CONFIG)
+    adapter, saved = PeftConfig.from_pretrained(name), file_in(name, CLASSIFIER_CONFIG)
+    base, access = (
+        adapter.base_model_name_or_path,
+        {"revision": adapter.revision, "trust_remote_code": trust_remote_code},
+    )
     if not base:
         raise ValueError(f"{ADAPTER_CONFIG_NAME} names no base model in base_model_name_or_path.")
     try:
-        config = AutoConfig.from_pretrained(base, trust_remote_code=trust_remote_code)
+        config = AutoConfig.from_pretrained(base, **access)
     except OSError as error:
         raise UsageError(f"Cannot load {base}, the base model of the adapter {name}: {first_line(error)}") from error
     if saved:
@@ -55,7 +59,7 @@ def load_classifier_adapter(name: str, trust_remote_code: bool = False) -> PreTr
     else:
         config.num_labels = outputs_of_head(name) or config.num_labels
     model = AutoModelForSequenceClassification.from_pretrained(
-        base, config=config, trust_remote_code=trust_remote_code, ignore_mismatched_sizes=True
+        base, config=config, ignore_mismatched_sizes=True, **access
     )
     return PeftModel.from_pretrained(model, name)
 

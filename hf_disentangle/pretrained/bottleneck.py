@@ -1,6 +1,5 @@
-"""A narrow `z` in front of a stock classifier's output layer, which is saved folded into that layer."""
+"""A narrow `z` in front of a pretrained classifier's output layer, which is saved folded into that layer."""
 
-import logging
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +9,6 @@ from torch import Tensor, nn
 from torch.nn.functional import linear, pad
 
 from ..errors import UsageError
-
-logger = logging.getLogger(__name__)
 
 BOTTLENECK_FILE, BOTTLENECK_FORMAT_VERSION = "bottleneck.safetensors", 1
 
@@ -53,8 +50,8 @@ class Bottleneck(nn.Module):
 
     def _load_from_state_dict(self, state_dict: dict[str, Any], prefix: str, *settings: Any) -> None:
         weight = state_dict.pop(prefix + "weight", None)
-        keeps_own = weight is None or is_same(weight, self.weight)
-        down, up = (self.down, self.up) if keeps_own else factors_of(weight, self.size)
+        keeps_factors = weight is None or is_same(weight, self.weight)
+        down, up = (self.down, self.up) if keeps_factors else factors_of(weight, self.size)
         super()._load_from_state_dict(state_dict | {prefix + "down": down, prefix + "up": up}, prefix, *settings)
 
 
@@ -72,7 +69,7 @@ def product_of(down: Tensor, up: Tensor) -> Tensor:
 
 def is_same(weight: Tensor, other: Tensor) -> bool:
     """Within the rounding of the coarser type."""
-    precision = max(torch.finfo(own.dtype).eps for own in (weight, other))
+    precision = max(torch.finfo(tensor.dtype).eps for tensor in (weight, other))
     return bool((weight.cpu().double() - other.cpu().double()).abs().max() <= 4 * precision * other.abs().max().item())
 
 
@@ -91,7 +88,7 @@ def output_layer(classifier: nn.Module) -> tuple[str, nn.Linear]:
     ]
     if not layers or "lora_" in layers[-1][0]:
         raise UsageError(
-            "bottleneck_size needs a stock sequence classifier, or one under PEFT with task_type='SEQ_CLS'. "
+            "bottleneck_size needs a transformers sequence classifier, or one under PEFT with task_type='SEQ_CLS'. "
             "In a model of your own, add a narrow layer and return its output as `latent`."
         )
     return layers[-1]
@@ -126,8 +123,6 @@ def restore_bottleneck(classifier: nn.Module, path: str | Path) -> None:
     weight, folded = output_layer(classifier)[1].weight, product_of(down, up)
     if weight.shape == folded.shape and is_same(weight, folded):
         add_bottleneck(classifier, len(down))[1].set_factors(down, up)
-    else:
-        logger.warning(f"{path} is from other weights than the model's, so the wide vector is used in place of z.")
 
 
 def what_was_cleaned(bottleneck: Bottleneck) -> str:

@@ -20,14 +20,14 @@ from ..errors import UsageError
 from ..models.adapted_backbone import AdaptedModel
 from .adapter_folder import is_classifier_adapter, load_classifier_adapter
 from .batching import map_by_length
-from .bottleneck import BOTTLENECK_FILE, restore_bottleneck
+from .bottleneck import BOTTLENECK_FILE, bottleneck_in, restore_bottleneck
 from .kinds import CLASSIFIER, DENSE, REWRITER, SCORER, SETFIT, ModelKind, stored_kind
 from .latents import represent
 from .loading import load_rewriter, loading
 from .model_files import file_in
 from .prompts import chosen_prompt, use_prompt
 from .sentence_models import load_sentence_model
-from .tokenizing import LONGEST_INPUT, CountingTokenizer, require_vocabulary, token_limit, with_padding
+from .tokenizing import CountingTokenizer, require_vocabulary, token_limit, with_padding
 
 if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer
@@ -106,10 +106,10 @@ class StyleEmbedder(Embedder):
     def embed_rows(self, rows: list[tuple[str, int]]) -> list[Embedded]:
         pieces = [[(piece, style) for piece in self.split(text)] for text, style in rows]
         states = map_by_length(self.states_of, chain.from_iterable(pieces), lambda row: len(row[0]), len(rows))
-        joined = [torch.cat([next(states) for _ in own]) for own in pieces]
+        joined = [torch.cat([next(states) for _ in text]) for text in pieces]
         return [
-            Embedded(own.mean(0).numpy(), token_peaks=own.amax(0).numpy() if self.sees_tokens else None)
-            for own in joined
+            Embedded(seen.mean(0).numpy(), token_peaks=seen.amax(0).numpy() if self.sees_tokens else None)
+            for seen in joined
         ]
 
     @torch.inference_mode()
@@ -117,7 +117,7 @@ class StyleEmbedder(Embedder):
         inputs = self.tokenize([piece for piece, _ in pieces]).to(self.model.device)
         styles = inputs["input_ids"].new_tensor([style for _, style in pieces])
         return [
-            own.float().cpu() for own in self.model.states_seen(inputs["input_ids"], inputs["attention_mask"], styles)
+            seen.float().cpu() for seen in self.model.states_seen(inputs["input_ids"], inputs["attention_mask"], styles)
         ]
 
 
@@ -126,9 +126,9 @@ class SentenceEmbedder(Embedder):
 
     def __init__(self, model: "SentenceTransformer", side: str = "plain") -> None:
         self.model, self.side, self.encode = model, side, getattr(model, SIDES[side])
-        if isinstance(with_padding(model.tokenizer), PreTrainedTokenizerBase):
-            encoder = getattr(model[0], "auto_model", None)
-            model.max_seq_length = min(model.max_seq_length or LONGEST_INPUT, token_limit(model.tokenizer, encoder))
+        encoder = getattr(model[0], "auto_model", None)
+        if isinstance(with_padding(model.tokenizer), PreTrainedTokenizerBase) and encoder is not None:
+            model.max_seq_length = token_limit(model.tokenizer, encoder)
         self.tokenize = CountingTokenizer(model.tokenizer, None, model.max_seq_length)
 
     def sides(self) -> dict[str, Embedder]:
@@ -203,7 +203,13 @@ def load_embedder(
         refuse_prompt(name, prompt)
         return StyleEmbedder(*load_rewriter(name, device))
     if kind in (CLASSIFIER, SCORER):
-        return load_classifier(name, device, trust_remote_code, prompt)
+        classifier = load_classifier(name, device, trust_remote_code, prompt)
+        if file_in(name, BOTTLENECK_FILE) and not bottleneck_in(classifier.model):
+            raise UsageError(
+                f"{BOTTLENECK_FILE} in {name} is from other weights than the model's, so its cleaned vector is lost. "
+                "Restore the folder or train again. To get the wide vector, which was never cleaned, delete that file."
+            )
+        return classifier
     model = load_sentence_model(name, kind, device, trust_remote_code)
     text = chosen_prompt(name, prompt, model.prompts, model.default_prompt_name)
     if prompt is not None:

@@ -1,16 +1,17 @@
-"""An encoder and an eraser as one sentence-transformers model, of stock modules alone."""
+"""An encoder and an eraser as one sentence-transformers model, of its built-in modules alone."""
 
 import logging
+import shutil
 from pathlib import Path
 
 import numpy as np
 import torch
 from peft import LoraConfig
-from sentence_transformers import SentenceTransformer
-from sentence_transformers.sentence_transformer.modules import Dense, Normalize, Transformer
+from sentence_transformers import SentenceTransformer, __version__
+from sentence_transformers.sentence_transformer.modules import Dense, Normalize, Router, Transformer
 from torch import Tensor, nn
 from torch.nn.functional import pad
-from transformers.utils import ADAPTER_CONFIG_NAME
+from transformers.utils import ADAPTER_CONFIG_NAME, CONFIG_NAME
 
 from ..erasure.estimator import Eraser
 from ..erasure.network import ErasingMap
@@ -18,14 +19,16 @@ from ..erasure.stored import ERASER_CONFIG
 from ..errors import UsageError, listed
 from ..reports.provenance import revision_of
 from .embedding import PROBES, Embedder, SentenceEmbedder, load_embedder
-from .eraser_files import hide_encoder, spell_for_old_releases
+from .eraser_files import hide_encoder
 from .model_files import stored_json
 from .prompts import BOTH, use_prompt
+from .saving import TOKENIZER_CONFIG, keep_config_values, spell_tokenizer_for_all
 from .sentence_models import merge_adapter
 
 logger = logging.getLogger(__name__)
 
 WITH_VECTORS = "Save its vectors with `hf-disentangle embed`, and give those to --vectors."
+ROUTE = "document"
 TOLERANCE = 1e-3  # in a coordinate of a vector of length one
 
 
@@ -63,7 +66,7 @@ def encoder_under(name: str, eraser: Eraser, linked: bool, trust_remote_code: bo
     embed = load_embedder(name, "cpu", trust_remote_code)
     assert isinstance(embed, SentenceEmbedder)
     model, saved = embed.model, probed_by(embed.as_side("documents"))
-    del model[-len(stock_layers(eraser.map_)) :]
+    del model[-len(eraser_layers(eraser.map_)) :]
     if not agree(saved, eraser.transform(probed_by(embed.as_side("documents")))):
         raise UsageError(f"{name} holds parts of two different erasers. Restore the folder, or fit it again.")
     if stored_json(name, ERASER_CONFIG)["format_version"] == 1:  # fitted on what `encode` gives, and nothing else
@@ -86,10 +89,10 @@ def probed_by(embed: Embedder) -> np.ndarray:
     return np.asarray(embed.encode(PROBES, show_progress_bar=False))
 
 
-def agree(stock: np.ndarray, erased: np.ndarray) -> bool:
-    """But where the encoder gave zeros, for words that it does not know. Stock modules map those to one vector."""
+def agree(given: np.ndarray, erased: np.ndarray) -> bool:
+    """But where the encoder gave zeros, for words that it does not know. The modules map those to one vector."""
     filled = erased.any(1)
-    return stock.shape == erased.shape and np.allclose(stock[filled], erased[filled], atol=TOLERANCE)
+    return given.shape == erased.shape and np.allclose(given[filled], erased[filled], atol=TOLERANCE)
 
 
 def keep_fitted_prompts(model: SentenceTransformer) -> None:
@@ -116,7 +119,7 @@ def dense(weight: Tensor, bias: Tensor, activation: nn.Module | None = None) -> 
     return layer
 
 
-def stock_layers(network: ErasingMap) -> list[nn.Module]:
+def eraser_layers(network: ErasingMap) -> list[nn.Module]:
     """The linear part passes the ReLU beside the hidden units, as `relu(v) − relu(−v)`."""
     linear, identity = network.linear, torch.eye(network.linear.out_features)
     if not network.hidden_width:
@@ -127,22 +130,45 @@ def stock_layers(network: ErasingMap) -> list[nn.Module]:
     return [Normalize(), first, second, Normalize()]
 
 
+def save_modules(model: SentenceTransformer, folder: Path) -> None:
+    """So that `AutoModel`, pipelines and servers, which would skip the eraser, find no encoder."""
+    first, network = model[0], model.transformers_model
+    if type(first) is Transformer and not hasattr(network, "peft_config"):
+        # A router's modules go into subfolders, also when a user loads the model and saves it again. An adapter
+        # cannot be loaded from there.
+        model[0] = Router({ROUTE: [first]}, route_mappings={(None, None): ROUTE})
+    try:
+        model.save(str(folder), create_model_card=False)
+        is_at_top = isinstance(model[0], Transformer) or (folder / CONFIG_NAME).exists()
+    finally:
+        model[0] = first
+    for place in (folder, *folder.glob("*_Transformer")):
+        if (place / TOKENIZER_CONFIG).is_file():
+            spell_tokenizer_for_all(place)
+        if network is not None and (place / CONFIG_NAME).is_file():
+            files = ((place / CONFIG_NAME).relative_to(folder).as_posix(), CONFIG_NAME)
+            keep_config_values(
+                next(filter(None, (stored_json(network.name_or_path, file) for file in files)), {}), place
+            )
+    for path in folder.glob(f"{ROUTE}_0_Transformer/tokenizer*.json"):  # for code that counts tokens
+        shutil.copy(path, folder)
+    if is_at_top:
+        hide_encoder(folder)
+
+
 def save_with_encoder(embed: SentenceEmbedder, eraser: Eraser, folder: Path, trust_remote_code: bool) -> str:
-    """Saves, loads and compares. Gives the oldest release of sentence-transformers that reads the folder."""
-    model, layers = embed.model, stock_layers(eraser.map_)
+    """Saves, loads and compares. Gives the release of sentence-transformers that it was tried with."""
+    model, layers = embed.model, eraser_layers(eraser.map_)
     expected = {side: eraser.transform(probed_by(side)) for side in embed.sides().values()}
     model.extend(layers)
     model.similarity_fn_name = "cosine"
     try:
-        model.save(str(folder), create_model_card=False)
+        save_modules(model, folder)
     finally:
         del model[-len(layers) :]
-    oldest = spell_for_old_releases(folder, model.max_seq_length)
-    if isinstance(model[0], Transformer) or (folder / "config.json").exists():
-        hide_encoder(folder)
     loaded = SentenceTransformer(str(folder), device="cpu", trust_remote_code=trust_remote_code)
     for side, vectors in expected.items():
         assert isinstance(side, SentenceEmbedder)
         if not agree(probed_by(SentenceEmbedder(loaded, side.side)), vectors):
             raise UsageError("The encoder gives other vectors once it is saved and loaded again.")
-    return oldest
+    return ".".join(__version__.split(".")[:2])

@@ -47,14 +47,14 @@ def watching_head(model: nn.Module) -> Iterator[list[Tensor]]:
     """
     seen: list[Tensor] = []
 
-    def keep_own_latent(_: nn.Module, __: object, outputs: object) -> None:
+    def keep_stated_latent(_: nn.Module, __: object, outputs: object) -> None:
         if isinstance(outputs, Mapping) and outputs.get("latent") is not None:
             seen.insert(0, outputs["latent"])
 
     layers = head_layers(model)
     watched = [layer.z for layer in layers if isinstance(layer, Bottleneck)] or layers
     hooks = [layer.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0])) for layer in watched]
-    hooks.append(model.register_forward_hook(keep_own_latent))
+    hooks.append(model.register_forward_hook(keep_stated_latent))
     try:
         yield seen
     finally:
@@ -84,7 +84,7 @@ def latent_of(
 
 
 def represent(model: PreTrainedModel, batch: Mapping[str, Tensor]) -> tuple[Tensor, Tensor | None]:
-    """A vector per text and, from a classifier, its logits. Other stock models give their mean token state."""
+    """A vector per text and, from a classifier, its logits. Other pretrained models give their mean token state."""
     model = without_adapter_wrapper(model)
     if "ForSequenceClassification" in type(model).__name__:
         with watching_head(model) as head_inputs:

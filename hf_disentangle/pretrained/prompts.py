@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from tokenizers import Tokenizer, normalizers
+from tokenizers import Tokenizer, pre_tokenizers, processors
 from transformers import PreTrainedTokenizerBase, PreTrainedTokenizerFast
 
 from ..erasure.stored import ERASER_CONFIG
@@ -35,7 +35,7 @@ def chosen_prompt(model: str, given: str | None, prompts: Mapping[str, str], def
 
 def use_prompt(model: "SentenceTransformer", text: str) -> None:
     """For `encode`, `encode_query` and `encode_document` alike."""
-    model.prompts = {name: text for name, own in model.prompts.items() if own == text} | dict.fromkeys(BOTH, text)
+    model.prompts = {name: text for name, stored in model.prompts.items() if stored == text} | dict.fromkeys(BOTH, text)
     model.default_prompt_name = BOTH[0] if text else None
 
 
@@ -48,12 +48,12 @@ def refuse_eraser(model: str) -> None:
         )
 
 
-def own_prompt(model: str, given: str | None) -> str:
+def stored_prompt(model: str, given: str | None) -> str:
     settings = stored_json(model, SENTENCE_SETTINGS)
     return chosen_prompt(model, given, settings.get("prompts") or {}, settings.get("default_prompt_name"))
 
 
-def own_pooling(model: str) -> tuple[list[str], bool]:
+def stored_pooling(model: str) -> tuple[list[str], bool]:
     """The modes, and whether they take in the prompt. A model without sentence-transformers' files gives the mean."""
     modules = stored_json(model, MODULES)
     if any(module["type"].endswith(".Dense") for module in modules):
@@ -68,10 +68,31 @@ def own_pooling(model: str) -> tuple[list[str], bool]:
     return ["mean"], True
 
 
+own_pooling, own_prompt = stored_pooling, stored_prompt
+
+
 def with_prompt(tokenizer: PreTrainedTokenizerBase, prompt: str) -> PreTrainedTokenizerBase:
-    """One that adds the prompt itself, so that a stock pipeline does too. A model's own class would not save that."""
+    """One that adds the prompt itself, so that a stock pipeline does too.
+
+    The prompt's tokens join those that open a text. A normalizer would repeat it after every added token.
+    """
     backend = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
-    backend.normalizer = normalizers.Sequence([normalizers.Prepend(prompt), *filter(None, [backend.normalizer])])
+    backend.no_padding()
+    backend.no_truncation()
+
+    def ids_of(text: str) -> list[int]:
+        return backend.encode(text, add_special_tokens=False).ids
+
+    framed, head = backend.encode("a"), ids_of(prompt)
+    if prompt.endswith(" ") and ids_of(prompt + "a") != head + ids_of("a"):  # the space goes with the next word
+        head = ids_of(prompt[:-1])
+        if ids_of(prompt + "a") != head + ids_of("a"):
+            space = pre_tokenizers.Metaspace(" ", prepend_scheme="first", split=False)
+            backend.pre_tokenizer = pre_tokenizers.Sequence([space, *filter(None, [backend.pre_tokenizer])])
+    start = framed.sequence_ids.index(0)
+    parts = {"opening": framed.ids[:start] + head, "closing": framed.ids[start + framed.sequence_ids.count(0) :]}
+    special = [{"id": part, "ids": ids, "tokens": list(map(backend.id_to_token, ids))} for part, ids in parts.items()]
+    backend.post_processor = processors.TemplateProcessing("opening $A closing", special_tokens=special)
     return PreTrainedTokenizerFast(
         tokenizer_object=backend,
         model_max_length=tokenizer.model_max_length,

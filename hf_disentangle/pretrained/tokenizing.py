@@ -38,10 +38,10 @@ def with_padding(tokenizer: PreTrainedTokenizerBase, config: PreTrainedConfig | 
     if not isinstance(tokenizer, PreTrainedTokenizerBase):  # a static embedding's, which does not pad
         return tokenizer
     tokenizer.padding_side = "right"
-    own = getattr(config, "pad_token_id", None)
-    if own is not None and 0 <= own < len(tokenizer):
-        if own != tokenizer.pad_token_id:
-            tokenizer.pad_token_id = own
+    stated = getattr(config, "pad_token_id", None)
+    if stated is not None and 0 <= stated < len(tokenizer):
+        if stated != tokenizer.pad_token_id:
+            tokenizer.pad_token_id = stated
         return tokenizer
     if tokenizer.pad_token is None:
         closing = tokenizer("a")["input_ids"][-1]  # padding with a token that ends each text would hide that token

@@ -10,6 +10,7 @@ from sentence_transformers import CrossEncoder, MultiVectorEncoder, SentenceTran
 from sentence_transformers.sentence_transformer.modules import Dense, Pooling, Transformer
 
 from hf_disentangle.pretrained import kinds
+from hf_disentangle.pretrained.bottleneck import add_bottleneck, save_bottleneck
 from hf_disentangle.pretrained.embedding import load_model
 from hf_disentangle.pretrained.kinds import kind_of
 
@@ -129,3 +130,12 @@ def test_commands_refuse_by_name_what_they_cannot_run(zoo, cli, reviews_csv, tmp
         done = cli(*command)
         assert done.status == 2 and title in done.err, command
     assert not (tmp_path / "z.npy").exists()
+
+
+def test_the_uncleaned_vector_never_stands_in_for_a_lost_bottleneck(zoo, cli, reviews_csv, tmp_path):
+    folder, other = shutil.copytree(zoo / "topics", tmp_path / "model"), network("topics")
+    add_bottleneck(other, 2)
+    save_bottleneck(other, folder)
+    refused = cli("embed", folder, reviews_csv, "--output", tmp_path / "z.npy")
+    assert refused.status == 2 and "from other weights" in refused.err
+    assert cli("predict", folder, reviews_csv).status == 0

@@ -7,8 +7,7 @@ from typing import Any
 from ...erasure.estimator import Eraser
 from ...erasure.fingerprints import fingerprints, record_fitted
 from ...errors import RunStopped, UsageError, is_full_disk, whole_message
-from ...files.atomic import write_whole
-from ...files.folders import is_empty, whole_folder, write_card
+from ...files.folders import is_empty, saving, write_card
 from ...files.json_file import write_json
 from ...files.model_files import RESULTS_FILE
 from ...pretrained.embedding import SentenceEmbedder
@@ -48,12 +47,12 @@ def save_eraser(
     """With a card for `results`, which come back with what only the saved folder can tell."""
     folder = Path(args.output_dir)
     try:
-        with whole_folder(folder) as draft:
+        with saving(folder) as draft:
             eraser.save_pretrained(draft)
-            oldest = save_with_encoder(embed, eraser, draft, args.trust_remote_code) if embed else None
+            tried = save_with_encoder(embed, eraser, draft, args.trust_remote_code) if embed else None
             source = Provenance.of([str(args.model or args.vectors)], args.labels or args.dataset)
             provenance = replace(source, models={**source.models, folder.resolve().name: revision_of(draft)})
-            results = replace(results, oldest_release=oldest, provenance=provenance)
+            results = replace(results, oldest_release=tried, provenance=provenance)
             write_reports(args, results, draft)
     except Exception as error:
         if embed is None or is_full_disk(error):
@@ -69,13 +68,18 @@ def save_eraser(
 
 
 def write_reports(args: EraserArguments, results: EraserResults, folder: Path) -> None:
+    with saving(folder, adds=True) as draft:
+        draft_reports(args, results, draft)
+
+
+def draft_reports(args: EraserArguments, results: EraserResults, folder: Path) -> None:
     if results.final and results.audit:
         plot_erasure(results, folder / FRONTIER_FILE)
         # A gate that reads the top-level verdict must get the erased vectors', not the worse ones from before.
         if after := [
             found for found in results.audit.findings if found.model.startswith(results.final.erasers[0].name)
         ]:
-            write_whole(folder / "report.html", eraser_page(results, (folder / FRONTIER_FILE).read_bytes()))
+            (folder / "report.html").write_text(eraser_page(results, (folder / FRONTIER_FILE).read_bytes()), "utf-8")
             judged = replace(results.audit, findings=after, gate=args.gate())
             write_json(folder / "audit.json", judged.to_json())
     write_json(folder / RESULTS_FILE, results.to_json())

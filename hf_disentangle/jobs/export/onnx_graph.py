@@ -5,6 +5,7 @@ import io
 import logging
 import warnings
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,33 +13,32 @@ from typing import Any
 import numpy as np
 import torch
 from onnxruntime import InferenceSession
-from tokenizers import Tokenizer, normalizers
+from tokenizers import Tokenizer
 from torch import Tensor, nn
-from transformers import AutoConfig, PreTrainedTokenizerBase, PreTrainedTokenizerFast
-from transformers.utils import CONFIG_NAME
+from transformers import PreTrainedConfig, PreTrainedTokenizerBase
 
-from ...erasure.stored import ERASER_CONFIG
 from ...errors import UsageError, first_line, listed
-from ...pretrained.adapter_folder import file_in
+from ...models.adapted_backbone import AdaptedModel
+from ...models.gru_encoder import GruEncoder
 from ...pretrained.embedding import (
     PROBES,
     Embedder,
     SentenceEmbedder,
-    StyleEmbedder,
-    is_classifier,
     load_classifier,
     load_embedder,
+    load_model,
 )
-from ...pretrained.loading import loading
-from ...pretrained.prompts import stored_json
+from ...pretrained.kinds import CLASSIFIER, DENSE, RERANKER, SCORER, stored_kind
+from .checks import PEOPLE, largest_gap
+from .onnx_operators import TRANSLATIONS, OnnxGruEncoder
 
 GRAPH_FILE = "onnx/model.onnx"
 #: For each input, the attribute of a tokenizer's encoding that holds it.
 ENCODINGS = {"input_ids": "ids", "attention_mask": "attention_mask", "token_type_ids": "type_ids"}
-PEOPLE = ["Mary Johnson says that her brother is a nurse.", "Mr. Omar Diaz has sold his café!", "Thanks, Wei."]
-BATCHES = [[*PEOPLE, *PROBES], PEOPLE[:1], ["She wrote again. " * 200, "No."]]
-LARGEST_GAP = 1e-3  # of the largest output, or of 1
 Batch = list[str] | list[tuple[str, str]]
+LONG_TEXT, PAIRS = "She wrote again. " * 200, list(zip(PROBES, PEOPLE, strict=True))
+BATCHES: tuple[Batch, ...] = ([*PEOPLE, *PROBES], PEOPLE[:1], [LONG_TEXT, "No."])
+PAIR_BATCHES: tuple[Batch, ...] = (PAIRS, PAIRS[:1], [("Who wrote?", LONG_TEXT), ("a", "No.")])
 
 
 class NamedInputs(nn.Module):
@@ -56,11 +56,12 @@ class Graph:
 
     module: NamedInputs
     output: str
+    config: PreTrainedConfig
     tokenizer: PreTrainedTokenizerBase
     limit: int
     prompt: str
     expected: Callable[[Any], np.ndarray]
-    takes_pairs: bool = False
+    batches: tuple[Batch, ...] = BATCHES
 
     @property
     def inputs(self) -> dict[str, str]:
@@ -68,18 +69,12 @@ class Graph:
 
 
 def graph_of(name: str, side: str | None, prompt: str | None, trust_remote_code: bool) -> Graph:
-    with loading(name):
-        has_config = file_in(name, CONFIG_NAME) and not file_in(name, ERASER_CONFIG)
-        classifies = has_config and is_classifier(AutoConfig.from_pretrained(name, trust_remote_code=trust_remote_code))
-        kind = stored_json(name, "config_sentence_transformers.json").get("model_type", "SentenceTransformer")
-        is_bare = len(stored_json(name, "modules.json")) < 2
-    if kind != "SentenceTransformer" and not (classifies and is_bare):
-        raise UsageError(
-            f"{name} is a {kind} with modules that cannot be exported. Serve it with sentence-transformers."
-        )
-    embed = (load_classifier if classifies and is_bare else load_embedder)(name, "cpu", trust_remote_code, prompt)
-    if isinstance(embed, StyleEmbedder):
-        raise UsageError(f"{name} is a rewriter. Only encoders, cross-encoders and classifiers can be exported.")
+    kind = stored_kind(name).require((DENSE, RERANKER, CLASSIFIER, SCORER), name, "export --onnx")
+    if kind is RERANKER:
+        if prompt is not None:
+            raise UsageError(f"{name} is a reranker, whose export takes pairs as they are. Leave out --prompt.")
+        return reranker_graph(name, load_model(name, kind, "cpu", trust_remote_code).float().eval())
+    embed = (load_embedder if kind is DENSE else load_classifier)(name, "cpu", trust_remote_code, prompt)
     embed.model.float().eval()
     if side is None and "" not in (sides := embed.sides()):
         raise UsageError(f"{name} reads texts in several ways. Export each by itself, with --side: {listed(sides)}.")
@@ -102,7 +97,27 @@ def encoder_graph(name: str, embed: SentenceEmbedder) -> Graph:
         return model(inputs | constants, **routed)["sentence_embedding"][:, : model.truncate_dim]
 
     module = NamedInputs(model, [key for key in ENCODINGS if key in features], run)
-    return Graph(module, "sentence_embedding", first.tokenizer, first.max_seq_length, prompt, embed.encode)
+    config = first.auto_model.config
+    return Graph(module, "sentence_embedding", config, first.tokenizer, first.max_seq_length, prompt, embed.encode)
+
+
+def reranker_graph(name: str, model: Any) -> Graph:
+    """It gives the score before any sigmoid, which servers add."""
+    first, features = model[0], model.preprocess(PAIRS)
+    if model.prompts.get(model.default_prompt_name) or "message" in getattr(first, "modalities", ["message"]):
+        raise UsageError(f"{name} reads its pairs through a prompt or a template. Serve it with sentence-transformers.")
+    constants = {key: value for key, value in features.items() if not isinstance(value, Tensor)}
+
+    def run(inputs: dict[str, Any]) -> Tensor:
+        return model(inputs | constants)["scores"].reshape(-1, 1)
+
+    def expected(pairs: Batch) -> np.ndarray:
+        return model.predict(pairs, activation_fn=nn.Identity(), show_progress_bar=False)[:, None]
+
+    config = deepcopy(first.auto_model.config)
+    config.num_labels = 1
+    module = NamedInputs(model, [key for key in ENCODINGS if key in features], run)
+    return Graph(module, "logits", config, first.tokenizer, first.max_seq_length, "", expected, PAIR_BATCHES)
 
 
 def classifier_graph(embed: Embedder) -> Graph:
@@ -114,34 +129,22 @@ def classifier_graph(embed: Embedder) -> Graph:
         inputs = tokenize.tokenizer(rows, padding=True, truncation=True, max_length=tokenize.limit, return_tensors="pt")
         return model(**inputs).logits.numpy()
 
-    names = [key for key in ENCODINGS if key in tokenize(PROBES)]
-    module = NamedInputs(model, names, lambda inputs: model(**inputs).logits)
-    return Graph(module, "logits", tokenize.tokenizer, tokenize.limit, embed.prompt, expected, not embed.prompt)
+    traced, is_ours = model, isinstance(model, AdaptedModel)
+    if isinstance(getattr(model, "backbone", None), GruEncoder):
+        traced = deepcopy(model)
+        traced.backbone = OnnxGruEncoder(model.backbone)
+    names = [key for key in ENCODINGS if key in tokenize(PROBES) and not (is_ours and key == "token_type_ids")]
+    module = NamedInputs(traced, names, lambda inputs: traced(**inputs).logits)
+    batches = BATCHES if embed.prompt or is_ours else BATCHES + PAIR_BATCHES
+    return Graph(module, "logits", model.config, tokenize.tokenizer, tokenize.limit, embed.prompt, expected, batches)
 
 
-def save_whole_tokenizer(graph: Graph, folder: Path) -> Tokenizer:
-    """One whose `tokenizer.json` does everything by itself, as it is read back."""
-    own = graph.tokenizer
-    if not own.is_fast:
-        raise UsageError("This model's tokenizer is written in Python, so it cannot be exported with the graph.")
-    backend = Tokenizer.from_str(own.backend_tokenizer.to_str())
-    if graph.prompt:
-        steps = [normalizers.Prepend(graph.prompt), *filter(None, [backend.normalizer])]
-        backend.normalizer = normalizers.Sequence(steps)
-    settings = {"model_max_length": graph.limit, "model_input_names": list(graph.inputs), **own.special_tokens_map}
-    PreTrainedTokenizerFast(tokenizer_object=backend, **settings).save_pretrained(folder)
-    backend.enable_truncation(graph.limit, direction=own.truncation_side)
-    backend.enable_padding(pad_id=own.pad_token_id, pad_token=own.pad_token, pad_type_id=own.pad_token_type_id)
-    backend.save(str(folder / "tokenizer.json"))
-    return Tokenizer.from_file(str(folder / "tokenizer.json"))
-
-
-def write_checked(graph: Graph, folder: Path) -> float:
+def write_checked(graph: Graph, tokenizer: Tokenizer, folder: Path, adds_prompt: bool) -> float:
     """Gives the largest difference between the saved files' output and the model's."""
-    tokenizer, path = save_whole_tokenizer(graph, folder), folder / GRAPH_FILE
+    path, prompt = folder / GRAPH_FILE, "" if adds_prompt else graph.prompt
 
     def encoded(batch: Batch) -> dict[str, np.ndarray]:
-        rows = tokenizer.encode_batch(batch)
+        rows = tokenizer.encode_batch([prompt + row if isinstance(row, str) else row for row in batch])
         return {name: np.array([getattr(row, held) for row in rows], np.int64) for name, held in graph.inputs.items()}
 
     path.parent.mkdir()
@@ -151,7 +154,8 @@ def write_checked(graph: Graph, folder: Path) -> float:
         with warnings.catch_warnings(action="ignore"), contextlib.redirect_stderr(io.StringIO()), torch.no_grad():
             shapes = (tuple({0: "batch", 1: "tokens"} for _ in example),)
             names: dict[str, Any] = {"input_names": list(graph.inputs), "output_names": [graph.output]}
-            program = torch.onnx.export(graph.module.eval(), example, dynamic_shapes=shapes, verbose=False, **names)
+            settings = {"dynamic_shapes": shapes, "custom_translation_table": TRANSLATIONS, **names}
+            program = torch.onnx.export(graph.module.eval(), example, verbose=False, **settings)
     except torch.onnx.OnnxExporterError as error:
         raise UsageError(f"torch cannot export this model: {first_line(error.__cause__ or error)}") from error
     assert program is not None
@@ -159,11 +163,5 @@ def write_checked(graph: Graph, folder: Path) -> float:
         node.metadata_props.clear()  # stack traces, with the paths of this machine
     program.save(path)
 
-    session, gaps = InferenceSession(path), []
-    batches: list[Batch] = [*BATCHES, *[list(zip(PROBES, PEOPLE, strict=True))] * graph.takes_pairs]
-    for batch in batches:
-        (given,), expected = session.run(None, encoded(batch)), graph.expected(batch)
-        gaps.append(float(np.abs(given - expected).max()) if given.shape == expected.shape else np.inf)
-        if not gaps[-1] <= LARGEST_GAP * max(1.0, np.abs(expected).max()):
-            raise UsageError(f"The export differs from the model by {gaps[-1]:.2g}, so nothing was saved.")
-    return max(gaps)
+    session = InferenceSession(path)
+    return max(largest_gap(session.run(None, encoded(batch))[0], graph.expected(batch)) for batch in graph.batches)

@@ -5,7 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
-from sentence_transformers import SentenceTransformer
+from sentence_transformers import SentenceTransformer, __version__
 from sentence_transformers.sentence_transformer.modules import Normalize, Router, StaticEmbedding
 from tokenizers import Tokenizer
 from transformers import AutoModel, pipeline
@@ -13,7 +13,6 @@ from transformers import AutoModel, pipeline
 from hf_disentangle import Eraser, UsageError
 from hf_disentangle.erasure.fingerprints import fitted_mask
 from hf_disentangle.pretrained.embedding import load_embedder
-from hf_disentangle.pretrained.eraser_files import FIRST_WITH_LINKS
 
 from ...helpers import ROOT, results_in
 from .conftest import MARKUP, WORDS, people, save_bert, save_encoder, tower
@@ -21,20 +20,19 @@ from .conftest import MARKUP, WORDS, people, save_bert, save_encoder, tower
 NEW = people(400, seed=1)
 TEXTS, GENDER = [row["text"] for row in NEW], np.array([row["gender"] == "she" for row in NEW])
 RELEASED, OLD_FOLDER = ROOT / "model_cards/minilm-gender-erased", ROOT / "tests/stored/eraser_v1_encoder"
+TRIED = ".".join(__version__.split(".")[:2])
 
 
 def modules_of(folder):
     return [module["type"] for module in json.loads((folder / "modules.json").read_text())]
 
 
-def test_stock_modules_give_what_was_fitted_by_every_method_with_the_pooling_and_prompt(
+def test_built_in_modules_give_what_was_fitted_by_every_method_with_the_pooling_and_prompt(
     eraser_run, prompted, cli, tmp_path
 ):
-    assert all(name.startswith("sentence_transformers.models.") for name in modules_of(eraser_run))
-    assert (
-        not list(eraser_run.rglob("*.py"))
-        and "sentence-transformers 3.0.1 or" in (eraser_run / "README.md").read_text()
-    )
+    assert all(name.startswith("sentence_transformers.") for name in modules_of(eraser_run))
+    assert not list(eraser_run.rglob("*.py"))
+    assert f"checked with sentence-transformers {TRIED}" in (eraser_run / "README.md").read_text()
     model = SentenceTransformer(str(eraser_run))
     np.save(tmp_path / "z.npy", SentenceTransformer(str(prompted)).encode(TEXTS[:3], prompt_name="query"))
     (tmp_path / "texts.txt").write_text("\n".join(TEXTS[:3]))
@@ -46,9 +44,12 @@ def test_stock_modules_give_what_was_fitted_by_every_method_with_the_pooling_and
 
 def test_loaders_that_would_skip_the_eraser_fail(eraser_run, reviews_csv, cli, tmp_path):
     halved = shutil.copytree(eraser_run, tmp_path / "halved", ignore=shutil.ignore_patterns("modules.json"))
+    (model := SentenceTransformer(str(eraser_run))).save(copy := str(tmp_path / "copy"), create_model_card=False)
+    assert SentenceTransformer(copy).encode_query(TEXTS[:3]) == pytest.approx(model.encode(TEXTS[:3]), abs=1e-6)
     for load in (AutoModel.from_pretrained, lambda name: pipeline("feature-extraction", name), SentenceTransformer):
-        with pytest.raises((OSError, ValueError), match=r"model\.safetensors"):
-            load(str(halved if load is SentenceTransformer else eraser_run))
+        for folder in [halved] if load is SentenceTransformer else [eraser_run, copy]:
+            with pytest.raises((OSError, ValueError), match=r"config\.json"):
+                load(str(folder))
     assert [path.name for path in eraser_run.glob("*.safetensors")] == ["eraser.safetensors"]
     columns = ["--dataset", reviews_csv, "--label_column", "topic", "--attribute_column", "sentiment"]
     for folder in (eraser_run, OLD_FOLDER):
@@ -56,7 +57,9 @@ def test_loaders_that_would_skip_the_eraser_fail(eraser_run, reviews_csv, cli, t
         assert refused.status == 2 and "is an eraser" in refused.err
 
 
-@pytest.mark.parametrize("lost", ["tokenizer.json", "1_Pooling/config.json", "3_Dense/model.safetensors"])
+@pytest.mark.parametrize(
+    "lost", ["document_0_Transformer/tokenizer.json", "1_Pooling/config.json", "3_Dense/model.safetensors"]
+)
 def test_a_folder_that_lacks_a_file_gets_one_message(eraser_run, tmp_path, lost):
     (shutil.copytree(eraser_run, tmp_path / "run") / lost).unlink()
     with pytest.raises(UsageError):
@@ -136,17 +139,16 @@ def test_a_folder_of_the_first_release_loads_and_export_converts_it(cli, tmp_pat
     new = SentenceTransformer(str(tmp_path))
     for encode in (SentenceTransformer(str(OLD_FOLDER)).encode, new.encode, new.encode_query):
         assert encode(expected["texts"]) == pytest.approx(np.array(expected["erased"]), abs=1e-5)
-    with pytest.raises(OSError):
+    with pytest.raises((OSError, ValueError)):
         AutoModel.from_pretrained(tmp_path)
     assert not (tmp_path / "fitted_rows.npy").exists() and fitted_mask(expected["fitted"], tmp_path).all()
     card = (tmp_path / "README.md").read_text()
-    assert card.startswith((OLD_FOLDER / "README.md").read_text().rstrip()) and "sentence-transformers 3.0.1 or" in card
+    assert card.startswith((OLD_FOLDER / "README.md").read_text().rstrip()) and f"checked with {TRIED}" in card
     assert cli("export", OLD_FOLDER, "--output_dir", tmp_path).status == 2
 
 
-def test_the_released_eraser_holds_no_record_of_its_rows_and_names_the_oldest_release():
+def test_the_released_eraser_holds_no_record_of_its_rows_and_only_links_to_its_encoder():
     assert not {path.suffix for path in RELEASED.rglob("*")} & {".npy", ".html"}
-    assert f"sentence-transformers {FIRST_WITH_LINKS} or later" in (RELEASED / "README.md").read_text()
     link = json.loads((RELEASED / "adapter_config.json").read_text())  # an old peft refuses newer settings
     assert link.keys() == {"base_model_name_or_path", "peft_type", "r", "revision", "target_modules"}
 
