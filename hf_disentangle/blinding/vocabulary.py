@@ -52,7 +52,7 @@ class VocabularyEdit:
 
     def make_whole(self, forms: Sequence[str]) -> bool:
         """Makes each form one token of the vocabulary, unless added tokens would do less harm to other words."""
-        if not all(form.isalpha() for form in forms):
+        if not all(form.isalpha() and form not in self.added for form in forms):
             return False
         if self.model["type"] == "WordPiece":
             # A new entry also starts longer words, which in capitals are many: HE would start HEALTH.

@@ -65,8 +65,8 @@ def test_a_texts_vector_does_not_depend_on_its_batch(saved, kind, spelling):
     folder = saved(kind, "gpt2", spelling)
     np.testing.assert_allclose(vectors(folder, 64), vectors(folder, 1), atol=1e-4)
     if kind is AutoModelForSequenceClassification:
-        (ours, *_), stock = load_embedder(folder)(TEXTS), pipeline("text-classification", folder)(TEXTS[0])[0]
-        assert ours.probabilities[stock["label"]] == pytest.approx(stock["score"], abs=1e-5)
+        (ours, *_), usual = load_embedder(folder)(TEXTS), pipeline("text-classification", folder)(TEXTS[0])[0]
+        assert ours.probabilities[usual["label"]] == pytest.approx(usual["score"], abs=1e-5)
 
 
 def test_a_fair_model_and_the_callback_undo_left_padding(saved, train_fair, tmp_path):
@@ -93,10 +93,10 @@ def test_robertas_two_spare_positions_hold_no_token(saved, kind, caplog):
 def test_a_head_with_one_output_gives_the_pipelines_score(saved, cli, tmp_path, problem):
     folder = saved(AutoModelForSequenceClassification, "bert", num_labels=1, problem_type=problem)
     (tmp_path / "in.txt").write_text(TEXTS[0])
-    (stock,) = pipeline("text-classification", folder)(TEXTS[0])
-    assert float(cli("predict", folder, tmp_path / "in.txt").out) == pytest.approx(stock["score"], abs=1e-5)
+    (usual,) = pipeline("text-classification", folder)(TEXTS[0])
+    assert float(cli("predict", folder, tmp_path / "in.txt").out) == pytest.approx(usual["score"], abs=1e-5)
     row = json.loads(cli("predict", folder, tmp_path / "in.txt", "--probabilities").out)
-    assert row["probabilities"] == {stock["label"]: pytest.approx(stock["score"], abs=1e-5)}
+    assert row["probabilities"] == {usual["label"]: pytest.approx(usual["score"], abs=1e-5)}
 
 
 @pytest.fixture
@@ -117,18 +117,18 @@ def encoder(tmp_path, bert_folder):
 def test_a_fair_model_reads_its_backbone_as_sentence_transformers_does(
     encoder, train_fair, tmp_path, mode, include_prompt
 ):
-    own = encoder(mode, include_prompt, prompts={"ask": "my boss said "}, default_prompt_name="ask")
+    original = encoder(mode, include_prompt, prompts={"ask": "my boss said "}, default_prompt_name="ask")
     assert train_fair(tmp_path / "encoder").status == 0
     model, texts = AutoModel.from_pretrained(tmp_path / "fair"), [TEXTS[0], TEXTS[2]]
     inputs = AutoTokenizer.from_pretrained(tmp_path / "fair")(texts, padding=True, return_tensors="pt")
     features = features_of(model.backbone, inputs["input_ids"], inputs["attention_mask"], model.config)
-    np.testing.assert_allclose(features, own.encode(texts), atol=1e-5)
+    np.testing.assert_allclose(features, original.encode(texts), atol=1e-5)
 
 
 def test_a_run_from_before_pooling_was_read_resumes_with_the_mean(encoder, train_fair, tmp_path):
     encoder("mean")
     assert train_fair(tmp_path / "encoder", "--save_steps", 2).status == 0
-    whole = weights_of(tmp_path / "fair")
+    finished = weights_of(tmp_path / "fair")
     shutil.rmtree(tmp_path / "fair/checkpoint-4")
     for path in (tmp_path / "fair").rglob("config.json"):
         new = ("pooling", "prompt", "unpooled_tokens", "backbone_revision", "backbone_fingerprint")
@@ -137,17 +137,19 @@ def test_a_run_from_before_pooling_was_read_resumes_with_the_mean(encoder, train
         )
     encoder("cls")
     assert train_fair(tmp_path / "encoder", "--resume_from_checkpoint", "true").status == 0
-    assert same_weights(weights_of(tmp_path / "fair"), whole)
+    assert same_weights(weights_of(tmp_path / "fair"), finished)
 
 
 def test_a_prompt_is_a_name_or_a_text(encoder, cli, tmp_path, caplog):
-    own, folder = encoder(prompts={"query": "my boss said "}), tmp_path / "encoder"
-    np.testing.assert_allclose(vectors(folder, 2), own.encode(TEXTS), atol=1e-5)
+    original, folder = encoder(prompts={"query": "my boss said "}), tmp_path / "encoder"
+    np.testing.assert_allclose(vectors(folder, 2), original.encode(TEXTS), atol=1e-5)
     assert "--prompt query" in caplog.text
-    np.testing.assert_allclose(vectors(folder, 2, prompt="query"), own.encode(TEXTS, prompt_name="query"), atol=1e-5)
+    np.testing.assert_allclose(
+        vectors(folder, 2, prompt="query"), original.encode(TEXTS, prompt_name="query"), atol=1e-5
+    )
     (tmp_path / "in.txt").write_text(TEXTS[0])
     assert cli("embed", folder, tmp_path / "in.txt", "--prompt", "today ", "--output", tmp_path / "z.npy").status == 0
-    np.testing.assert_allclose(np.load(tmp_path / "z.npy"), own.encode([f"today {TEXTS[0]}"]), atol=1e-5)
+    np.testing.assert_allclose(np.load(tmp_path / "z.npy"), original.encode([f"today {TEXTS[0]}"]), atol=1e-5)
 
 
 @pytest.mark.parametrize("tuning", ["frozen", "lora"])

@@ -169,6 +169,14 @@ def test_a_blinded_tokenizers_texts_are_read_back_with_their_spaces(tiny):
     assert decoded(tokenizer, [tokenizer.encode(text)]) == [text]
 
 
+@pytest.mark.parametrize("family", ["cased_bert", "roberta", "sentencepiece"])
+def test_hiding_twice_adds_no_token(tiny, family):
+    """A run that resumes from a checkpoint's model hides again, and must still fit that checkpoint."""
+    model = load_pretrained_model(str(tiny(family)))
+    once = hide_gender(model.reader.network, model.tokenizer).get_vocab()
+    assert hide_gender(model.reader.network, model.tokenizer).get_vocab() == once
+
+
 def test_side_files_heads_and_config_values_stay_and_old_weights_do_not(tiny, tmp_path):
     source, folder = shutil.copytree(tiny("cased_bert"), tmp_path / "source"), tmp_path / "blind"
     config = json.loads((source / "config.json").read_text())

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 from datasets import Dataset
 from peft import LoraConfig, get_peft_model
-from transformers import AutoModelForSequenceClassification, AutoTokenizer, pipeline
+from transformers import AutoModelForSequenceClassification, AutoTokenizer, Qwen2Config, Qwen2Tokenizer, pipeline
 
 from hf_disentangle import DisentangleArguments, DisentangleTrainer, FairArguments, UsageError, swap_test, train_fair
 from hf_disentangle.data.biographies import DEEDS
@@ -37,16 +37,16 @@ def careers(count, by_name=False):
 
 
 @pytest.fixture(scope="module")
-def stock(made_once):
+def pretrained(made_once):
     return str(made_once("stock_classifier", partial(save_tiny, "classifier")))
 
 
 @pytest.fixture
-def fair(stock, tmp_path):
+def fair(pretrained, tmp_path):
     def run(name, by_name=False, **settings):
         data = {"dataset": str(write_rows(tmp_path / "rows.jsonl", careers(600, by_name))), "label_column": "field"}
         plain = {"objective": "none", "rebalance": False, "keep": "last", "feature_dropout": 0.0, "brief_scores": True}
-        quick = {"max_steps": 60, "learning_rate": 0.005, "hidden_size": 16, "num_layers": 1, "backbone": stock}
+        quick = {"max_steps": 60, "learning_rate": 0.005, "hidden_size": 16, "num_layers": 1, "backbone": pretrained}
         given = {**data, **plain, **quick, **QUIET, "attribute_column": "gender", **settings}
         return train_fair(FairArguments(str(tmp_path / name), **given))
 
@@ -71,7 +71,7 @@ def test_with_gender_hidden_the_saved_model_cannot_flip(fair, tmp_path, capsys, 
     tuned = {"max_steps": 8, "per_device_train_batch_size": 16, "final_scores": False}
     results = fair("hidden", hide="gender", **(encoder and encoder | tuned))
     texts = ["She ran her lab.", "He ran his lab.", "He ran a marathon."]
-    she, he, other = (own["score"] for own in pipeline("text-classification", str(tmp_path / "hidden"))(texts))
+    she, he, other = (row["score"] for row in pipeline("text-classification", str(tmp_path / "hidden"))(texts))
     assert abs(she - he) < 1e-6 < abs(he - other)
     if not encoder:
         assert results["flips"]["gender"]["flip_rate"] == 0 and results["accuracy"] > 60
@@ -86,9 +86,9 @@ def test_twins_take_the_names_shortcut_away(fair, tmp_path):
     assert flips_of_saved(tmp_path / "hidden", "names", True) < flips_of_saved(tmp_path / "plain", "names", True) / 2
 
 
-def stock_trainer(stock, folder, by_name=False, wrap=lambda model: model, pairs=False, **settings):
-    tokenizer = AutoTokenizer.from_pretrained(stock)
-    model = wrap(AutoModelForSequenceClassification.from_pretrained(stock))
+def pretrained_trainer(pretrained, folder, by_name=False, wrap=lambda model: model, pairs=False, **settings):
+    tokenizer = AutoTokenizer.from_pretrained(pretrained)
+    model = wrap(AutoModelForSequenceClassification.from_pretrained(pretrained))
 
     def encoded(count):
         rows = careers(count, by_name)
@@ -105,30 +105,57 @@ def stock_trainer(stock, folder, by_name=False, wrap=lambda model: model, pairs=
     )
 
 
-def test_the_trainer_hides_gender_in_what_it_saves_and_resumes(stock, tmp_path, capsys):
-    assert stock_trainer(stock, tmp_path).train().metrics["flips_by_gender"] > 15
+def test_the_trainer_hides_gender_in_what_it_saves_and_resumes(pretrained, tmp_path, capsys):
+    assert pretrained_trainer(pretrained, tmp_path).train().metrics["flips_by_gender"] > 15
     assert "set hide=['gender']" in capsys.readouterr().out
     settings = {"hide": "gender", "save_strategy": "steps", "save_steps": 95, "max_steps": 100, "learning_rate": 0.003}
-    trainer = stock_trainer(stock, tmp_path / "run", **settings)
+    trainer = pretrained_trainer(pretrained, tmp_path / "run", **settings)
     assert trainer.train().metrics["flips_by_gender"] == 0 and "set hide" not in capsys.readouterr().out
     trainer.save_model()
     assert flips_of_saved(tmp_path / "run") == 0
-    again = stock_trainer(stock, tmp_path / "again", **settings)
+    again = pretrained_trainer(pretrained, tmp_path / "again", **settings)
     again.train(str(tmp_path / "run" / "checkpoint-95"))
     assert same_weights(weights_of(again.model), weights_of(trainer.model))
 
 
-def test_the_trainer_hides_names(stock, tmp_path):
-    plain = stock_trainer(stock, tmp_path, True, max_steps=150)
+def test_the_trainer_hides_gender_where_the_auto_class_rebuilds_the_tokenizer(tmp_path):
+    texts = [row["text"] for row in careers(40)]
+    tokenizer = Qwen2Tokenizer().train_new_from_iterator(texts, 400, show_progress=False)
+    sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1, "num_key_value_heads": 1}
+    config = Qwen2Config(vocab_size=len(tokenizer), pad_token_id=tokenizer.pad_token_id, intermediate_size=8, **sizes)
+    for part in (AutoModelForSequenceClassification.from_config(config), tokenizer):
+        part.save_pretrained(tmp_path / "qwen")
+    trainer = pretrained_trainer(tmp_path / "qwen", tmp_path / "run", hide="gender", max_steps=2)
+    trainer.train()
+    trainer.save_model()
+    for folder, is_blind in (("qwen", False), ("run", True)):
+        classify = pipeline("text-classification", str(tmp_path / folder))
+        twins = ["The chairwoman (she) met\nher NIECE", "The chairman (he) met\nhis NEPHEW"]
+        assert (classify(twins[0]) == classify(twins[1])) == is_blind
+
+
+@pytest.mark.parametrize("tuning", ["frozen", "full"])
+def test_a_fair_model_keeps_the_rows_that_hiding_added(fair, made_once, tmp_path, tuning):
+    backbone = str(made_once("stock_roberta", partial(save_tiny, "roberta")))
+    fair("run", hide="gender", backbone=backbone, tuning=tuning, max_steps=2, final_scores=False)
+    texts = ["A stewardess ran.", "A steward ran.", "A comet ran."]
+    she, he, other = (row["score"] for row in pipeline("text-classification", str(tmp_path / "run"))(texts))
+    assert abs(she - he) < 1e-6 < abs(he - other)
+
+
+def test_the_trainer_hides_names(pretrained, tmp_path):
+    plain = pretrained_trainer(pretrained, tmp_path, True, max_steps=150)
     plain.train()
     plain.save_model()
-    hidden = stock_trainer(stock, tmp_path / "hidden", True, hide="names", tagger="none", max_steps=150).train()
+    hidden = pretrained_trainer(
+        pretrained, tmp_path / "hidden", True, hide="names", tagger="none", max_steps=150
+    ).train()
     assert hidden.metrics["flips_by_names"] < flips_of_saved(tmp_path, "names", True) / 2
 
 
 @pytest.mark.parametrize("through", ["command", "trainer"])
 @pytest.mark.usefixtures("quick_attackers")
-def test_the_closing_flips_use_no_name_that_training_drew(fair, stock, tmp_path, monkeypatch, through):
+def test_the_closing_flips_use_no_name_that_training_drew(fair, pretrained, tmp_path, monkeypatch, through):
     names, renamed, twins = [set()], TwinMaker.renamed, TwinMaker.twins
 
     def note_name(*arguments):
@@ -142,20 +169,25 @@ def test_the_closing_flips_use_no_name_that_training_drew(fair, stock, tmp_path,
     monkeypatch.setattr(TwinMaker, "renamed", note_name)
     monkeypatch.setattr(TwinMaker, "twins", note_test)
     settings = {"hide": "names", "tagger": "none", "max_steps": 12}
-    fair("run", True, **settings) if through == "command" else stock_trainer(stock, tmp_path, True, **settings).train()
+    fair("run", True, **settings) if through == "command" else pretrained_trainer(
+        pretrained, tmp_path, True, **settings
+    ).train()
     trained, tested = names[0], set().union(*names[1:])
     assert min(len(trained), len(tested)) > 200 and not any(map(is_held_out, trained)) and not trained & tested
 
 
-def test_what_cannot_be_hidden_is_refused(stock, tmp_path):
+def test_what_cannot_be_hidden_is_refused(pretrained, tmp_path):
     with pytest.raises(UsageError, match="Cannot hide"):
-        stock_trainer(stock, tmp_path, hide="age")
+        pretrained_trainer(pretrained, tmp_path, hide="age")
     with pytest.raises(UsageError, match="adapter does not store"):
-        stock_trainer(
-            stock, tmp_path, wrap=lambda own: get_peft_model(own, LoraConfig(task_type="SEQ_CLS")), hide="gender"
+        pretrained_trainer(
+            pretrained,
+            tmp_path,
+            wrap=lambda model: get_peft_model(model, LoraConfig(task_type="SEQ_CLS")),
+            hide="gender",
         )
     with pytest.raises(UsageError, match="pairs"):
-        stock_trainer(stock, tmp_path, pairs=True, hide="gender").train()
+        pretrained_trainer(pretrained, tmp_path, pairs=True, hide="gender").train()
 
 
 def test_an_attribute_is_known_by_its_name_or_its_values():
