@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import torch
 from onnxruntime import InferenceSession
+from sentence_transformers.sentence_transformer.modules import Pooling
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 from transformers import PreTrainedConfig, PreTrainedTokenizerBase
@@ -30,7 +31,7 @@ from ...pretrained.embedding import (
 )
 from ...pretrained.kinds import CLASSIFIER, DENSE, RERANKER, SCORER, stored_kind
 from .checks import PEOPLE, largest_gap
-from .onnx_operators import TRANSLATIONS, OnnxGruEncoder
+from .onnx_operators import TRANSLATIONS, OnnxGruEncoder, mask_after_prompt
 
 GRAPH_FILE = "onnx/model.onnx"
 #: For each input, the attribute of a tokenizer's encoding that holds it.
@@ -92,6 +93,10 @@ def encoder_graph(name: str, embed: SentenceEmbedder) -> Graph:
     if not isinstance(first.tokenizer, PreTrainedTokenizerBase):
         raise UsageError(f"{name} has no transformer, so it cannot be exported. It is quick as it is.")
     constants = {key: value for key, value in features.items() if not isinstance(value, Tensor)}
+
+    for part in model.modules():
+        if isinstance(part, Pooling):
+            part._exclude_prompt_from_mask = mask_after_prompt
 
     def run(inputs: dict[str, Any]) -> Tensor:
         return model(inputs | constants, **routed)["sentence_embedding"][:, : model.truncate_dim]

@@ -1,4 +1,4 @@
-"""The parts of our fair classifiers that torch cannot export by itself."""
+"""The parts of models that torch cannot export by itself."""
 
 from collections.abc import Callable
 from typing import Any
@@ -18,6 +18,11 @@ def stable_sort(values: Any, stable: bool | None = None, dim: int = -1, descendi
 
 
 TRANSLATIONS: dict[Callable[..., Any], Callable[..., Any]] = {torch.ops.aten.sort.stable: stable_sort}
+
+
+def mask_after_prompt(attention_mask: Tensor, prompt_length: int) -> Tensor:
+    """What `Pooling` does to leave a prompt out, without its branch on the data."""
+    return attention_mask * (attention_mask.cumsum(1) > prompt_length)
 
 
 class OnnxGruEncoder(nn.Module):
