@@ -14,8 +14,8 @@ import numpy as np
 
 from hf_disentangle.data.sources import open_dataset
 from hf_disentangle.data.table import load_table
-from hf_disentangle.people.finding import Tagging, find_names
-from hf_disentangle.people.tagger import DEFAULT_TAGGER, NameTagger
+from hf_disentangle.people.finding import find_names
+from hf_disentangle.people.tagger import DEFAULT_TAGGER, NameTagger, Tagging
 from hf_disentangle.people.twins import GENDER, NAMES, TwinMaker
 
 # Model-written. None has a title or a pronoun to help.

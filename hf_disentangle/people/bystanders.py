@@ -1,37 +1,40 @@
 """Tells the people whom a text is about from those whom it only mentions, such as a referee or an author."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
 from . import english
-from .finding import name_words, title_before
+from .context import label_before, name_words, title_before
 from .tokens import Tokens
-from .wording import Gendered
+from .wording import GenderWord
 
 CLAUSE_OPENERS = english.word_list(", ; that when where while because but although after before since as if so -")
 CV_LABELS = english.word_list("name full candidate applicant resume résumé cv curriculum vitae of dr mr mrs ms")
 NEAR = 25  # characters: "her younger sister, Kim"
 
 
-def without_bystanders(text: Tokens, mentions: Sequence[range], words: Sequence[Gendered]) -> list[range]:
+def without_bystanders(text: Tokens, mentions: Sequence[range], words: Sequence[GenderWord]) -> list[range]:
     """In "She trained under Robert Hall", he stays who he is. In doubt a person is kept, so that the twin agrees."""
     personal = [word for word in words if word.personal]
     mixed = len({word.gender for word in personal}) > 1
+    starts = [word.start for word in words]
+    noun_ends = [word.end for word in words if word.flipped.lower() not in english.PRONOUNS]
     headed = bool(mentions) and is_heading(text, mentions[0])
 
     def matters(number: int, mention: range) -> bool:
         start, end = text.spans[mention[0]][0], text.spans[mention[-1]][1]
         introduced = bool(personal) and personal[0].start < start
-        if (number == 0 and not introduced) or listed_backwards(text, mentions, number):
+        if (number == 0 and not introduced) or completes_head(text, mentions, number):
             return True
         if is_subject(text, mention) and not headed:
             return True
         if title_before(text, mention.start) in english.SURNAME_TITLES and number == 0:
             return True
-        if any(0 <= start - word.end < NEAR for word in words if word.flipped.lower() not in english.PRONOUNS):
+        if bisect_right(noun_ends, start) > bisect_right(noun_ends, start - NEAR):
             return True
         stop = text.spans[text.sentence(mention[-1]).stop - 1][1]
         pronoun_follows = bool(personal) and not introduced and number < 3 and not headed
-        return pronoun_follows or any(word.start >= end and (mixed or word.start < stop) for word in words)
+        return pronoun_follows or bisect_left(starts, end) < (len(starts) if mixed else bisect_left(starts, stop))
 
     kept = {
         text.low(index)
@@ -54,10 +57,13 @@ def is_heading(text: Tokens, mention: range) -> bool:
     return len(mention) > 1 and ends and labels <= CV_LABELS
 
 
-def listed_backwards(text: Tokens, mentions: Sequence[range], number: int) -> bool:
-    """The second half of "Smith, John"."""
-    first = mentions[0]
-    return number == 1 and text.word(first.stop) == "," and mentions[1].start == first.stop + 1 and len(first) == 1
+def completes_head(text: Tokens, mentions: Sequence[range], number: int) -> bool:
+    """A field of a form, or the second half of a name that a comma, a bracket or a line's end parts."""
+    first, mention = mentions[0], mentions[number]
+    if number < 3 and label_before(text, mention.start):
+        return True
+    is_half = len(first) == 1 or len(mention) == 1
+    return number == 1 and is_half and mention.start == first.stop + 1 and text.word(first.stop) in ",(\n"
 
 
 def is_subject(text: Tokens, mention: range) -> bool:

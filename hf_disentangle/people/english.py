@@ -32,7 +32,8 @@ FUNCTION_WORDS = (
 
 # After "her", these show that it is "him": none of them begins a thing that is hers.
 NOT_POSSESSED = (FUNCTION_WORDS - word_list("every one near outside inside")) | word_list(
-    """again ago ahead alive all alone aloud already also always anymore anything anyway anywhere apart aside away both
+    """abroad upstairs downstairs indoors outdoors elsewhere onward onwards
+    again ago ahead alive all alone aloud already also always anymore anything anyway anywhere apart aside away both
     either enough even ever everything forever further here however instead just later never not nothing often once
     please something sometimes soon still then there today together tomorrow tonight too twice unconscious well whom
     yesterday everywhere somewhere shortly thereafter afterwards aboard ashore asleep badly now
@@ -40,11 +41,14 @@ NOT_POSSESSED = (FUNCTION_WORDS - word_list("every one near outside inside")) | 
     appears suggests"""
 )
 # These are "him" only before a mark or a function word: "sent her home.", but "her home town".
-ADVERBS_OR_NOT = word_list("later now then once well further very much more most less only first last next dearly")
+ADVERBS_OR_NOT = word_list(
+    "later now then once well further very much more most less only first last next dearly overseas"
+)
 TAKE_OBJECT_AND_VERB = word_list(
     """let lets letting make makes made making help helps helped helping see sees saw seen seeing watch watches watched
     hear hears heard have has had keep keeps kept keeping leave leaves left leaving find finds found finding get gets
-    got render rendered drive drives drove consider considered"""
+    got render rendered drive drives drove consider considers considered considering deem deems deemed judge judged
+    rate rates rated think thinks thought"""
 )
 COMPLEMENTS = word_list(
     """feel go know get be become do make take see find understand look come stay leave think believe realize realise
@@ -53,7 +57,8 @@ COMPLEMENTS = word_list(
     sad angry proud famous safe busy sick aware able unable ready comfortable uncomfortable guilty eligible ineligible
     attractive crazy mad dead pregnant popular responsible unique ideal qualified
     discover train locate process manage navigate adjust complete finish start pass drunk homeless nervous tired
-    paralyzed paralysed blind deaf rich strong stronger better worse confident"""
+    paralyzed paralysed blind deaf rich strong stronger better worse confident
+    competent diligent efficient honest trustworthy fit unfit suited talented creative effective impressive"""
 )
 TAKE_TWO_OBJECTS = word_list(
     "give gives gave given giving grant grants granted offer offers offered wish wished owe owed lend lent"
@@ -82,12 +87,19 @@ OTHER_TITLES = word_list(
     admiral bishop pope general commander detective inspector"""
 )
 TITLES = SURNAME_TITLES | FIRST_NAME_TITLES | OTHER_TITLES
-COINED_NAME_ENDINGS = ("sha", "shia", "iqua", "quita", "quan", "shawn", "vion", "vious", "onte")
-PARTICLES = word_list("van von de der den del della di da dos du la le bin ibn al el ter")
-NOT_NAMES = word_list(
-    """hi hello hey dear thanks jr sr ii iii iv vii viii
-    md phd rn np mba cpa esq msn bsn dds facs mbbs resume cv curriculum vitae name god monday
+PARTICLES = word_list("van von de der den del della di da dos du la le bin binti bint ibn al el ter ten ul abu")
+GENERATIONS = word_list("jr sr ii iii iv")
+DEGREES = word_list("md phd rn np mba cpa esq msn bsn dds facs mbbs pmp cfa msc bsc")
+FIRST_NAME_LABELS = word_list("first given forename forenames firstname first_name given_name middle preferred")
+SURNAME_LABELS = word_list("last family surname lastname last_name family_name maiden née")
+GREETINGS = word_list("hi hello hey dear thanks thx regards sincerely cheers congrats sorry welcome cc")
+NOT_NAMES = (
+    GENERATIONS
+    | DEGREES
+    | word_list(
+        """hi hello hey dear thanks vii viii resume cv curriculum vitae name god monday
     tuesday wednesday thursday friday saturday sunday january february september october november december"""
+    )
 )
 
 # Names that are more often something else, when they stand alone.
@@ -133,6 +145,32 @@ INSTITUTIONS = word_list(
     show laboratory fund church cathedral hotel restaurant grill cafe high elementary"""
 )
 PLACE_PREFIXES = word_list("st saint mount mt fort lake port san santa los las")
+COMPASS = word_list("new north south east west greater downtown central")
+STREETS = word_list("st rd ave blvd ln lane drive way court")
+# Names of people that are also those of well-known places, and of tools.
+PLACES = word_list(
+    """austin dallas houston phoenix madison charlotte orlando denver lincoln washington cleveland jackson eugene boston
+    columbus hamilton kent york lancaster durham richmond savannah virginia georgia carolina dakota montana florence
+    paris london sydney adelaide victoria regina alberta sofia milan santiago lima leon jordan chad india
+    kenya israel"""
+)
+REGIONS = word_list(
+    """alabama alaska arizona arkansas california colorado connecticut delaware florida georgia hawaii idaho illinois
+    indiana iowa kansas kentucky louisiana maine maryland massachusetts michigan minnesota mississippi missouri montana
+    nebraska nevada ohio oklahoma oregon pennsylvania tennessee texas utah vermont virginia washington wisconsin wyoming
+    ontario canada australia england scotland france italy germany spain usa uk tx ca ny nj nc fl il wa ga az tn wi"""
+)
+TOOLS = word_list(
+    """ruby julia ada pascal haskell jenkins hudson travis kafka cassandra django maven jasmine jade sage swift rust
+    maya hugo luigi athena aurora watson alexa siri jackson ivy spring chef crystal unity"""
+)
+CRAFTS = word_list("developer developers programmer engineer engineers programming development scripts pipelines on")
+# Before "in" or "at", these show that a person follows, and no place or employer.
+FEELINGS = word_list(
+    """trust confidence faith believe believes believed interest interested confide confided invest see saw found
+    disappointed look looks looked looking angry mad shouted yelled smiled laughed stared pointed aimed directed"""
+)
+MOVING = word_list("moved moving move relocated relocating relocate travelled traveled flew based native originally")
 
 # Plurals that are somebody's relatives. Other plurals, in a text about one person, are whom that person works with.
 KIN = word_list(

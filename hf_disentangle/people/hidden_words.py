@@ -18,18 +18,19 @@ class Alike:
     neutral: str | None = None
 
 
-def hidden_sets(gender: bool = True, own: Sequence[WordSet] = (), keep: Iterable[str] = ()) -> list[Alike]:
+def hidden_sets(gender: bool = True, user_sets: Sequence[WordSet] = (), keep: Iterable[str] = ()) -> list[Alike]:
     """Sets that share a word are joined, since that word cannot equal two things."""
     kept = {word.lower() for word in keep}
-    given = [(each, kept | set(LEFT_ALONE)) for each in GENDER_SETS if gender] + [(each, kept) for each in own]
-    joined: list[Alike] = []
-    for each, spared in given:
+    given = [(each, kept | set(LEFT_ALONE)) for each in GENDER_SETS if gender] + [(each, kept) for each in user_sets]
+    joined, holders = dict[int, Alike](), dict[str, int]()
+    for number, (each, spared) in enumerate(given):
         new = Alike(tuple(word for word in each.words if word not in spared), tuple(each.ambiguous), each.neutral)
-        parts = [*(old for old in joined if set(old.words) & set(new.words)), new]
+        parts = [*map(joined.pop, sorted({holders[word] for word in new.words if word in holders})), new]
         words = tuple(dict.fromkeys(word for part in parts for word in part.words))
         everyday = tuple(word for word in words if any(word in part.everyday for part in parts))
-        joined = [*(old for old in joined if old not in parts), Alike(words, everyday, parts[0].neutral)]
-    return [each for each in joined if len(each.words) > 1]
+        joined[number] = Alike(words, everyday, parts[0].neutral)
+        holders |= dict.fromkeys(words, number)
+    return [each for each in joined.values() if len(each.words) > 1]
 
 
 def spellings(word: str) -> tuple[str, str, str]:

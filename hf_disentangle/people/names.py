@@ -1,44 +1,33 @@
-"""Pools of first names and surnames by origin, and the part of them that is kept from training."""
+"""Pools of first names and surnames by origin, and the part of them that is kept from training.
 
+They are from Faker (MIT) and from model-written lists, stored by `python -m experiments.name_tagger lists`.
+"""
+
+import json
 import zlib
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 from random import Random
 from typing import Literal
 
-from .english import word_list
+from .tokens import name_key
 from .words import FEMALE, GENDERS, MALE
-from .written_names import WRITTEN
 
 NamePart = Literal["all", "training", "held_out"]
 HELD_OUT_EVERY = 4
-LISTS = ("first_names_female", "first_names_male", "last_names")
-COMMONEST = 250  # Faker's weighted lists begin with the commonest names, and end in oddities
-
-# Faker's locales for each origin's first names, and for its surnames.
-LOCALES = {
-    "white_american": ("en_GB en_US", "en_GB en_US"),
-    "black_american": ("", ""),
-    "hispanic": ("es_MX es_CO es_AR", "es_CO es_AR"),
-    "east_asian": ("", ""),
-    "south_asian": ("", ""),
-    "middle_eastern": ("fr_DZ", ""),
-    "african": ("yo_NG ig_NG zu_ZA", "yo_NG ig_NG ha_NG"),
-    "european": ("fr_FR it_IT pl_PL hu_HU no_NO hr_HR", "fr_FR de_CH hu_HU no_NO da_DK"),
-}
-ORIGINS = tuple(LOCALES)
-# Names that a reader of English takes for words.
-MISLEADING = word_list(
-    "Edit Else Line Sole Tea Tone Mate Mile Odd Per Tore Said Lady Ever Junior Even Cousin Gay Gross Gut Hug Kiss Lie "
-    "Pages Parent Salmon Sessa Valentine"
-)
-# First names of Faker's Spanish locales that would not tell a reader of English the origin.
-NOT_HISPANIC = word_list(
-    "Anderson Darwin Edison Elmer Emerson Franklin Freddy Harold Jefferson Jimmy Miller Milton Nelson Robinson Smith "
-    "Walter Wilder Wilson"
+RESOURCES = Path(__file__).with_name("resources")
+ORIGINS = (
+    "white_american",
+    "black_american",
+    "hispanic",
+    "east_asian",
+    "south_asian",
+    "middle_eastern",
+    "african",
+    "european",
 )
 
 
@@ -66,52 +55,56 @@ def is_held_out(name: str) -> bool:
 def name_pools(part: NamePart = "all") -> Mapping[str, NamePool]:
     """By origin. The parts `training` and `held_out` share no first name and no surname."""
     if part == "all":
-        return whole_pools()
+        return {origin: NamePool(*lists) for origin, lists in stored_lists()["pools"].items()}
 
     def kept(names: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(name for name in names if is_held_out(name) == {"training": False, "held_out": True}[part])
 
-    whole = name_pools("all").items()
-    return {origin: NamePool(kept(pool.female), kept(pool.male), kept(pool.surnames)) for origin, pool in whole}
+    pools = name_pools("all").items()
+    return {origin: NamePool(kept(pool.female), kept(pool.male), kept(pool.surnames)) for origin, pool in pools}
 
 
-def from_faker(locales: str, attribute: str, most: int | None = COMMONEST) -> set[str]:
-    names: set[str] = set()
-    for locale in locales.split():
-        listed = getattr(import_module(f"faker.providers.person.{locale}").Provider, attribute)
-        names.update(
-            sorted(listed, key=listed.__getitem__, reverse=True)[:most] if isinstance(listed, dict) else listed
-        )
-    return {name for name in names if name.isalpha() and name[0].isupper() and len(name) > 2} - MISLEADING
-
-
-def whole_pools() -> dict[str, NamePool]:
-    """A name of Faker's stays only where it says something: "David" is in most locales, and "Garcia" in `en_US`."""
-    columns: dict[str, list[set[str]]] = defaultdict(list)
-    for index, attribute in enumerate(LISTS):
-        written = {origin: set(lists[index].split()) for origin, lists in WRITTEN.items()}
-        taken = set().union(*written.values())
-        found = {origin: from_faker(pair[index == 2], attribute) - taken for origin, pair in LOCALES.items()}
-        british = from_faker("en_GB", attribute, None)
-        found["white_american"] -= from_faker(LOCALES["hispanic"][index == 2], attribute, None) - british
-        found["hispanic"] -= NOT_HISPANIC
-        for origin in ORIGINS:
-            columns[origin].append(found[origin] - taken | written.get(origin, set()))
-            taken |= found[origin]
-    either = set().union(*(lists[0] for lists in columns.values())) & set().union(
-        *(each[1] for each in columns.values())
-    )
+@cache
+def stored_lists() -> dict[str, dict[str, list[tuple[str, ...]]]]:
+    content = json.loads((RESOURCES / "names.json").read_text("utf-8"))
     return {
-        origin: NamePool(tuple(sorted(female - either)), tuple(sorted(male - either)), tuple(sorted(surnames)))
-        for origin, (female, male, surnames) in columns.items()
+        part: {key: [tuple(names.split()) for names in lists] for key, lists in groups.items()}
+        for part, groups in content.items()
     }
+
+
+@cache
+def unlisted_pools() -> Mapping[str, NamePool]:
+    """By origin: rarer names that no other list has and the tagger was not taught, to test a mask with."""
+    return {origin: NamePool(*lists) for origin, lists in stored_lists()["unlisted"].items()}
+
+
+@cache
+def wider_pools() -> list[NamePool]:
+    """Many more names to train on, by region, with none that is held out. Their first names are of either gender."""
+    regions = stored_lists()["wider"].values()
+    kept = [[tuple(name for name in names if not is_held_out(name)) for names in lists] for lists in regions]
+    return [NamePool(first, first, surnames) for first, surnames in kept]
+
+
+def from_faker(locales: str, attribute: str, most: None = None) -> set[str]:
+    providers = [import_module(f"faker.providers.person.{locale}").Provider for locale in locales.split()]
+    names = {name for provider in providers for name in getattr(provider, attribute)}
+    return {name for name in names if name.isalpha() and name[0].isupper() and len(name) > 2}
+
+
+@cache
+def pooled_names() -> tuple[dict[str, str], dict[str, str]]:
+    """The origin of each first name in the pools, and of each surname, in lower case."""
+    pools = list(name_pools().items())[::-1]
+    first = {name.lower(): origin for origin, pool in pools for name in pool.female + pool.male}
+    return first, {name.lower(): origin for origin, pool in pools for name in pool.surnames}
 
 
 @cache
 def known_surnames() -> frozenset[str]:
     """In lower case: those of the pools, and the commonest 1,000 of the United States."""
-    pooled = (name for pool in name_pools().values() for name in pool.surnames)
-    return frozenset(map(str.lower, [*pooled, *from_faker("en_US en_GB", "last_names", None)]))
+    return frozenset([*pooled_names()[1], *map(str.lower, stored_lists()["known"]["english"][2])])
 
 
 @cache
@@ -122,6 +115,21 @@ def known_first_names() -> Mapping[str, str | None]:
         female, male = ({name.lower() for name in names} for names in lists)
         return dict.fromkeys(female, FEMALE) | dict.fromkeys(male, MALE) | dict.fromkeys(female & male)
 
-    rare = by_gender(from_faker("en en_IE en_NZ en_IN es_ES", attribute, None) for attribute in LISTS[:2])
+    rare = by_gender(stored_lists()["known"]["english"][:2])
     pools = name_pools().values()
     return rare | by_gender([name for pool in pools for name in pool.first_names(gender)] for gender in GENDERS)
+
+
+@cache
+def listed_keys() -> tuple[frozenset[str], frozenset[str]]:
+    """The `name_key` of every first name on any list but the unlisted pools, and of every surname."""
+    regions = stored_lists()["wider"].values()
+    first = [*known_first_names(), *(name for names, _ in regions for name in names)]
+    last = [*known_surnames(), *(name for _, names in regions for name in names)]
+    return frozenset(map(name_key, first)), frozenset(map(name_key, last))
+
+
+@cache
+def ordinary_words() -> frozenset[str]:
+    """About 14,000 words that are often written in lower case, from the vocabulary of BERT (Apache 2.0)."""
+    return frozenset((RESOURCES / "ordinary_words.txt").read_text("utf-8").split())

@@ -1,13 +1,19 @@
 """A text as words and marks with their places, for the rules that look at a word's neighbours."""
 
 import unicodedata
+from functools import cached_property, lru_cache
 
 import regex
+from anyascii import anyascii
 
 # A clitic such as 's is a token of its own, and O'Brien is one word.
 CLITIC = r"['’\x92](?i:s|ll|d|re|ve|m)\b"
 TOKEN = regex.compile(rf"{CLITIC}|[\p{{L}}\p{{M}}\d_]+(?:(?!{CLITIC})['’*][\p{{L}}\p{{M}}]+)*|\n|\S")
+UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
+NOT_IN_KEY = regex.compile(r"\W")
+BETWEEN_LABEL_AND_VALUE = frozenset(",:=\"'-\n()s>")  # as in: Given name(s): "
 SENTENCE_ENDS = frozenset(".!?:|\n•")
+OPENING_MARKS = frozenset("\"'`“\u2018(-*–—#")
 ABBREVIATIONS = frozenset({"mr", "mrs", "ms", "dr", "prof", "st", "mt", "rev", "jr", "sr"})
 
 
@@ -27,6 +33,10 @@ class Tokens:
     def __len__(self) -> int:
         return len(self.words)
 
+    @cached_property
+    def keys(self) -> list[str]:
+        return list(map(name_key, self.words))
+
     def word(self, index: int) -> str:
         return self.words[index] if 0 <= index < len(self.words) else ""
 
@@ -43,6 +53,13 @@ class Tokens:
     def hyphen(self, index: int) -> bool:
         return self.word(index) == "-" and self.touches(index - 1) and self.touches(index)
 
+    def word_before(self, index: int) -> str:
+        """In lower case, across the marks between a label and its value, or between a greeting and a name."""
+        for back in range(1, 6):
+            if self.word(index - back) not in BETWEEN_LABEL_AND_VALUE:
+                return self.low(index - back)
+        return ""
+
     def after_stop(self, index: int) -> int:
         """The index of the word that follows an abbreviation."""
         return index + 1 + (self.word(index + 1) == ".")
@@ -53,7 +70,9 @@ class Tokens:
         return not self.word(index) or (self.word(index) in SENTENCE_ENDS and not abbreviated)
 
     def opens_sentence(self, index: int) -> bool:
-        while self.word(index - 1) and self.word(index - 1) in "\"'`“\u2018(-*–—":
+        for _ in range(8):
+            if self.word(index - 1) not in OPENING_MARKS:
+                break
             index -= 1
         return self.ends_sentence(index - 1)
 
@@ -71,13 +90,18 @@ class Tokens:
         return len(long) >= 2 and sum(word[0].isupper() for word in long) >= 0.8 * len(long)
 
 
+@lru_cache(2**16)
 def lower_form(word: str) -> str:
     """One spelling of a word, however its accents and apostrophes were stored."""
     return unicodedata.normalize("NFC", word).lower().replace("’", "'").replace("\x92", "'")
 
 
-def unaccented(word: str) -> str:
-    return regex.sub(r"\p{M}", "", unicodedata.normalize("NFD", word))
+@lru_cache(2**16)
+def name_key(word: str) -> str:
+    """As an e-mail address spells it: O'Néill is oneill. Digits and underscores stay, and a mark gives nothing."""
+    if not any(map(str.isalnum, word)):
+        return ""
+    return NOT_IN_KEY.sub("", anyascii(unicodedata.normalize("NFC", word)).lower()) or lower_form(word)
 
 
 def cased_like(model: str, word: str) -> str:

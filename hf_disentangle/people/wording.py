@@ -1,14 +1,14 @@
 """Which of a text's gendered words tell of a person, and what each becomes in the other gender."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import regex
 
 from . import english
-from .finding import LIKELY
-from .tagger import THING
+from .spans import Phrases, Spans
+from .tagger import LIKELY, THING
 from .tokens import Tokens, cased_like
 from .words import FEMALE, GENDER_SETS, MALE, WordSet
 
@@ -19,27 +19,45 @@ RANKS = english.word_list("king queen prince duke baron kings queens")
 TAKE_A_TIME = (english.FUNCTION_WORDS | english.SPENDING | {","}) - {"with", "to"}
 BODILY = regex.compile(rf"\b(?:{english.BODILY}|in(?:fertil)|(?:neo|pre|peri|post|ante)natal)", regex.IGNORECASE)
 # The letter of a form or a clinical note: "Sex: F", "a 54 y/o M".
-LETTER = regex.compile(r"(?<=(?i:\b(?:sex|gender)\W{1,4}|\d ?(?:y/?o|y\.o\.|years?.old) ))[MF](?![\w/]| or\b)")
-UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]")
+LETTER = regex.compile(
+    r"(?i)\b[mf](?![\w/]| or\b| / )(?<=(?:\b(?:sex|gender)\W{1,6}|\d ?(?:y/?o|y\.o\.|years?.old) ).)"
+)
+DECLARED = regex.compile(r"(?i)\b(?:(she) ?/ ?hers?(?: ?/ ?hers)?|he ?/ ?hi[ms](?: ?/ ?his)?)\b")
+# What a mask says where a set has no neutral word, or one that its other uses would not bear.
+NEUTRALS = {
+    "female": "unspecified",
+    "feminine": "unspecified",
+    "madam": "mx",
+    "ms": "mx",
+    "bride": "newlywed",
+    "sorority": "society",
+    "latina": "latine",
+}
+OCCUPATION = regex.compile(r"...(?:man|tress|dess|tess)$|^waiter$")
+ADJECTIVE_ENDINGS = ("able", "ible", "ful", "ous", "less")
 
 
-class Gendered(NamedTuple):
+class GenderWord(NamedTuple):
     start: int
     end: int
     gender: str
     flipped: str
     personal: bool  # a pronoun or a title, which tells whom the text is about
+    neutral: str  # what a mask says, the same for both twins
 
 
-def gendered_words(text: Tokens, mentions: Sequence[range], tags: np.ndarray | None) -> list[Gendered]:
+def gender_words(text: Tokens, mentions: Sequence[range], tags: np.ndarray | None) -> list[GenderWord]:
     in_names = {index for mention in mentions for index in mention}
     starts = {mention.start for mention in mentions}
     places = [index for index, low in enumerate(text.lowered) if low in ENTRIES or low in TITLE_TWINS]
     places = [index for index in places if index not in in_names and not names_both(text, index)]
     individual = bool(mentions) or any(text.low(index) in english.PRONOUNS for index in places)
-    found = []
+    found = list(form_entries(text.text))
+    declared = Spans(word[:2] for word in found)
     for index in places:
         low = text.low(index)
+        if declared.overlap(*text.spans[index]):
+            continue
         titled = (
             low.removesuffix("s") in RANKS
             or low in english.TITLES
@@ -48,18 +66,40 @@ def gendered_words(text: Tokens, mentions: Sequence[range], tags: np.ndarray | N
         titles = titled and text.after_stop(index) in starts
         titles = titles and (text.word(index + 1) != "." or low in english.SURNAME_TITLES)
         if titles and low in TITLE_TWINS and (text.capital(index) or low != "lady"):
-            gender, flipped = (MALE if low in ("sir", "lord") else FEMALE), TITLE_TWINS[low]
+            gender, flipped, neutral = (MALE if low in ("sir", "lord") else FEMALE), TITLE_TWINS[low], "mx"
         elif low in ENTRIES and (titles or tells_gender(text, index, individual, tags)):
-            gender, flipped = ENTRIES[low][0], counterpart(text, index)
+            gender, flipped, neutral = ENTRIES[low][0], counterpart(text, index), neutral_word(ENTRIES[low][1])
         else:
             continue
         personal = low in english.PRONOUNS or low in english.SURNAME_TITLES
         start, end = text.spans[index]
-        found.append(Gendered(start, end, gender, cased_like(text.word(index), flipped), personal))
-    for match in LETTER.finditer(text.text):
-        gender, flipped = (FEMALE, "M") if match[0] == "F" else (MALE, "F")
-        found.append(Gendered(match.start(), match.end(), gender, flipped, personal=True))
+        flipped, neutral = cased_like(text.word(index), flipped), cased_like(text.word(index), neutral)
+        found.append(GenderWord(start, end, gender, flipped, personal, neutral))
     return found
+
+
+def form_entries(text: str) -> Iterator[GenderWord]:
+    """ "Sex: F" and "she/her"."""
+    for match in LETTER.finditer(text):
+        gender, flipped = (FEMALE, "M") if match[0].upper() == "F" else (MALE, "F")
+        yield GenderWord(*match.span(), gender, cased_like(match[0], flipped), True, cased_like(match[0], "X"))
+    for match in DECLARED.finditer(text) if "/" in text else ():
+        words = match[0].split("/")
+        gender, others = (FEMALE, ("he", "him", "his")) if match[1] else (MALE, ("she", "her", "hers"))
+        flipped, neutral = (
+            "/".join(
+                old.replace(old.strip(), cased_like(old.strip(), new)) for old, new in zip(words, forms, strict=False)
+            )
+            for forms in (others, ("they", "them", "theirs"))
+        )
+        yield GenderWord(*match.span(), gender, flipped, True, neutral)
+
+
+def neutral_word(word_set: WordSet) -> str:
+    """ "Actress" becomes "actor", since "actor" may be left as it is."""
+    female, male = word_set.female[0], word_set.male[0]
+    is_everyday = male in word_set.ambiguous and female not in word_set.ambiguous
+    return NEUTRALS.get(female) or (male if is_everyday else word_set.neutral or female)
 
 
 def names_both(text: Tokens, index: int) -> bool:
@@ -83,7 +123,11 @@ def tells_gender(text: Tokens, index: int, individual: bool, tags: np.ndarray | 
         coded = text.hyphen(index + 1) and text.word(index + 2)[:1].isdigit()
         stands_out = not text.opens_sentence(index) or text.capital(index + 1)
         titled = low != "he" and word.istitle() and stands_out and is_thing(tags, index)
-        return not coded and not titled and (not word.isupper() or text.uncased or shouted)
+        stressed = low != "he" and text.word(index + 1).islower() and text.low(index - 1) not in english.DETERMINERS
+        stressed = stressed and text.low(index + 1) not in ("positive", "negative", "receptor", "system", "systems")
+        return not coded and not titled and (not word.isupper() or text.uncased or shouted or stressed)
+    if text.word(index - 1) != "," and text.word_before(index) in ("sex", "gender", "title", "salutation"):
+        return not text.word(index + 1).isalpha() or low in ("female", "male", "woman", "man")
     if low in english.SURNAME_TITLES:
         following = text.after_stop(index)
         if text.uncased:
@@ -130,6 +174,8 @@ def is_in_proper_name(text: Tokens, index: int, tags: np.ndarray | None) -> bool
         return True
     if text.low(index - 1) in ("of", "for") and text.low(index - 2) in english.INSTITUTIONS | {"association"}:
         return text.capital(index - 2)
+    if OCCUPATION.search(text.low(index)) and not text.capital(after):
+        return False
     if text.in_headline(index):
         return is_thing(tags, index) and text.low(index) not in ("women", "men", "female", "male", "woman", "man")
     if text.opens_sentence(index):
@@ -227,13 +273,15 @@ def is_possessive(text: Tokens, index: int) -> bool:
         return False
     if before in english.TAKE_OBJECT_AND_VERB:
         participle = word.endswith(("ing", "ed")) and closes and not before.startswith(("mak", "mad", "ha"))
+        if closes and word.endswith(ADJECTIVE_ENDINGS) and word not in ("table", "timetable", "bible", "cable"):
+            return False
         return not (before.startswith("let") and closes) and word not in english.COMPLEMENTS and not participle
     if before in english.TAKE_TWO_OBJECTS:
         return word in english.GIVEN_BY_OWNER or (not closes and text.low(index + 3) in ("a", "an", "the", "to"))
     return not (word.endswith("ed") and len(word) > 4 and closes and word not in ("speed", "creed", "beloved"))
 
 
-class OwnWords:
+class UserWords:
     """Finds the words of users' sets, in any language, as they are spelt."""
 
     def __init__(self, sets: Sequence[WordSet]) -> None:
@@ -243,23 +291,16 @@ class OwnWords:
             for group, forms in each.forms.items()
             for place, word in enumerate(forms)
         }
-        choices = [
-            regex.escape(word)
-            if UNSPACED.search(word)
-            else rf"(?<!\w){r'[ ]+'.join(map(regex.escape, word.split()))}(?!\w)"
-            for word in sorted(self.entries, key=len, reverse=True)
-        ]
-        self.pattern = regex.compile("|".join(choices) or "(?!)", regex.IGNORECASE)
+        self.phrases = Phrases(self.entries)
 
     def matches(self, text: str) -> list[tuple[int, int, str, dict[str, str]]]:
         """Each word's start, end and group, and what stands there for every group."""
         found = []
-        for match in self.pattern.finditer(text):
-            if entry := self.entries.get(" ".join(match[0].lower().split())):
-                own, place, each = entry
-                words = {group: forms[place if place < len(forms) else 0] for group, forms in each.forms.items()}
-                cased = {group: phrase_cased_like(match[0], word) for group, word in words.items()}
-                found.append((match.start(), match.end(), own, cased | {own: match[0]}))
+        for start, end, phrase in self.phrases.find(text):
+            written, (written_group, place, each) = text[start:end], self.entries[phrase]
+            words = {group: forms[place if place < len(forms) else 0] for group, forms in each.forms.items()}
+            cased = {group: phrase_cased_like(written, word) for group, word in words.items()}
+            found.append((start, end, written_group, cased | {written_group: written}))
         return found
 
 

@@ -1,6 +1,5 @@
 """Sets of words that say the same of different groups of people: our English ones for gender, and users' own."""
 
-import csv
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
@@ -9,6 +8,7 @@ from pathlib import Path
 import yaml
 
 from ..data.files import read_lines
+from ..data.word_files import word_table_rows
 from ..errors import UsageError, listed, whole_message
 
 FEMALE, MALE = GENDERS = ("female", "male")
@@ -206,17 +206,15 @@ def read_word_sets(source: WordSource, encoding: str = "utf-8") -> tuple[WordSet
 
 
 def rows_of_word_file(path: Path, encoding: str) -> list[object]:
-    lines = list(read_lines(path, encoding))
     if path.suffix.lower() in (".xlsx", ".parquet"):
         raise UsageError(f"Save {path} as CSV, {EXAMPLE}.")
     if path.suffix.lower() in (".yaml", ".yml", ".json"):
         try:
-            rows = yaml.load("\n".join(lines), yaml.BaseLoader)  # so that the words `no` and `on` stay words
+            rows = yaml.load("\n".join(read_lines(path, encoding)), yaml.BaseLoader)  # `no` stays a word
         except yaml.YAMLError as error:
             raise UsageError(f"Cannot read {path}: {whole_message(error)}") from error
         return rows if isinstance(rows, list) else [rows] if rows else []
-    lines = [line for line in lines if line.strip(" \t,;")]
-    return list(csv.DictReader(lines, delimiter=max(",;\t", key="".join(lines[:1]).count), skipinitialspace=True))
+    return list(word_table_rows(path, encoding))
 
 
 def checked_set(row: object, place: str) -> WordSet:

@@ -44,7 +44,7 @@ def test_word_sets_are_read_alike_from_each_format(tmp_path, name, content):
 
 @pytest.mark.parametrize(
     "content, message",
-    [("", "no word set"), ("a,b\nx,", "no word for 'b'"), ("a\nx", "fewer than two"), ("a,b\nx,y,z", "one entry")],
+    [("", "is empty"), ("a,b\nx,", "no word for 'b'"), ("a\nx", "fewer than two"), ("a,b\nx,y,z", "more cells")],
 )
 def test_a_faulty_word_file_is_refused(tmp_path, content, message):
     (tmp_path / "w.csv").write_text(content)

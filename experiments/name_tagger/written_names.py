@@ -116,3 +116,72 @@ WRITTEN = {
         Mendoza Morales Ortiz Perez Ramirez Ramos Reyes Rivera Rodriguez Ruiz Sanchez Torres Vasquez""",
     ),
 }
+
+# Rarer names, to test a mask with. Any that one of the other lists has is dropped.
+UNLISTED = {
+    "white_american": (
+        """Adalynne Braelynn Corliss Emmaline Hadleigh Kinsleigh Larkyn Marabeth Merrilee Oaklynn Paisleigh Raelene
+        Rosalee Tinsley Wrenna Maybeth Annalee Brinley""",
+        """Beckham Bridger Brantley Coltrane Creighton Dashiell Huxley Kolton Langdon Ledger Stetson Thatcher Tripp
+        Whitaker Wylder Brogden Paxton Ridge""",
+        """Applewhite Birdsall Brackenridge Cogswell Dunleavy Eastabrook Fairweather Goodenough Hollingshead
+        Kittredge Lindquist Loomis Ormsbee Pettibone Rasmusson Stoltzfus Thistlewood Winterbottom""",
+    ),
+    "black_american": (
+        """Chaniqua Daijah Deasia Jamilla Jazmyne Keyanna Lashay Latavia Marneisha Nykeria Quiana Rashonda Shalonda
+        Tanaysha Tyonna Zykeria Jakiya Shontel""",
+        """Dajuan Damarion Dequan Deontay Jacorey Jamarion Jaquez Keontae Ladarrius Marquell Quantavius Rodrell
+        Tayshaun Trevion Tyrique Zykeem Javaris Kentrell""",
+        """Boatwright Bridgeforth Broadwater Cheeseboro Crumpton Fluellen Gholston Goodloe Honeyblue Killebrew
+        Lampkin McClendon Pettaway Sledge Threadgill Weatherspoon Winbush Witherspoon""",
+    ),
+    "hispanic": (
+        """Anayeli Briseida Dayanara Eréndira Idalmis Itzayana Marisleysis Migdalia Nereyda Xiadani Yaretzi Yamileth
+        Yunieska Zuleyka Yaritza Odalis Yanelis Mayte""",
+        """Adalid Anselmito Cuitláhuac Eleazar Filemón Geovanny Huberto Leovigildo Nicandro Osniel Tonatiuh Wilfrido
+        Yandel Yosvani Yunior Yoandri Osmany Yadiel""",
+        """Altagracia Barrenechea Bobadilla Buenrostro Cienfuegos Covarrubias Echazabal Hinostroza Irizarry Maisonet
+        Quispe Rivadeneira Santistevan Ticona Verastegui Xicotencatl Zamarripa Huamán""",
+    ),
+    "east_asian": (
+        """Chaewon Eunbyeol Haeun Huifen Jingyi Kazuha Meirong Nanako Qiaolian Ruoxi Sayuri Seulgi Shufen Tsubaki
+        Xiaoqing Yuetong Nayeon Wanru""",
+        """Boqin Byungho Daisuke Dongwook Guangming Haoran Jianhong Kazunori Masanobu Qiangsheng Sangwoo Shunsuke
+        Taeyang Weizhong Xuefeng Zhenyu Gwangsu Ryunosuke""",
+        """Akiyoshi Dongfang Hirabayashi Huangfu Hwangbo Kurosawa Morishita Namgung Seonu Shangguan Situ Takayanagi
+        Tsukamoto Wakabayashi Yanagisawa Zhuge Gongsun Kuwabara""",
+    ),
+    "south_asian": (
+        """Anindita Bhagyashree Debolina Gunjan Harsimrat Kanimozhi Madhurima Mrinalini Nilanjana Paramita
+        Rajeshwari Sharmistha Sravanthi Tejaswini Thilini Vaishnavi Moumita Poonkodi""",
+        """Abhiroop Bhalchandra Chiranjeevi Debashis Gurkirat Hrishikesh Jagadeesh Kaustubh Muthukumar Nachiket
+        Prosenjit Raghavendra Sabyasachi Tharindu Venkatesh Yashwanth Saptarshi Srikanth""",
+        """Adusumilli Bandyopadhyay Chakraborti Dharmadhikari Gopalakrishnan Hazarika Jayawardena Kulshreshtha
+        Mahapatra Nadkarni Padmanabhan Rajagopalan Sahasrabuddhe Thirunavukkarasu Vaidyanathan Wickramasinghe
+        Yalamanchili""",
+    ),
+    "middle_eastern": (
+        """Afsaneh Buthaina Dalal Fereshteh Ghaida Golnaz Intisar Jumana Khulood Lujain Mahnaz Nawal Raghad Shaimaa
+        Taghreed Wijdan Sawsan Tahani""",
+        """Abdulrazzaq Ardeshir Behrouz Fawwaz Ghassan Hudhaifa Jamshid Kourosh Muhannad Mutasim Nawaf Qusay Siavash
+        Thamer Wadih Zuhair Muayyad Obaida""",
+        """Abdelmoneim Alsubaie Barghouti Daneshvar Esfandiari Fakhoury Ghorbanpour Hourani Jaberi Khorasani Maalouf
+        Nabulsi Qaddoumi Sabbagh Tabatabai Zahrani Shammari Kanafani""",
+    ),
+    "african": (
+        """Abrehet Adjoavi Chipo Fadumo Hodan Lindokuhle Makeda Mwajuma Nakato Ndeye Nyaradzo Oluwadamilola Rutendo
+        Tigist Tsholofelo Yordanos Sokhna Refilwe""",
+        """Abdirahman Alemayehu Boubacar Chukwudalu Farai Getachew Kagiso Mamadou Munyaradzi Ousmane Sekou Tafadzwa
+        Tesfaye Tshepo Wasswa Yohannes Modibo Tendai""",
+        """Abegunde Chigumba Coulibaly Diakite Gebremariam Haileselassie Kagame Mapfumo Mokgadi Mutasa Ndiaye
+        Nkurunziza Ouedraogo Sankara Ssemakula Tshabangu Warsame Woldemichael""",
+    ),
+    "european": (
+        """Aurelija Bogumiła Dobromira Eeltje Fiorenza Gudveig Hildegunn Ilinca Jorunn Ludivine Mechtild Radoslava
+        Sunniva Tuulikki Wiebke Zdravka Solène Ortensia""",
+        """Aurimas Bogumił Dragutin Eskild Fiorenzo Gaëtan Hallvard Ionuț Joachym Lubomír Maarten Przemko Sverre
+        Tancredi Volkmar Zvonko Szczepan Wojtek""",
+        """Bergqvist Brzeziński Castagnetti Dąbrowiecki Eichelberger Fjeldstad Grabowiec Hämäläinen Jankauskas
+        Kuijlaars Lefrançois Mastrangelo Niedermeyer Oosterhuis Papadakos Szczepaniak Vukadinović Zampieri""",
+    ),
+}

@@ -1,0 +1,178 @@
+"""Finds the names in a text whose person is not given: by a tagger's opinion of each word, or roughly by lists."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from . import english
+from .context import (
+    follows_address,
+    is_date,
+    label_before,
+    name_words,
+    names_a_thing,
+    stands_for_person,
+    title_before,
+    whole_names,
+    with_initials,
+)
+from .names import known_first_names, listed_keys, ordinary_words, pooled_names
+from .tagger import LIKELY, PERSON, THING
+from .tokens import Tokens, name_key
+
+POSSIBLE, CONCEIVABLE = 0.1, 0.02
+QUOTES = frozenset("\"'`“”\u2018’")
+
+
+def found_mentions(text: Tokens, tags: np.ndarray | None, skipped: set[int], accounts: str) -> list[range]:
+    """The tokens of each name. `skipped` are those in addresses, and `accounts` has the names of e-mail accounts."""
+    if tags is None:
+        mentions = [each for each in whole_names(text, listed_words(text) - skipped) if is_person(text, each)]
+    else:
+        marked = tagged_words(text, tags, skipped, accounts)
+        mentions = [name for each in whole_names(text, marked) if (name := without_titles(text, each))]
+    marked = {index for mention in mentions for index in mention}
+    marked |= set(repeats(text, mentions, tags)) - skipped
+    names = [with_initials(text, mention) for mention in whole_names(text, marked)]
+    return with_filed_names(text, whole_names(text, {index for name in names for index in name}))
+
+
+def may_be_name(text: Tokens, index: int) -> bool:
+    word, low = text.word(index), text.low(index)
+    if not word[:1].isalpha() or any(map(str.isdigit, word)) or "_" in word:
+        return False
+    if low in english.FUNCTION_WORDS and len(word) > 1:
+        return word.istitle() and low in ("he", "an", "do", "so")
+    return low not in english.NOT_NAMES and low not in english.SURNAME_TITLES and word != "I"
+
+
+def tagged_words(text: Tokens, tags: np.ndarray, skipped: set[int], accounts: str) -> set[int]:
+    """Those that the tagger is sure of, and those beside them that it thinks possible or that an account spells."""
+    person = tags[:, PERSON].tolist()
+
+    def is_free(index: int) -> bool:
+        return index not in skipped and may_be_name(text, index)
+
+    marked = {index for index, chance in enumerate(person) if chance > LIKELY and is_free(index)}
+    doubted = {index for index, chance in enumerate(person) if chance > POSSIBLE and is_free(index)}
+    marked |= {index for index in doubted if follows_address(text, index) or label_before(text, index)}
+    spelt = {
+        index
+        for index, key in enumerate(text.keys if accounts else ())
+        if len(key) > 2 and key in accounts and is_free(index) and (text.capital(index) or text.uncased)
+        if person[index] > CONCEIVABLE or key not in ordinary_words()
+    }
+    for index in spelt:
+        beside = {index + step * (1 + (text.word(index + step) == ",")) for step in (-1, 1)}
+        if any(each in marked or (each in spelt and person[index] + person[each] > CONCEIVABLE) for each in beside):
+            marked.add(index)
+    # The first half of "Page, Jade" or "Page Jade" at a text's head.
+    if (second := 1 + (text.word(1) == ",")) in marked and text.keys[0] in listed_keys()[1] and is_free(0):
+        marked |= {0} if text.word(second + 1) == "\n" and text.low(0) not in english.GREETINGS else set()
+    for step in (1, -1):
+        for index in sorted(doubted, reverse=step < 0):
+            if index - step * (1 + text.hyphen(index - step)) in marked and (text.capital(index) or text.uncased):
+                marked.add(index)
+    return marked
+
+
+def without_titles(text: Tokens, mention: range) -> range:
+    """ "Justice Okafor" is Okafor. Initials alone are no name."""
+    while len(mention) > 1 and text.low(mention.start) in english.TITLES and text.word(mention[1]).isalpha():
+        mention = mention[1:]
+    return mention if name_words(text, mention) else range(0)
+
+
+def repeats(text: Tokens, mentions: list[range], tags: np.ndarray | None) -> Iterator[int]:
+    """A name that is found once is found wherever else it stands for a person."""
+    words = [index for mention in mentions for index in name_words(text, mention)]
+    parts = {text.keys[index] for index in words} - english.PARTICLES
+    pairs = {(text.keys[index], text.keys[index + 1]) for each in mentions for index in each[:-1]}
+    for index, key in enumerate(text.keys if parts else ()):
+        if key not in parts or not may_be_name(text, index):
+            continue
+        is_pair = (name_key(text.word(index - 1)), key) in pairs and text.word(index - 1).isalpha()
+        is_thing = tags is not None and tags[index, THING] > LIKELY and tags[index, PERSON] < POSSIBLE
+        if (
+            is_pair
+            and (not is_thing or text.opens_sentence(index - 1))
+            and not names_a_thing(text, range(index - 1, index + 1))
+        ):
+            yield from (index - 1, index)
+        elif not is_thing and stands_for_person(text, index):
+            yield index
+
+
+def with_filed_names(text: Tokens, mentions: list[range]) -> list[range]:
+    """ "Okafor, Ann" is one name where it fills a field, and two in a list or a sentence."""
+    joined: list[range] = []
+    for mention in mentions:
+        if joined and is_filed(text, joined[-1], mention):
+            joined[-1] = range(joined[-1].start, mention.stop)
+        else:
+            joined.append(mention)
+    return joined
+
+
+def is_filed(text: Tokens, surname: range, given: range) -> bool:
+    if text.word(surname.stop) != "," or given.start != surname.stop + 1:
+        return False
+    before, after, then = text.word(surname.start - 1), text.word(given.stop), text.word(given.stop + 1)
+    goes_on = after.islower() or after == "&" or (after == "," and (then.istitle() or then == "and"))
+    sizes = [
+        sum(text.low(index) not in english.PARTICLES and not text.hyphen(index - 1) for index in name_words(text, each))
+        for each in (surname, given)
+    ]
+    return min(sizes) == 1 and not goes_on and before != "," and not before.islower()
+
+
+def listed_words(text: Tokens) -> set[int]:
+    first_names, surnames = pooled_names()
+    marked: set[int] = set()
+    for index, low in enumerate(text.lowered):
+        known = low in (first_names if text.uncased else known_first_names())
+        if not (known or title_before(text, index)) or not fits_a_name(text, index):
+            continue
+        if not text.uncased and not text.word(index).istitle() and low not in first_names:
+            continue
+        plain = known and low not in english.WORDS_TOO and (low in first_names or not text.opens_sentence(index))
+        full = known and text.low(index + 1) in surnames and fits_a_name(text, index + 1)
+        if text.caseless and not text.capital(index):
+            full = full and not (low in english.WORDS_TOO and text.low(index + 1) in english.WORDS_TOO)
+            plain = plain and len(low) > 3 and low in first_names
+        if plain or full or (follows_address(text, index) and not text.uncased):
+            marked.add(index)
+            for _ in range(2):
+                index = text.after_stop(index) if len(text.word(index)) == 1 else index + 1 + text.hyphen(index + 1)
+                fits = text.low(index) in surnames if text.caseless else text.capital(index)
+                if not fits or not fits_a_name(text, index) or text.low(index) in english.INSTITUTIONS:
+                    break
+                marked.add(index)
+    return marked
+
+
+def fits_a_name(text: Tokens, index: int) -> bool:
+    """With no tagger to ask, a name needs its capital."""
+    low = text.low(index)
+    is_title = low in english.TITLES and text.capital(index + 1) and not text.uncased
+    is_pronoun = low in english.FUNCTION_WORDS and len(low) > 1 and text.opens_sentence(index)
+    return may_be_name(text, index) and not is_title and not is_pronoun and (text.caseless or text.capital(index))
+
+
+def is_person(text: Tokens, mention: range) -> bool:
+    """Of a name that only the lists found."""
+    words, before = name_words(text, mention), text.low(mention.start - 1)
+    if not words or names_a_thing(text, mention):
+        return False
+    if title_before(text, mention.start):
+        return True
+    index, low = words[0], text.low(words[0])
+    if len(words) > 1:
+        is_work = before == "the" or {before, text.word(mention.stop)} <= QUOTES
+        return not is_work or (low in known_first_names() and low not in english.WORDS_TOO)
+    if text.word(index).isupper() and not text.uncased:
+        return False
+    if text.hyphen(mention.start - 1) or text.hyphen(mention.stop) or is_date(text, index) or low in english.DISEASES:
+        return False
+    continues_a_name = text.capital(index - 1) and not text.opens_sentence(index - 1)
+    return before not in ("a", "an", "the", "in", "at", "of", "from") and not continues_a_name
