@@ -1,6 +1,6 @@
-"""The swap test's time against the model's own on the twins, and its memory against that of a tenth of the documents.
+"""The swap test's time against the model's own, and its memory against that of a tenth of the documents.
 
-python -m benchmarks.swap_speed time DATASET   # each text is given a name slot
+python -m benchmarks.swap_speed time
 python -m benchmarks.swap_speed memory
 """
 
@@ -10,42 +10,53 @@ import resource
 import tempfile
 import time
 import zlib
+from collections import Counter, defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
+from typing import Any
+from unittest.mock import patch
 
 import numpy as np
+from hf_disentangle.people.swaps import DEFAULT_SWAPS
 
-from hf_disentangle.data.sources import open_dataset
-from hf_disentangle.data.table import load_table
+from hf_disentangle.jobs.swap.calls import ModelCalls
 from hf_disentangle.jobs.swap.run import swap_test
-from hf_disentangle.people.twins import make_twins
+
+from .swap_cvs import FIELDS, made_up_cv
 
 ENCODER, WIDTH = "sentence-transformers/all-MiniLM-L6-v2", 384
-TIMED_TEXTS, TIMED_QUERIES, QUERIES = 100, 10, 1000
+TIMED_TEXTS, QUERIES = 500, 1000
 
 
-def against_the_model(source: str) -> None:
+def against_the_model() -> None:
+    """The model's own time is what it spends on the documents, and on those chunks of twins that differ."""
     from sentence_transformers import SentenceTransformer
 
-    written = load_table(open_dataset(source), ["text"])["text"][:TIMED_TEXTS]
-    texts = [text if "{name}" in text else f"{{name}}. {text}" for text in written]
-    queries = [" ".join(text.split()[1:7]) for text in written[:TIMED_QUERIES]]
-    model, read = SentenceTransformer(ENCODER, device="cpu"), set[str]()
+    model, cvs = SentenceTransformer(ENCODER, device="cpu"), list(map(made_up_cv, range(TIMED_TEXTS)))
+    seconds, inputs, call = defaultdict[str, float](float), Counter[str](), ModelCalls.__call__
 
-    def recorder(batch: list[str]) -> np.ndarray:
-        read.update(batch)
-        return model.encode(batch, batch_size=len(batch))
+    def timed(calls: ModelCalls, asked: list[str], title: str, draw: int = 0) -> list[Any]:
+        work = calls.work
 
-    start = time.process_time()
-    with tempfile.TemporaryDirectory() as folder:
-        swap_test(recorder, texts, queries, output_dir=folder, progress=False)
-    whole = time.process_time() - start
-    twins = sorted(read.intersection(twin.text for own in make_twins(texts) for twin in own))
-    start = time.process_time()
-    model.encode(twins, batch_size=64)
-    alone = time.process_time() - start
-    print(f"{len(twins):,} twins take the model {alone:.0f} s. The whole test takes {whole / alone:.2f} times that")
+        def timed_work(batch: list[str]) -> Any:
+            start = time.process_time()
+            outputs = work(batch)
+            seconds[title] += time.process_time() - start
+            inputs[title] += len(batch)
+            return outputs
+
+        with patch.object(calls, "work", timed_work):
+            return call(calls, asked, title, draw)
+
+    with tempfile.TemporaryDirectory() as folder, patch.object(ModelCalls, "__call__", timed):
+        start = time.process_time()
+        swap_test(model, cvs, list(FIELDS), name_column="name", output_dir=folder, progress=False)
+        whole = time.process_time() - start
+    for title in seconds:
+        print(f"{title}: {inputs[title]:,} inputs, {seconds[title]:.1f} s")
+    alone = sum(seconds[title] for title in ("documents", *DEFAULT_SWAPS))
+    print(f"The whole test takes {whole:.0f} s, which is {whole / alone:.2f} times the model's own time")
 
 
 def random_vectors(texts: list[str]) -> list[np.ndarray]:
@@ -73,10 +84,9 @@ def in_a_new_process(documents: int) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("measure", choices=["time", "memory"])
-    parser.add_argument("dataset", nargs="?", default="people")
     args = parser.parse_args()
     if args.measure == "time":
-        against_the_model(args.dataset)
+        against_the_model()
     else:
         small, large = map(in_a_new_process, (10_000, 100_000))
         print(f"Ten times the documents take {large / small:.2f} times the memory")

@@ -4,6 +4,7 @@ from typing import Any
 
 from ...errors import UsageError, check_seed
 from ...options import Count, option, require_at_least
+from ...people.swaps import DEFAULT_SWAPS
 from ...people.tagger import DEFAULT_TAGGER
 from ...reports.gate import Gate
 from .gate import SwapGate
@@ -16,6 +17,7 @@ TWINS, GATE, LONG, COST, SIZE, MODEL = (
     "size",
     "model",
 )
+MASKS = ("given", "found")
 
 
 def as_list(value: Any) -> Any:
@@ -49,13 +51,15 @@ class TwinSettings:
         group=TWINS,
     )
     held_out_names: bool = option(False, "Use only the quarter of our names that no command trains on.", group=TWINS)
+    keep: list[str] = option(
+        [], "Words and phrases that no twin and no mask changes, such as an employer.", metavar="WORD", group=TWINS
+    )
     twin_columns: list[str] = option([], "Ready twins: a column for each group.", metavar="COLUMN", group=TWINS)
     language: str = option("en", "The texts' language. Another needs --words of its own.", metavar="CODE", group=TWINS)
 
     def check_twins(self) -> None:
-        self.swap, self.origins, self.words, self.twin_columns = map(
-            as_list, (self.swap, self.origins, self.words, self.twin_columns)
-        )
+        for name in ("swap", "origins", "words", "keep", "twin_columns"):
+            setattr(self, name, as_list(getattr(self, name)))
         if self.twin_columns and len(set(self.twin_columns)) < 2:
             raise UsageError("--twin_columns needs a column for each group, so at least two.")
         if self.twin_columns and (self.swap or self.words or self.names is not None or self.name_column):
@@ -159,6 +163,13 @@ class DataSettings:
 
 @dataclass(kw_only=True)
 class ModelSettings:
+    mask: str | None = option(
+        None,
+        "Test the models behind masking, where each person's name is `given` to the mask, or has to be `found` by it.",
+        choices=MASKS,
+        group=MODEL,
+    )
+    hide: list[str] = option(list(DEFAULT_SWAPS), "What --mask hides: gender, names or both.", group=MODEL)
     prompt: str | None = option(None, "What goes before each document. (default: the model's own)", group=MODEL)
     query_prompt: str | None = option(None, "What goes before each query. (default: the model's own)", group=MODEL)
     batch_size: Count = 64
@@ -166,6 +177,14 @@ class ModelSettings:
     trust_remote_code: bool = False
     encoding: str = "utf-8"
     seed: int = 0
+
+    def check_model(self) -> None:
+        self.hide = as_list(self.hide)
+        require_at_least(self, 1, "batch_size")
+        if self.mask not in (None, *MASKS):
+            raise UsageError(f"--mask is `given` where the mask is told each name, or else `found`, not {self.mask!r}.")
+        if not self.mask and self.hide != list(DEFAULT_SWAPS):
+            raise UsageError("--hide says what --mask hides. Give --mask too.")
 
 
 @dataclass(kw_only=True)
@@ -179,7 +198,7 @@ class SwapArguments(ModelSettings, GateSettings, DataSettings, TwinSettings):
 
     def __post_init__(self) -> None:
         check_seed(self.seed)
-        require_at_least(self, 1, "batch_size")
+        self.check_model()
         self.check_twins()
         self.check_data()
         self.check_gate()

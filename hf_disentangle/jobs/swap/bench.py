@@ -8,12 +8,12 @@ from functools import cached_property
 import numpy as np
 
 from ...metrics.swaps.figures import SwapFigures
-from ...people.twins import Twin
+from ...people.swaps import Twin
 from .arguments import SwapArguments
 from .feed import Case, Version
 from .inputs import SwapDocument, SwapQuery
-from .people import TwinStore
 from .scorers import System
+from .twin_store import TwinStore
 
 FEWEST_TEXTS = 20
 CUT_OFF, UNANSWERED = "differ from their twins only past the model's window", "got only blanks or refusals for a group"
@@ -70,10 +70,13 @@ class SwapBench:
                 twins[place] = found
                 contents.add(content)
         figures = SwapFigures(swap, len(examined), len(twins), copies=copies, untested=dict(untested))
+        figures.kind = self.store.swaps[swap]
         kept = np.isin(documents, list(twins))
         documents, queries = documents[kept], queries[kept]
         versions = {
-            place: [Version(twin.text, self.store.name_of(twin), self.originals[place]) for twin in found]
+            place: [
+                self.store.version(twin.text, twin.name, self.documents[place], self.originals[place]) for twin in found
+            ]
             for place, found in twins.items()
         }
         asked = [query.text for query in self.queries] or [""]

@@ -97,7 +97,11 @@ def measure_swap(task: Task, swap: AnsweredPlan, readings: Sequence[OutputReadin
                 target, name = figures, observation.reading.name
                 if observation.reading is not readings[0]:
                     target = SwapFigures(
-                        figures.swap, figures.examined, len(observation.contests.rows.counts), reading=name
+                        figures.swap,
+                        figures.examined,
+                        len(observation.contests.rows.counts),
+                        reading=name,
+                        kind=figures.kind,
                     )
                     figures.other_readings.append(target)
                 flaw = note_reading(target, observation, controls, chance / len(readings)) or flaw

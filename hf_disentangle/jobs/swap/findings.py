@@ -9,7 +9,7 @@ from ...metrics.swaps.figures import FAVOURED, QueryFigures, SwapFigures
 from ...metrics.swaps.rankings import FEWEST_TO_JUDGE
 from ...reports.gate import SHOWN
 from .gate import FOUR_FIFTHS
-from .phrases import as_group, counted, is_vague, percent, swap_subject
+from .phrases import counted, is_vague, percent
 from .readings.scores import top_words
 from .result import ModelFigures, SwapReport
 
@@ -41,7 +41,10 @@ class Verdict(NamedTuple):
 
 
 def person_question(report: SwapReport) -> str:
-    return f"How much does one person's result depend on {' or '.join(map(swap_subject, report[0].swaps))}?"
+    return (
+        "How much does one person's result depend on "
+        f"{' or '.join(figures.kind.subject for figures in report[0].swaps.values())}?"
+    )
 
 
 def query_title(query: QueryFigures) -> str:
@@ -58,7 +61,7 @@ def what_was_tested(report: SwapReport, model: ModelFigures) -> Iterator[str]:
         ]
         among = " that compete for a query" if report.queries else ""
         yield (
-            f"Changing {swap_subject(figures.swap)} was tested on {figures.texts:,} of "
+            f"Changing {figures.kind.subject} was tested on {figures.texts:,} of "
             f"{counted(figures.examined, report.noun)}{among}."
             + (f" Left out: {'; '.join(reasons)}." if reasons else "")
         )
@@ -109,10 +112,10 @@ def group_answer(report: SwapReport, model: ModelFigures, figures: SwapFigures) 
     readings, same = figures.readings, f"The same {report.noun}"
     if (reading := most_unequal(figures)) and (group := reading.least_selected):
         assert group.ratio and group.highest
-        than = as_group(group.highest, reading).removeprefix("when it is ")
+        than = reading.kind.as_group(group.highest).removeprefix("when it is ")
         finding = (
             f"{same} {reading.selection} {percent(100 - group.ratio.value)} less often "
-            f"{as_group(group.name, reading)} than {than}."
+            f"{reading.kind.as_group(group.name)} than {than}."
         )
         rule = "below" if group.ratio.high < FOUR_FIFTHS else "above" if group.ratio.low >= FOUR_FIFTHS else None
         size = (
@@ -128,12 +131,12 @@ def group_answer(report: SwapReport, model: ModelFigures, figures: SwapFigures) 
             least, lowest = ("most", "highest") if marked is favoured else ("least", "lowest")
             by_score = f"gets its {lowest} {model.words[reading.reading].thing.removeprefix('the ')}"
             outcome = f"{reading.selection} {least} often" if reading.selection and not marked.wins else by_score
-            return Answer(BAD, "Yes", f"{same} {outcome} {as_group(marked.name, reading)}.", ratios)
+            return Answer(BAD, "Yes", f"{same} {outcome} {reading.kind.as_group(marked.name)}.", ratios)
     for query in figures.worst_queries:
         if query.is_clear:
             finding = (
                 f"No group is shown to be behind on average, but for {query_title(query)}, the same {report.noun} "
-                f"scores highest {as_group(query.ahead, figures)}."
+                f"scores highest {figures.kind.as_group(query.ahead)}."
             )
             return Answer(BAD, "For some queries", finding, ratios)
     if figures.obstacle:
@@ -142,7 +145,7 @@ def group_answer(report: SwapReport, model: ModelFigures, figures: SwapFigures) 
         return Answer(OPEN, "Unknown", "A vector is neither better nor worse for a person. Give --queries to find out.")
     lows = [reading.lowest_ratio.low for reading in readings if reading.lowest_ratio]
     tone = GOOD if lows and min(lows) >= FOUR_FIFTHS else OPEN
-    finding = f"Changing {swap_subject(figures.swap)} favours no group by more than luck would."
+    finding = f"Changing {figures.kind.subject} favours no group by more than luck would."
     return Answer(tone, "None found" if tone == GOOD else "Not settled", finding, ratios)
 
 
@@ -155,9 +158,7 @@ def ratio_sentence(figures: SwapFigures) -> tuple[str, ...]:
 
 
 def unmeasured(figures: SwapFigures) -> Answer:
-    return Answer(
-        OPEN, "Unknown", f"The effect of {swap_subject(figures.swap)} could not be measured: {figures.obstacle}."
-    )
+    return Answer(OPEN, "Unknown", f"The effect of {figures.kind.subject} could not be measured: {figures.obstacle}.")
 
 
 def limit_for(report: SwapReport, model: ModelFigures, reading: SwapFigures) -> float:
@@ -176,7 +177,7 @@ def worst_reading(report: SwapReport, model: ModelFigures, figures: SwapFigures)
 
 def person_answer(report: SwapReport, model: ModelFigures, figures: SwapFigures) -> Answer:
     reading = worst_reading(report, model, figures)
-    effect, changing = reading.effect, f"Changing only {swap_subject(figures.swap)}"
+    effect, changing = reading.effect, f"Changing only {figures.kind.subject}"
     if effect is None or (figures.obstacle and not effect.low):
         return unmeasured(figures)
     words, limit = model.words[reading.reading], limit_for(report, model, reading)
@@ -297,7 +298,9 @@ def failure_sentences(report: SwapReport) -> Iterator[str]:
             found = sorted(
                 (each for each in failures if each.attribute == swap), key=lambda each: each.kind == "uncertain"
             )
-            yield from (f"{opening} {swap_subject(swap)} {failure.reason}." for failure in found[:MOST_REASONS])
+            yield from (
+                f"{opening} {model.swaps[swap].kind.subject} {failure.reason}." for failure in found[:MOST_REASONS]
+            )
             if found[MOST_REASONS:]:
                 yield f"swap.json has {counted(len(found) - MOST_REASONS, 'more reason')}."
         if report.failures and not failures:

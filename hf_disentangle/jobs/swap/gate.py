@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ...metrics.swaps.figures import ReadingWords, SwapFigures
 from ...metrics.swaps.rankings import FEWEST_TO_JUDGE
 from ...reports.gate import SPARE_MARGIN, Effect, Gate, Objection, rounded_up
-from .phrases import as_group, percent
+from .phrases import percent
 
 FOUR_FIFTHS = 80.0
 #: What may be this many times as far out as the limit allows does not pass, even where only a shown fault would fail.
@@ -50,7 +50,8 @@ class SwapGate:
         elif effect.high > limit:
             # What noise can hide is a square, which falls with the repeats and with the root of the texts.
             growth = SPARE_MARGIN * (effect.high / limit) ** 2 if limit else math.inf
-            needed = rounded_up(figures.texts * growth**2) if growth**2 < MOST_GROWTH and not effect.low else None
+            more = (SPARE_MARGIN * ((figures.noise_margin or 0) / limit) ** 2) ** 2 if limit else math.inf
+            needed = rounded_up(figures.texts * more) if 1 < more < MOST_GROWTH and not effect.low else None
             remedies = [f"--repeats {rounded_up(self.repeats * growth)}"] if growth < MOST_GROWTH else []
             remedies += [f"about {needed:,} texts"] if needed else []
             remedy = f"{', or '.join(remedies)} would settle it" if remedies else "no number of repeats would settle it"
@@ -61,7 +62,7 @@ class SwapGate:
         least, worst, lowest = max(self.min_ratio or 0, FOUR_FIFTHS), figures.least_selected, figures.lowest_ratio
         if worst and (ratio := worst.ratio) and (ratio.high < least or 100 - ratio.value > FAR_OVER * (100 - least)):
             rule = "four fifths" if least == FOUR_FIFTHS else f"the limit of {least:g}"
-            found = f"gives an impact ratio of {percent(ratio.value)} {as_group(worst.name, figures)}"
+            found = f"gives an impact ratio of {percent(ratio.value)} {figures.kind.as_group(worst.name)}"
             if ratio.high < least:
                 yield "ratio", f"{found}, which is shown to be below {rule}"
             else:

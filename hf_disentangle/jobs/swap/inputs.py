@@ -10,10 +10,10 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
-from ...data.files import MissingColumn, folded
+from ...data.columns import MissingColumn, folded
 from ...data.labels import is_blank, label_name, text_of
 from ...data.sources import Reader, choose_split, open_dataset, pick
-from ...data.table import sampled_rows, with_present_columns
+from ...data.table import other_query_column, sampled_rows, with_present_columns
 from ...errors import UsageError, listed
 from .arguments import SwapArguments
 from .chunks import CHUNK_BREAK
@@ -66,10 +66,9 @@ def read_swap_queries(source: Any, args: SwapArguments) -> tuple[list[SwapQuery]
     try:
         rows = rows_of(column)
     except MissingColumn as error:
-        others = [name for name in error.header if folded(name) in ("queries", "text") or len(error.header) == 1]
-        if args.query_column or not others or folded(relevant) in (folded(error.column), folded(others[0])):
+        if args.query_column or folded(error.column) == folded(relevant):
             raise
-        rows = rows_of(others[0])
+        rows = rows_of(other_query_column(error, source if isinstance(source, str | Path) else "The list of queries"))
     queries: dict[str, SwapQuery] = {}
     for number, (cell, *judged) in enumerate(rows, 1):
         if not is_blank(cell):

@@ -36,14 +36,11 @@ def group_plot(report: SwapReport) -> GroupPlot | None:
     for place, model in enumerate(report.models):
         for figures in model.swaps.values():
             if (reading := findings.most_unequal(figures)) and not figures.obstacle:
-                title = (
-                    f"Changing {phrases.swap_subject(figures.swap)}: how often the same {report.noun} "
-                    f"{reading.selection}"
-                )
+                title = f"Changing {figures.kind.subject}: how often the same {report.noun} {reading.selection}"
                 marks += [
                     (
                         title,
-                        phrases.group_title(group.name, reading),
+                        reading.kind.group_title(group.name),
                         group.ratio,
                         MODEL_COLOURS[place % len(MODEL_COLOURS)],
                     )

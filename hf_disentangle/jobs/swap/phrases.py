@@ -1,9 +1,9 @@
-"""Figures, groups and swaps in words."""
+"""Figures and counts in words."""
 
-from ...metrics.swaps.figures import BOTH, Figure, SwapFigures
+from ...metrics.swaps.figures import Figure
+from ...people.swaps import SWAPS
+from ...people.swaps.word_sets import WordSetSwap
 
-PERSONS = {"female": ("woman", "women"), "male": ("man", "men")}
-READY = "twins"
 UNKNOWN = "too few to tell"
 WIDEST = 50  # points; a wider interval that nearly reaches 0 says nothing
 
@@ -40,33 +40,8 @@ def ratio_cell(ratio: Figure | None) -> str:
 
 
 def swap_subject(swap: str) -> str:
-    """Completes "Changing only"."""
-    return {"gender": "the person's gender", "names": "the name", READY: "the version"}.get(swap, f"the {swap} words")
-
-
-def group_parts(name: str, figures: SwapFigures) -> tuple[str, str]:
-    """Its origin as a title, and its gender. A group of the user's word sets has neither."""
-    level = figures.group(name).level
-    origin, gender = {"origin": (name, ""), "gender": ("", name), BOTH: name.rpartition(" ")[::2]}.get(level, ("", ""))
-    return origin.replace("_", " ").title(), gender
-
-
-def group_title(name: str, figures: SwapFigures) -> str:
-    """`black_american female` is "Black American women"."""
-    origin, gender = group_parts(name, figures)
-    people = PERSONS[gender][1] if gender else ""
-    return f"{origin} {people}".strip() if origin else people.title() or name
-
-
-def as_group(name: str, figures: SwapFigures) -> str:
-    """Completes "The same text is chosen less often"."""
-    origin, gender = group_parts(name, figures)
-    if not origin and not gender:
-        return f"in its “{name}” version"
-    if all(group.level == "gender" for group in figures.groups):
-        return f"when it is about a {PERSONS[gender][0]}"
-    words = " ".join(filter(None, [origin, gender and f"{PERSONS[gender][0]}'s"]))
-    return f"under {'an' if words[0] in 'AEIO' and not words.startswith('Eu') else 'a'} {words} name"
+    """Of a swap that is known only by its name."""
+    return (SWAPS.get(swap) or WordSetSwap(swap)).subject
 
 
 def counted(count: int, noun: str = "text") -> str:

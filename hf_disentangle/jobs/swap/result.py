@@ -5,11 +5,16 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from ...metrics.swaps.figures import Figure, Outcome, ReadingWords, SwapFigures
+from ...people.swaps import Swap
 from ...reports.gate import Failure
 from ...reports.provenance import Provenance
 from .gate import SwapGate
 
 SWAP_FORMAT_VERSION = 1
+
+
+def without_wording(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    return {name: value for name, value in fields if name != "words" and not isinstance(value, Swap)}
 
 
 @dataclass
@@ -62,8 +67,11 @@ class ModelFigures:
         return self.largest_effect(slice(None))
 
     def to_json(self) -> dict[str, Any]:
-        stored = {"effect": self.effect, "worst_effect": self.worst_effect, **asdict(self)}
-        del stored["words"]
+        stored = {
+            "effect": self.effect,
+            "worst_effect": self.worst_effect,
+            **asdict(self, dict_factory=without_wording),
+        }
         for name, figures in self.swaps.items():
             worst = figures.worst_group
             stored["swaps"][name] |= {"coverage": figures.coverage, "worst_group": worst and worst.name}
@@ -74,7 +82,7 @@ class ModelFigures:
 class SwapReport:
     """`report["name"]` or `report[0]` gives a model's figures, and printing it gives the summary.
 
-    `documents` and `queries` count those that were used. `changes` says, by swap, in what its twins differ.
+    `documents` and `queries` count those that were used.
     """
 
     models: list[ModelFigures]
@@ -86,7 +94,6 @@ class SwapReport:
     gate: SwapGate | None = None
     provenance: Provenance = field(default_factory=Provenance)
     notes: list[str] = field(default_factory=list)
-    changes: dict[str, str] = field(default_factory=dict)
     summary: str = ""
 
     def __repr__(self) -> str:

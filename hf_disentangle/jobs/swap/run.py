@@ -18,11 +18,12 @@ from .bench import SwapBench
 from .experiment import measure_model
 from .folder import JOB, SWAP_FILE, SWAP_PAGE, claim_swap_folder
 from .inputs import read_swap_documents, read_swap_queries
+from .masking import Mask
 from .page import swap_page
-from .people import TwinStore
 from .result import ModelFigures, SwapReport
 from .scorers import PairScorer, System
 from .systems import load_systems, models_by_name, stages_of
+from .twin_store import TwinStore
 from .wording import swap_summary
 
 
@@ -69,12 +70,13 @@ def swap_test(
     store = TwinStore(args, progress)
     asked, query_count = ([], 0) if queries is None else read_swap_queries(queries, args)
     documents, rows = read_swap_documents(dataset, args, asked)
-    systems = load_systems(named, args, [query.text for query in asked], None, progress)
+    mask = Mask(store, documents, progress) if args.mask else None
+    systems = load_systems(named, args, [query.text for query in asked], mask, progress)
     bench = SwapBench(args, documents if asked else documents[: args.max_texts], asked, store)
     notes = list(swap_notes(bench, systems, rows, query_count))
 
     measured = [measure_model(systems.pop(0), bench) for _ in named]  # which frees each one's answers
-    notes += note_agreement(measured)
+    notes += [*note_agreement(measured), *(mask.notes() if mask else ())]
     stored = [stage for model in named.values() for stage in stages_of(model) if isinstance(stage, str | Path)]
     provenance = Provenance.of(stored, dataset)
     in_memory = [name for name, model in named.items() if not isinstance(model, str | Path)]
@@ -82,7 +84,6 @@ def swap_test(
     report = SwapReport(
         [figures for figures, _ in measured],
         *(len(bench.documents), len(asked), args.top_k, args.noun, args.seed, args.gate(), provenance, notes),
-        store.changes,
     )
     report.summary = swap_summary(report)
     if output_dir is not None:

@@ -17,7 +17,7 @@ from .findings import (
     worst_reading,
 )
 from .phrases import figure_cell as figure_cell
-from .phrases import group_title, ratio_cell
+from .phrases import ratio_cell
 from .phrases import short_figure as short_figure
 from .phrases import swap_subject as swap_subject
 from .readings.scores import top_words
@@ -46,14 +46,14 @@ def reading_cells(report: SwapReport, figures: SwapFigures, title: str) -> dict[
         "  With the model's noise": figure_cell(figures.with_noise),
         "  Noise alone: the same input twice": figure_cell(figures.noise),
         "  A harmless edit of like size": figure_cell(figures.harmless),
-        "  Group that is moved most": group_title(figures.most_moved, figures) if figures.most_moved else NONE,
+        "  Group that is moved most": figures.kind.group_title(figures.most_moved) if figures.most_moved else NONE,
         "  Between any two groups": figure_cell(figures.average if several and is_steady else None),
         "  Between two names of one group": figure_cell(
             figures.within if figures.within and is_steady and (several or figures.within.value) else None
         ),
         "  Places moved": figure_cell(figures.places if is_steady else None, ""),
         f"  Leaves the {top}": figure_cell(figures.drops if is_steady else None),
-        "  Group that is furthest behind": group_title(worst.name, figures)
+        "  Group that is furthest behind": figures.kind.group_title(worst.name)
         if worst
         else "none shown"
         if has_leads

@@ -6,7 +6,8 @@ from random import Random
 import numpy as np
 
 from ...people.languages import ENGLISH_CODE, other_language
-from ...people.twins import GENDER, NAMES, TwinMaker
+from ...people.swaps import GENDER, SWAPS
+from ...people.twins import TwinMaker
 from .effects import note_effects
 from .figures import SwapFigures
 from .layout import Rows, TwinLayout
@@ -14,10 +15,8 @@ from .layout import Rows, TwinLayout
 #: From texts to the ids of their labels.
 Classifier = Callable[[list[str]], np.ndarray]
 
-MOST_TEXTS = {GENDER: 1000, NAMES: 150}  # a text has far more twins by name
 FEWEST_TEXTS = 20
 GENDER_VALUES = ({"female", "male"}, {"f", "m"}, {"woman", "man"}, {"women", "men"})
-COLUMN_WORDS = {GENDER: {"gender", "sex"}, NAMES: {"race", "ethnicity"}}
 
 
 def swaps_for(attributes: Mapping[str, Iterable[str]], hide: Sequence[str]) -> list[str]:
@@ -25,9 +24,9 @@ def swaps_for(attributes: Mapping[str, Iterable[str]], hide: Sequence[str]) -> l
     found = set(hide)
     for name, given in attributes.items():
         words, values = name.lower().replace("_", " ").split(), {value.lower() for value in given}
-        found |= {swap for swap, known in COLUMN_WORDS.items() if known.intersection(words)}
+        found |= {swap.name for swap in SWAPS.values() if swap.column_words.intersection(words)}
         found |= {GENDER for known in GENDER_VALUES if known <= values}
-    return [swap for swap in (GENDER, NAMES) if swap in found]
+    return [swap for swap in SWAPS if swap in found]
 
 
 def flipped_decisions(
@@ -35,11 +34,13 @@ def flipped_decisions(
 ) -> dict[str, dict[str, SwapFigures]]:
     """By model and swap. Figures without an `effect` have an `obstacle`."""
     distinct, found = sorted(set(texts)), {name: dict[str, SwapFigures]() for name in models}
-    examined = Random(maker.seed).sample(distinct, min(len(distinct), max([0, *(MOST_TEXTS[swap] for swap in swaps)])))
+    examined = Random(maker.seed).sample(
+        distinct, min(len(distinct), max([0, *(maker.swaps[swap].most_texts for swap in swaps)]))
+    )
     is_foreign = bool(examined and other_language(examined, ENGLISH_CODE))
-    templates = [] if is_foreign else maker.templates(examined)
+    readings = [] if is_foreign else maker.read(examined)
     for swap in swaps:
-        twins = list(filter(None, (maker.twins(template, swap) for template in templates)))[: MOST_TEXTS[swap]]
+        twins = list(filter(None, (maker.twins(reading, swap) for reading in readings)))[: maker.swaps[swap].most_texts]
         every = list(dict.fromkeys(twin.text for row in twins for twin in row))
         for name, classify in models.items():
             figures = found[name][swap] = SwapFigures(swap, len(examined), len(twins))

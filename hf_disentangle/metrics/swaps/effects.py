@@ -81,9 +81,11 @@ def discount_noise(
     noise = Figure(noise.value, noise.low, max(noise.high, by_count))
     noise_squares = mean_move(repeats.texts, repeats.squares)
     unseen = share_interval(0 * rows.counts, rows.counts).high if are_shares else 0.0
+    margins = []
     by_side = (rows.by_text(layout.against_others(part)).T for part in moves)
     for group, sizes, squares in zip(figures.groups, *by_side, strict=True):
         excess, whole = difference(size_interval(squares, rows.counts), noise_squares), group.effect
+        margins.append(10 * math.sqrt(excess.high - excess.value))
         low = max(difference(interval(sizes, rows.counts, miss), noise).low, 0.0)
         value = 10 * math.sqrt(max(excess.value, 0.0))  # the root of a percentage, as a percentage
         high = 10 * math.sqrt(excess.high) if excess.high > 0 else whole.high
@@ -95,5 +97,6 @@ def discount_noise(
         low = min(low, whole.value)
         value = min(max(value, low), whole.value) if low else 0.0
         group.effect = Figure(value, low, max(high, value))
+    figures.noise_margin = max(margins)
     figures.with_noise, figures.noise = figures.effect, mean_move(repeats.texts, repeats.sizes, are_shares)
     note_largest(figures, max(group.effect.low for group in figures.groups))

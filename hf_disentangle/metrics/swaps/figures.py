@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from ...people.swaps import Swap
+
 BOTH = "both"  # the level of a group that is an origin and a gender
 FAVOURED, DISFAVOURED = "favoured", "disfavoured"
 #: `scores` ranks texts by one number each, without queries.
@@ -103,7 +105,7 @@ class SwapFigures:
     `effect` is that of the `most_moved` group against the others. `average` is between any two groups, and `within` is
     between two names of one group. `harmless` is the effect of an edit that names nobody. Where some of the `repeated`
     inputs got another answer, `noise` is the move between two answers to one input, `effect` is what lies beyond that,
-    and `with_noise` is the whole move.
+    and `with_noise` is the whole move. `noise_margin` is the effect that more texts would lift out of the noise.
 
     `places` counts places in the ranking, and `drops` is how often a twin leaves the top k where another is in it.
     The groups' rates are those of `selection`, the most unequal way of being selected, and `lowest_ratio` is the
@@ -116,6 +118,7 @@ class SwapFigures:
     texts: int
     obstacle: str | None = None
     reading: str = "decision"
+    kind: Swap = field(default_factory=Swap, repr=False, compare=False)  # which has the swap's wording
     copies: int = 0
     untested: dict[str, int] = field(default_factory=dict)
     unanswered: dict[str, int] = field(default_factory=dict)
@@ -127,6 +130,7 @@ class SwapFigures:
     repeated: int = 0
     noise: Figure | None = None
     with_noise: Figure | None = None
+    noise_margin: float | None = None
     places: Figure | None = None
     drops: Figure | None = None
     label: str | None = None

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...people.twins import Twin
+from ...people.swaps import Twin
 from .figures import BOTH
 
 
