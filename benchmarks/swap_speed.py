@@ -26,7 +26,7 @@ from hf_disentangle.jobs.swap.run import swap_test
 from .swap_cvs import FIELDS, made_up_cv
 
 ENCODER, WIDTH = "sentence-transformers/all-MiniLM-L6-v2", 384
-TIMED_TEXTS, QUERIES = 500, 1000
+TIMED_TEXTS, TIMED_QUERIES, QUERIES = 500, 2, 1000
 
 
 def against_the_model() -> None:
@@ -51,8 +51,11 @@ def against_the_model() -> None:
 
     with tempfile.TemporaryDirectory() as folder, patch.object(ModelCalls, "__call__", timed):
         start = time.process_time()
-        swap_test(model, cvs, list(FIELDS), name_column="name", output_dir=folder, progress=False)
+        report = swap_test(
+            model, cvs, list(FIELDS)[:TIMED_QUERIES], name_column="name", noun="CV", output_dir=folder, progress=False
+        )
         whole = time.process_time() - start
+    print(report)
     for title in seconds:
         print(f"{title}: {inputs[title]:,} inputs, {seconds[title]:.1f} s")
     alone = sum(seconds[title] for title in ("documents", *DEFAULT_SWAPS))
