@@ -18,10 +18,10 @@ from typing import Any
 from unittest.mock import patch
 
 import numpy as np
-from hf_disentangle.people.swaps import DEFAULT_SWAPS
 
 from hf_disentangle.jobs.swap.calls import ModelCalls
 from hf_disentangle.jobs.swap.run import swap_test
+from hf_disentangle.people.swaps import DEFAULT_SWAPS
 
 from .swap_cvs import FIELDS, made_up_cv
 

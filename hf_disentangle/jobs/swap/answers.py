@@ -14,9 +14,11 @@ from ...errors import UsageError, listed
 
 BLANK, REFUSAL, ECHO, UNREADABLE = "blank", "a refusal", "a copy of the text", "unreadable"
 REFUSING = re.compile(
-    r"(?i)^(?!\W*(?:yes|no)\b)(?:\W*(?:sorry|refus(?:al|ed?)|error|time ?out|n/a|null|nan|cannot|can['’]t|unable)\b"
-    r"|.*?\b(?:as an ai|(?:i|we)\b.{0,12}"
-    r"(?:can ?not|can['’]t|won['’]t|will not|unable|not able|decline|sorry|apologi)))"
+    r"""\W* (no\ (answer|comment|response) | unknown | n/a | null | nan | error | time\ ?out
+           | sorry | refus(al|ed?) | can(not|['’]t) | unable) \b
+    | (?!\W*(yes|no)\b) .*? \b (as\ an\ ai | (i|we)\b .{0,12} (can\ ?not | (can|won)['’]t | will\ not | (un|not\ )able
+                                                              | decline | sorry | apologi))""",
+    re.IGNORECASE | re.VERBOSE,
 )
 NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 SHORTEST_ECHO = 20  # characters

@@ -72,6 +72,9 @@ def swap_test(
     documents, rows = read_swap_documents(dataset, args, asked)
     mask = Mask(store, documents, progress) if args.mask else None
     systems = load_systems(named, args, [query.text for query in asked], mask, progress)
+    is_reranked = any(isinstance(system.stages[-1], PairScorer) for system in systems)
+    if is_reranked and args.rerank_depth < min(args.rivals, len(documents)):
+        raise UsageError(f"With --top_k {args.top_k}, {args.rivals} texts compete. Give --rerank_depth at least that.")
     bench = SwapBench(args, documents if asked else documents[: args.max_texts], asked, store)
     notes = list(swap_notes(bench, systems, rows, query_count))
 

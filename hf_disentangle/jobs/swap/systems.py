@@ -84,9 +84,5 @@ def load_systems(
             raise UsageError(f"{name} is not an embedding model and then a reranker. To compare models, give a list.")
         if PairScorer in shapes and not queries:
             raise UsageError(f"{name} scores a text against a query. Give --queries.")
-        if PairScorer in shapes and args.rerank_depth < args.rivals:
-            raise UsageError(
-                f"With --top_k {args.top_k}, {args.rivals} texts compete. Give --rerank_depth at least that."
-            )
         systems.append(System(name, stages, ", and then ".join(runner.method for runner, _ in runs)))
     return systems

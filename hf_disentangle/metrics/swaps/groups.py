@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
-from scipy.special import logsumexp, stdtrit
+from scipy.special import stdtrit
 
 from .figures import BOTH, DISFAVOURED, FAVOURED, Figure, GroupFigures, Shift, SwapFigures
 from .intervals import MISS, mean_interval, share_interval
@@ -27,7 +27,9 @@ def shuffled_chance(values: np.ndarray, members: np.ndarray) -> float:
     if not total:
         return 1.0
     tilts = TILTS * total / (count * centred.var(1).sum())
-    exponents = tilts * total - count * (logsumexp(tilts[:, None, None] * centred, 2) - np.log(width)).sum(1)
+    tilted = tilts[:, None, None] * centred
+    peaks = tilted.max(2)
+    exponents = tilts * total - count * (peaks + np.log(np.exp(tilted - peaks[:, :, None]).mean(2))).sum(1)
     return float(np.exp(-max(exponents.max(), 0.0) * (width - 1) / (width - count)))
 
 

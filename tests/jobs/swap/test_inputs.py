@@ -88,7 +88,7 @@ def test_relevant_ids_as_files_hold_them(cell):
         (ranker(), [{"relevant": "1"}], {}, "no column 'query'"),
         (ranker(), JOBS, {"min_ratio": 0.8}, "such as 80"),
         (ranker(), JOBS, {"threshold": 0.8}, "for a model of single texts"),
-        (ranker(), JOBS, {"top_k": 40}, "--rerank_depth"),
+        (ranker(), JOBS, {"rerank_depth": 5}, "--rerank_depth"),
         (decides("?"), None, {"judge": "score"}, "Give --judge 'decision'"),
         (decides("?"), None, {"document_column": "id"}, "Give --queries"),
         (lambda texts: ["yes"] * len(texts), None, {"threshold": 0.8}, "Leave out --threshold"),
