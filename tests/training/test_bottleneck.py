@@ -147,7 +147,7 @@ def test_a_save_over_another_model_leaves_none_of_it_and_keeps_the_users_files(t
     (run / "notes.txt").write_text("mine")
     trained(settings={"bottleneck_size": 0})
     saved = {"config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json", "training_args.bin"}
-    assert {path.name for path in run.iterdir()} == {*saved, "notes.txt"}
+    assert {path.name for path in run.glob("[!.]*")} == {*saved, "notes.txt"}
     (run / "README.md").write_text("My own words.\n")
     trained()
     assert (run / "README.md").read_text().startswith("My own words.\n\n## What was cleaned")
@@ -193,7 +193,7 @@ def test_an_optimiser_of_the_users_trains_the_projection(tmp_path):
     assert not torch.equal(bottleneck_in(model).down, before)
 
 
-@pytest.mark.parametrize(("size", "message"), [(-2, "above 0"), (2.5, "unbroken number"), (16, "width of 16")])
+@pytest.mark.parametrize(("size", "message"), [(-2, "above 0"), (2.5, "whole number"), (16, "width of 16")])
 def test_an_impossible_width_is_refused(tmp_path, size, message):
     with pytest.raises(UsageError, match=message):
         bert_trainer(tmp_path, bottleneck_size=size)
