@@ -1,7 +1,6 @@
 """A vector per text, from one of our models, a sequence classifier, or any encoder."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import chain, repeat
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -135,10 +134,14 @@ class SentenceEmbedder(Embedder):
         """Queries and documents differ by their prompts, or by their routes through a `Router`."""
         distinct: dict[str, np.ndarray] = {}
         for side, method in SIDES.items():
-            with suppress(*[ValueError] * bool(distinct and side == "plain")):  # a Router may have no default route
+            try:
                 z = getattr(self.model, method)(PROBES, show_progress_bar=False)
-                if not any(z.shape == other.shape and np.allclose(z, other, atol=1e-6) for other in distinct.values()):
-                    distinct[side] = z
+            except ValueError:
+                if distinct and side == "plain":  # a Router may have no default route
+                    continue
+                raise
+            if not any(z.shape == other.shape and np.allclose(z, other, atol=1e-6) for other in distinct.values()):
+                distinct[side] = z
         return {side if len(distinct) > 1 else "": SentenceEmbedder(self.model, side) for side in distinct}
 
     def as_side(self, side: str) -> Embedder:

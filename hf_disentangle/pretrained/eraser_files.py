@@ -11,7 +11,10 @@ from .model_files import TRANSFORMER_CONFIG, replace_json, stored_json
 
 VARIANT = "before-eraser/weights"  # in a folder, since some servers load every weights file beside the config
 LINK_FOLDER = "0_Transformer"
-read = stored_json
+
+
+def read(path: Path) -> Any:
+    return stored_json(path.parent, path.name)
 
 
 def hide_encoder(folder: Path) -> None:

@@ -59,7 +59,7 @@ GENERATOR = ModelKind(
 )
 SETFIT = ModelKind("setfit", "SetFit classifier", f"{AS_FUNCTION} {MASK}", "SentenceTransformer")
 REWRITER = ModelKind("rewriter", "rewriter", "Run it with rewrite, or measure it with score.")
-VECTOR_ERASER = ModelKind("eraser", "eraser with no encoder", "It cannot read texts. Give embed a .npy file.")
+VECTOR_ERASER = ModelKind("eraser", "eraser of vectors", "It has no encoder to read texts. Give embed a .npy file.")
 OTHER = ModelKind("other", "model of another kind", AS_FUNCTION)
 
 #: By the class of sentence-transformers or PyLate, which a folder records as its `model_type`.

@@ -27,7 +27,9 @@ def chosen_prompt(model: str, given: str | None, prompts: Mapping[str, str], def
     if default_name:
         return prompts[default_name] or ""
     if names := [name for name, text in prompts.items() if text]:
-        logger.warning(f"{model} has prompts, and no default. If you deploy it with only one, add --prompt {names[0]}.")
+        logger.warning(
+            f"{model} has prompts, and no default. If you put one before every text, add --prompt {names[0]}."
+        )
     elif re.search(r"(^|[/-])e5-(small|base|large)", model):  # its files do not say so, and its card does
         logger.warning(f"{model} was trained with a prompt. If you deploy it with one, add --prompt 'query: '.")
     return ""
@@ -72,7 +74,7 @@ own_pooling, own_prompt = stored_pooling, stored_prompt
 
 
 def with_prompt(tokenizer: PreTrainedTokenizerBase, prompt: str) -> PreTrainedTokenizerBase:
-    """One that adds the prompt itself, so that a stock pipeline does too.
+    """One that adds the prompt itself, so that a plain pipeline does too.
 
     The prompt's tokens join those that open a text. A normalizer would repeat it after every added token.
     """

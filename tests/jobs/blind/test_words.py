@@ -43,6 +43,7 @@ def states(folder, *texts, tokenizer=AutoTokenizer):
 
 
 @pytest.mark.parametrize("family", ["bert", "cased_bert", "mpnet", "roberta", "sentencepiece", "decoder"])
+@pytest.mark.long
 def test_twins_get_identical_states_and_only_the_embedding_rows_change(tiny, family, tmp_path):
     assert not torch.equal(*states(tiny(family), *TWINS))
     folder = blinded(tiny(family), tmp_path / "blind")
@@ -57,6 +58,7 @@ def test_twins_get_identical_states_and_only_the_embedding_rows_change(tiny, fam
     assert torch.equal(*states(folder, *TWINS))
 
 
+@pytest.mark.long
 def test_a_run_ends_with_the_swap_test_and_a_folder_that_needs_none_of_our_code(tiny, cli, tmp_path, tmp_path_factory):
     nameless = tmp_path_factory.mktemp("data") / "texts.txt"
     nameless.write_text("\n".join(text for text in biographies() if text.startswith("In ")))
@@ -78,6 +80,7 @@ print([SentenceTransformer(sys.argv[1]).encode(text).tolist() for text in sys.ar
     np.testing.assert_allclose(plain, SentenceTransformer(str(tiny("bert"))).encode("Two comets."), atol=1e-6)
 
 
+@pytest.mark.long
 def test_an_onnx_export_gives_the_blinded_vectors(tiny, cli, tmp_path):
     folder = blinded(tiny("roberta"), tmp_path / "blind")
     assert cli("export", folder, "--onnx", "--output_dir", tmp_path / "served").status == 0
@@ -144,6 +147,7 @@ def test_a_set_that_cannot_be_made_safe_is_refused_before_any_tuning(tiny, monke
         ("sentencepiece", "XLMRobertaTokenizer"),
     ],
 )
+@pytest.mark.long
 def test_every_set_is_one_under_the_originals_tokenizer_class(tiny, tmp_path, family, tokenizer_class):
     model, load = load_pretrained_model(str(tiny(family))), getattr(transformers, tokenizer_class).from_pretrained
     model.tokenizer = load(tiny(family))

@@ -27,6 +27,7 @@ def run_as_the_card_says(folder, rows, monkeypatch):
 
 
 @pytest.mark.usefixtures("quick_attackers")
+@pytest.mark.long
 def test_an_eraser_is_exported_whole_with_its_prompt(eraser_run, cli, tmp_path, monkeypatch):
     assert cli("export", eraser_run, "--onnx", "--output_dir", tmp_path).status == 0
     texts = [*TEXTS, "w1 [SEP] w2 [UNK] w3", ""]
@@ -41,6 +42,7 @@ def test_an_eraser_is_exported_whole_with_its_prompt(eraser_run, cli, tmp_path, 
     assert b"site-packages" not in (tmp_path / "onnx/model.onnx").read_bytes()
 
 
+@pytest.mark.long
 def test_a_cross_encoder_is_exported_and_one_that_differs_is_not_saved(cli, tmp_path, monkeypatch):
     CrossEncoder(str(save_bert(tmp_path / "bert", num_labels=1))).save(
         str(tmp_path / "ranker"), create_model_card=False
@@ -60,6 +62,7 @@ def test_a_model_with_two_sides_needs_one_named(prompted, cli, tmp_path):
     assert refused.status == 2 and "--side" in refused.err
 
 
+@pytest.mark.long
 def test_a_prompt_that_the_tokenizer_cannot_add_exactly_is_left_to_the_caller(cli, tmp_path, monkeypatch):
     letters = transformers.GPT2Tokenizer(pad_token="<|endoftext|>").train_new_from_iterator(TEXTS * 2, 270)
     letters.save_pretrained(save_bert(tmp_path / "bert"))
@@ -77,6 +80,7 @@ def test_a_prompt_that_the_tokenizer_cannot_add_exactly_is_left_to_the_caller(cl
 
 
 @pytest.mark.parametrize("has_backbone", [True, False])
+@pytest.mark.long
 def test_a_fair_classifier_is_exported(cli, reviews_csv, bert_folder, tmp_path, monkeypatch, has_backbone):
     data = ["--dataset", reviews_csv, "--label_column", "sentiment", "--attribute_column", "topic"]
     encoder = ["--backbone", bert_folder] if has_backbone else ["--hidden_size", 8, "--num_layers", 2]
@@ -131,6 +135,7 @@ def test_an_export_leaves_the_users_files_alone(cli, tmp_path):
 
 
 @pytest.mark.hub
+@pytest.mark.long
 def test_the_released_reranker_deploys(cli, tmp_path):
     released, pairs = ROOT / "model_cards/ms-marco-blind", [("nurse", "Mary Diaz is a nurse."), ("pilot", "She cooks.")]
     assert cli("export", released, "--output_dir", tmp_path / "plain").status == 0

@@ -98,7 +98,8 @@ def test_queries_and_documents_are_both_erased_and_audited(erase, tmp_path, rout
     before = save_encoder(tmp_path, router, prompts=prompts)
     assert erase("--method", "leace").status == 0
     after, sides = SentenceTransformer(str(tmp_path / "run")), results_in(tmp_path / "run")["after"]["sides"]
-    assert sides.keys() == {"documents", "queries", *["plain"] * (not routed)} and "other" not in after.prompts
+    assert sides.keys() == ({"documents", "queries"} if routed else {"documents", "queries", "plain"})
+    assert "other" not in after.prompts
 
     def gap(z):
         return np.linalg.norm(z[GENDER].mean(0) - z[~GENDER].mean(0)) / np.linalg.norm(z.std(0))
