@@ -58,7 +58,7 @@ class VocabularyEdit:
             # A new entry also starts longer words, which in capitals are many: HE would start HEALTH.
             words = [normalized(self.tokenizer, form) for form in forms]
             return all(word.islower() or word in self.ids for word in words) and self.rename_spare(words)
-        spelled = {}
+        spelled: dict[str, list[str]] = {}
         for form in forms:
             pieces = self.tokenizer.tokenize(f"a {form}")[len(self.tokenizer.tokenize("a")) :]
             bare = "".join(pieces).lstrip(SPACE_MARKS)

@@ -35,7 +35,7 @@ def side_files(name: str) -> dict[str, Path]:
     modules = [module["path"] for module in stored_json(name, MODULES) if module["path"]]
     folder = Path(name)
     if not folder.is_dir():
-        top = snapshot_download(name, allow_patterns=SIDE_FILES, ignore_patterns=[*OUTDATED, "*/*"])
+        top = snapshot_download(name, allow_patterns=list(SIDE_FILES), ignore_patterns=[*OUTDATED, "*/*"])
         if modules:
             snapshot_download(name, allow_patterns=[f"{module}/*" for module in modules])
         folder = Path(top)

@@ -13,7 +13,8 @@ from ...models.gru_encoder import GruEncoder
 
 def stable_sort(values: Any, stable: bool | None = None, dim: int = -1, descending: bool = False) -> Any:
     """ONNX's TopK puts the lower index first among equals."""
-    count = op.Gather(op.Shape(values), op.Constant(value_ints=[dim]))
+    place: Any = op.Constant(value_ints=[dim])
+    count = op.Gather(op.Shape(values), place)
     return op.TopK(values, count, axis=dim, largest=descending, sorted=True)
 
 
@@ -31,7 +32,7 @@ class OnnxGruEncoder(nn.Module):
     def __init__(self, encoder: GruEncoder) -> None:
         super().__init__()
         self.config, self.embed_tokens, self.to_latent = encoder.config, encoder.embed_tokens, encoder.to_latent
-        self.layers = nn.ModuleList(onnx_weights(encoder.gru, layer) for layer in range(encoder.gru.num_layers))
+        self.layers: Any = nn.ModuleList(onnx_weights(encoder.gru, layer) for layer in range(encoder.gru.num_layers))
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> BaseModelOutput:
         end, width = self.config.eos_token_id, self.config.hidden_size
