@@ -9,6 +9,7 @@ from anyascii import anyascii
 from transformers import AutoTokenizer
 
 from hf_disentangle.people.english import word_list
+from hf_disentangle.people.tokens import name_key
 
 from .teacher import TEACHER
 from .written_names import UNLISTED, WRITTEN
@@ -95,10 +96,10 @@ def write_lists(folder: Path) -> None:
     known.append(from_faker("en_US en_GB", "last_names", None))
     pooled, regions = pools(), {region: wider(locales) for region, locales in WIDER.items()}
     taken = {
-        anyascii(name) for lists in (known, *pooled.values(), *regions.values()) for each in lists for name in each
+        name_key(name) for lists in (known, *pooled.values(), *regions.values()) for each in lists for name in each
     }
     unlisted = {
-        origin: [{name for name in names.split() if anyascii(name) not in taken} for names in lists]
+        origin: [{name for name in names.split() if name_key(name) not in taken} for names in lists]
         for origin, lists in UNLISTED.items()
     }
     parts = {"pools": pooled, "unlisted": unlisted, "wider": regions, "known": {"english": known}}

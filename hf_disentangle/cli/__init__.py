@@ -19,6 +19,7 @@ from ..version import __version__
 
 EVERYDAY_COMMANDS = {
     "swap-test": "Measure whether gender or a name changes a ranking or a decision",
+    "mask": "Take names, contact details and gendered words out of a table's texts",
     "blind": "Make a model ignore gender and names",
     "audit": "Measure how much of an attribute a model, saved vectors or texts give away",
     "train-eraser": "Take an attribute out of any embedding, and keep its neighbours",
@@ -43,6 +44,7 @@ COMMANDS = EVERYDAY_COMMANDS | RESEARCH_COMMANDS
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 EXAMPLES = {
     "swap-test": f"{ENCODER} --dataset cvs.csv --queries jobs.txt --swap gender names --output_dir swaps",
+    "mask": "cvs.csv --name_column name --output masked.csv",
     "blind": f"{ENCODER} --hide gender names --dataset people --output_dir blinded",
     "audit": f"{ENCODER} --dataset biographies --attribute_column gender --output_dir audit",
     "train-eraser": f"{ENCODER} --dataset biographies --attribute_column gender --output_dir erased",

@@ -132,7 +132,7 @@ def in_list(text: Tokens, index: int) -> bool:
     return before in (",", ":", "/", ";", "•") and after in (",", "/", ";", ".", "\n", "", "and")
 
 
-def stands_for_person(text: Tokens, index: int) -> bool:
+def stands_for_person(text: Tokens, index: int, is_first: bool) -> bool:
     """Of one word of somebody's name, standing alone. In doubt it does."""
     low, before = text.low(index), text.low(index - 1)
     title = title_before(text, index)
@@ -142,10 +142,13 @@ def stands_for_person(text: Tokens, index: int) -> bool:
         return False
     if text.word_before(index) in english.GREETINGS and not text.word(index + 1).islower():
         return True
-    if text.word(index - 1) in ("a", "an") or is_date(text, index) or is_place(text, index) or is_tool(text, index):
+    if text.word(index - 1) in ("a", "an") or is_date(text, index) or is_tool(text, index):
         return False
-    is_first_name = low in known_first_names() and low not in english.WORDS_TOO
-    if names_a_thing(text, range(index, index + 1)) and not (is_first_name and text.word(index + 1).islower()):
+    # Few places and methods bear a first name, so "what we like in Ann" and "gave Ann surgery" are about her.
+    only_personal = is_first and not is_word_too(low) and low not in english.PLACES and low not in english.TOOLS
+    if is_place(text, index) and not (only_personal and before in ("in", "at") and text.word(index + 1) != ","):
+        return False
+    if names_a_thing(text, range(index, index + 1)) and not (only_personal and text.word(index + 1).islower()):
         return False
     if text.word(index).islower() or text.uncased:
         if before in english.DETERMINERS - {"that", "one", "no"}:

@@ -16,7 +16,7 @@ from .context import (
     whole_names,
     with_initials,
 )
-from .names import known_first_names, listed_keys, ordinary_words, pooled_names
+from .names import known_first_names, known_surnames, listed_keys, ordinary_words, pooled_names
 from .tagger import LIKELY, PERSON, THING
 from .tokens import Tokens, name_key
 
@@ -66,14 +66,21 @@ def tagged_words(text: Tokens, tags: np.ndarray, skipped: set[int], accounts: st
         beside = {index + step * (1 + (text.word(index + step) == ",")) for step in (-1, 1)}
         if any(each in marked or (each in spelt and person[index] + person[each] > CONCEIVABLE) for each in beside):
             marked.add(index)
-    # The first half of "Page, Jade" or "Page Jade" at a text's head.
-    if (second := 1 + (text.word(1) == ",")) in marked and text.keys[0] in listed_keys()[1] and is_free(0):
-        marked |= {0} if text.word(second + 1) == "\n" and text.low(0) not in english.GREETINGS else set()
+    marked |= {index - 2 for index in marked if is_free(index - 2) and opens_filed_name(text, index - 2, marked)}
     for step in (1, -1):
         for index in sorted(doubted, reverse=step < 0):
             if index - step * (1 + text.hyphen(index - step)) in marked and (text.capital(index) or text.uncased):
                 marked.add(index)
     return marked
+
+
+def opens_filed_name(text: Tokens, index: int, marked: set[int]) -> bool:
+    """The surname of "Page, Jade" or "Patient: DOE, JANE", which a tagger takes for a word."""
+    fills_field = text.word(index - 1) in ("", "\n", ":") and text.word(index + 1) == "," and index + 3 not in marked
+    if not fills_field or text.low(index) in english.GREETINGS or not text.capital(index):
+        return False
+    is_shouted = text.word(index).isupper() and text.word(index + 2).isupper() and not text.uncased
+    return is_shouted or (index == 0 and text.word(3) == "\n" and text.keys[0] in listed_keys()[1])
 
 
 def without_titles(text: Tokens, mention: range) -> range:
@@ -99,7 +106,7 @@ def repeats(text: Tokens, mentions: list[range], tags: np.ndarray | None) -> Ite
             and not names_a_thing(text, range(index - 1, index + 1))
         ):
             yield from (index - 1, index)
-        elif not is_thing and stands_for_person(text, index):
+        elif not is_thing and stands_for_person(text, index, key in known_first_names()):
             yield index
 
 
@@ -123,7 +130,9 @@ def is_filed(text: Tokens, surname: range, given: range) -> bool:
         sum(text.low(index) not in english.PARTICLES and not text.hyphen(index - 1) for index in name_words(text, each))
         for each in (surname, given)
     ]
-    return min(sizes) == 1 and not goes_on and before != "," and not before.islower()
+    first = text.low(surname.start)
+    is_one_name = min(sizes) == 1 or (first in known_surnames() and first not in known_first_names())
+    return is_one_name and not goes_on and before != "," and not before.islower()
 
 
 def listed_words(text: Tokens) -> set[int]:

@@ -91,7 +91,9 @@ class GivenName:
         for run in runs:
             mention = self.widened(text, run)
             glued = any(name_key(text.word(run.stop)).startswith(each) for each in self.spellings if len(each) > 2)
-            if len(mention) > 1 or glued or self.opens(text, run) or stands_for_person(text, run.start):
+            is_first_line = run.start == 0 and text.word(run.stop) in ("", "\n")
+            is_first = bool(self.is_first(text, run.start))
+            if len(mention) > 1 or glued or is_first_line or stands_for_person(text, run.start, is_first):
                 found.update(mention)
         return merged(found)
 
@@ -105,10 +107,6 @@ class GivenName:
 
     def is_first(self, text: Tokens, index: int) -> bool | None:
         return self.spellings.get(text.keys[index], ("", None))[1]
-
-    def opens(self, text: Tokens, run: range) -> bool:
-        """Whether the word is the text's first line."""
-        return run.start == 0 and text.word(run.stop) in ("", "\n")
 
     def bridged(self, text: Tokens, runs: list[range]) -> list[range]:
         """Across the comma of "Lee, Ann", and across middle names that the user did not give."""

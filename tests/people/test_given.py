@@ -100,6 +100,8 @@ def test_twins_keep_no_part_of_the_name_and_mask_as_their_text(form):
         ("Bob Ray, Jr.", "Bob Ray, Jr. signed, and Ray left.", "§ signed, and § left."),
         ("Rose Hill", "rose is here, and prices rose. thanks rose", "§ is here, and prices rose. thanks §"),
         ("Ann Jones", "It is Jones' work.", "It is §'s work."),
+        ("Ngozi Eze", "What we like in Ngozi is clear.", "What we like in § is clear."),
+        ("Jae-sung Seo", "Ask Seo or Jae-sung.", "Ask § or §."),
         ("王伟", "王伟是护士", "§是护士"),
     ],
 )

@@ -3,7 +3,8 @@ from collections import Counter
 import pytest
 
 from hf_disentangle.errors import UsageError
-from hf_disentangle.people.names import ORIGINS, known_first_names, name_pools
+from hf_disentangle.people.names import ORIGINS, known_first_names, listed_keys, name_pools, unlisted_pools
+from hf_disentangle.people.tokens import name_key
 from hf_disentangle.people.words import GENDER_SETS, read_word_sets
 
 
@@ -19,6 +20,12 @@ def test_training_and_held_out_names_are_disjoint_and_fill_every_pool():
         assert len(lists) == 3 * len(ORIGINS) and min(map(len, lists)) >= 12
         parts.append({name.lower() for names in lists for name in names})
     assert not parts[0] & parts[1]
+
+
+def test_the_unlisted_pools_are_on_no_list_that_the_finder_has():
+    lists = [names for pool in unlisted_pools().values() for names in (pool.female, pool.male, pool.surnames)]
+    assert tuple(unlisted_pools()) == ORIGINS and min(map(len, lists)) >= 8
+    assert {name_key(name) for names in lists for name in names}.isdisjoint(set().union(*listed_keys()))
 
 
 def test_a_pool_holds_no_name_that_is_typical_of_another():

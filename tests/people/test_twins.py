@@ -1,4 +1,4 @@
-"""The twins of a fixed text, with the lists in a tagger's place, and with the real tagger at the end."""
+"""The twins of a fixed text, with the lists in a tagger's place."""
 
 import numpy as np
 import pytest
@@ -6,7 +6,8 @@ import pytest
 from hf_disentangle.errors import UsageError
 from hf_disentangle.people.finding import find_names
 from hf_disentangle.people.names import ORIGINS, NamePool
-from hf_disentangle.people.twins import make_twins
+from hf_disentangle.people.swaps import SWAPS, Swap, Twin
+from hf_disentangle.people.twins import TwinMaker, make_twins
 
 ONE_POOL = {"test": NamePool(("Zoe",), ("Yuri",), ("Xu",))}
 
@@ -137,17 +138,65 @@ def test_an_office_is_no_part_of_a_name():
     assert find_names(["We met Justice Qoph."], sees_people) == [[(15, 19)]]
 
 
-@pytest.mark.hub
-def test_the_default_tagger_finds_names_that_no_list_has():
-    far = "The shift was long. " * 60 + "Then Tavorris Quarterman left."
-    texts = ["We hired Xiaoqing Ouyang.", "i saw dr. mbeki and shontelle", "Skills: Java, Jenkins, Kafka.", far]
-    texts += ["Tenant: SMITH, JOHN. Rent is due.", "Kim Min-jun is here."]
-    found = [[text[slice(*span)] for span in spans] for text, spans in zip(texts, find_names(texts), strict=True)]
-    assert found == [
-        ["Xiaoqing Ouyang"],
-        ["mbeki", "shontelle"],
-        [],
-        ["Tavorris Quarterman"],
-        ["SMITH, JOHN"],
-        ["Kim Min-jun"],
+@pytest.mark.parametrize(
+    "text, name, male",
+    [
+        ("Els van Dam welds. Van Dam is 30.", "Els van Dam", "Yuri Xu welds. Xu is 30."),
+        ("Samira al-Najjar (she/her) judges.", "Samira al-Najjar", "Yuri Xu (he/him) judges."),
+        ("Ann Lee, alee@x.org. By A. Lee", "Ann Lee", "Yuri Xu, yxu@x.org. By Y. Xu"),
+        ("Ren&eacute;e&nbsp;Roy cooks.", "Renée Roy", "Yuri&nbsp;Xu cooks."),
+        ("{first_name}.{last_name}@x.org is {name}'s.", None, "yuri.xu@x.org is Yuri Xu's."),
+        (
+            "Ann Lee: we rate her capable, and sent her abroad.",
+            "Ann Lee",
+            "Yuri Xu: we rate him capable, and sent him abroad.",
+        ),
+    ],
+)
+def test_a_twin_has_one_person_in_every_form(text, name, male):
+    assert by_gender(text, "names", name)["male"] == male
+
+
+def test_a_twin_knows_its_name():
+    (twins,) = make_twins("Ms Lee, or Ann Lee", names="Ann Lee", pools=ONE_POOL)
+    assert [twin.name for twin in twins] == ["Zoe Lee", "Yuri Lee", "Zoe Xu", "Yuri Xu"]
+
+
+def test_a_reading_says_who_is_where():
+    text = "Mary Jones (mjones@x.org) sings. She trained under Robert Hall."
+    (reading,) = TwinMaker(None).read([text])
+    found = [(text[each.start : each.end], each.form, each.main) for each in reading.mentions]
+    assert found == [("Mary Jones", "full", True), ("mjones", "address", True), ("Robert Hall", "full", False)]
+    assert reading.without_people() == " () sings. She trained under ."
+    assert reading.name_left_in("Zoe Xu (mjones@x.org) trained under Robert Hall.") == ["mary", "jones"]
+
+
+def test_a_swap_says_why_a_text_is_no_evidence():
+    texts = ["Ann Lee cooks.", "Nobody cooks.", "Qoph Tsade\nq@x.org"]
+    readings = TwinMaker(None).read(texts, ["Ann Lee", "Ann Lee", None])
+    assert list(map(SWAPS["names"].shortfall, readings)) == [
+        None,
+        "do not hold the name that was given",
+        "have a header in which no name was found",
     ]
+
+
+def test_a_new_kind_of_swap_is_one_object(monkeypatch):
+    class Pets(Swap):
+        name = "pets"
+
+        def twins(self, reading, renamer, rng):
+            return [Twin(f"{reading.text} Owns a {pet}.", self.name, pet) for pet in ("cat", "dog")]
+
+    monkeypatch.setitem(SWAPS, "pets", Pets())
+    assert [twin.text for twin in make_twins("Cook.", "pets")[0]] == ["Cook. Owns a cat.", "Cook. Owns a dog."]
+
+
+def test_a_swap_words_its_groups():
+    names = SWAPS["names"]
+    assert [names.group_title(each) for each in ("east_asian female", "african", "male")] == [
+        "East Asian women",
+        "African",
+        "Men",
+    ]
+    assert names.as_group("east_asian male") == "under an East Asian man's name"

@@ -1,0 +1,1 @@
+"""`mask`: takes the person out of a table's texts."""
