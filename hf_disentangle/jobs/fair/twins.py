@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from ...data.labelled import LabelledRows
-from ...people.twins import NAMES
+from ...people.swaps import NAMES
 from ...training.hiding import drawn_twin, twin_maker
 from ...training.terms import LossTerm
 from .arguments import FairArguments
@@ -23,11 +23,11 @@ def with_twins(data: LabelledRows, args: FairArguments) -> tuple[list[str], np.n
     if not args.hide:
         return texts, versions
     train, maker, rng = data.splits["train"], twin_maker(args, "training"), Random(args.seed)
-    for row, template in zip(train, maker.templates([texts[row] for row in train], everybody=True), strict=True):
+    for row, reading in zip(train, maker.read([texts[row] for row in train], everybody=True), strict=True):
         # The encoder already reads gendered words alike, so only a name gives a twin anything to teach.
-        if template.places if NAMES in args.hide else template.first_names:
+        if reading.places if NAMES in args.hide else reading.first_names:
             versions[row] = len(texts) + np.arange(TWINS)
-            texts += [drawn_twin(maker, template, args.hide, rng) for _ in range(TWINS)]
+            texts += [drawn_twin(maker, reading, args.hide, rng) for _ in range(TWINS)]
     return texts, versions
 
 
@@ -42,4 +42,4 @@ class DrawTwins(LossTerm):
     def prepare(self, batch: dict[str, Any]) -> dict[str, Any]:
         versions = batch[VERSIONS]
         drawn = versions.cpu()[torch.arange(len(versions)), torch.randint(TWINS, (len(versions),))]
-        return batch | {name: own.to(versions.device) for name, own in self.inputs(drawn.tolist()).items()}
+        return batch | {name: tensor.to(versions.device) for name, tensor in self.inputs(drawn.tolist()).items()}
