@@ -37,3 +37,5 @@ def check_input_and_output(source: Path, output: Path | None) -> None:
         raise UsageError(f"There is no file {source}. Give a table, a text file, or - for standard input.")
     if output is not None and output.resolve() == source.resolve():
         raise UsageError(f"--output would overwrite the input, {source}. Name another file.")
+    if output is not None and output.is_dir():
+        raise UsageError(f"{output} is a folder. Give --output a file name.")

@@ -7,7 +7,8 @@ from transformers import AutoModel, AutoTokenizer, PreTrainedModel, PreTrainedTo
 from ...errors import UsageError
 from ...models import FairConfig
 from ...models.pinned_backbone import BackboneError, load_pinned
-from ...pretrained.prompts import own_pooling, own_prompt, prompt_length, refuse_eraser, with_prompt
+from ...pretrained.kinds import CLASSIFIER, DENSE, GENERATOR, RERANKER, SCORER, ZERO_SHOT, stored_kind
+from ...pretrained.prompts import prompt_length, refuse_eraser, stored_pooling, stored_prompt, with_prompt
 from ...pretrained.tokenizing import token_limit, with_padding
 from ..runs.folder import backbone_name
 from .arguments import FairArguments
@@ -21,6 +22,7 @@ def backbone_for(args: FairArguments) -> tuple[PreTrainedModel, PreTrainedTokeni
     name, resumed = str(args.backbone), resumed_config(args)
     if not resumed:
         refuse_eraser(name)
+        stored_kind(name).require((DENSE, CLASSIFIER, SCORER, RERANKER, GENERATOR, ZERO_SHOT), name, "train-fair")
     config = resumed or FairConfig()
     config.backbone = backbone_name(name)
     try:
@@ -34,7 +36,7 @@ def backbone_for(args: FairArguments) -> tuple[PreTrainedModel, PreTrainedTokeni
     )
     tokenizer.model_max_length = min(token_limit(tokenizer, backbone), args.max_length)
     if not resumed:
-        (config.pooling, pools_prompt), config.prompt = own_pooling(name), own_prompt(name, args.prompt)
+        (config.pooling, pools_prompt), config.prompt = stored_pooling(name), stored_prompt(name, args.prompt)
         config.unpooled_tokens = 0 if pools_prompt or not config.prompt else prompt_length(tokenizer, config.prompt)
     return backbone, with_prompt(tokenizer, config.prompt) if config.prompt else tokenizer, config
 

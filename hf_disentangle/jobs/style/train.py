@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from transformers import PreTrainedModel, PreTrainedTokenizerBase, TrainerCallback
+from transformers import AutoConfig, PreTrainedModel, PreTrainedTokenizerBase, TrainerCallback
 
 from ...data.corpus import Corpus
 from ...errors import UsageError, listed
-from ...pretrained.loading import load_rewriter, load_style_model
+from ...pretrained.loading import load_rewriter, load_style_model, loading
 from ...reports.provenance import Provenance
 from ...training.checkpoints import last_checkpoint
 from ...training.trainer import DisentangleTrainer
@@ -22,12 +22,27 @@ from .wording import style_card, style_summary
 
 
 def train_style(args: StyleArguments, callbacks: list[TrainerCallback] | None = None) -> dict[str, Any]:
-    """Trains, saves and scores a model, prints a summary, and returns what `all_results.json` holds."""
+    """Trains, saves and scores a model that rewrites text into another style, and prints a summary.
+
+    Args:
+        args: The data, the kind of rewriter and its training.
+        callbacks: More callbacks for the trainer.
+
+    Returns:
+        What `all_results.json` holds.
+
+    Example:
+        args = StyleArguments("rewriter", dataset="synthetic", attribute_column="sentiment", max_steps=200)
+        print(train_style(args)["style_accuracy"])
+    """
     with checked_run(args):
         return train_and_score(args, callbacks)
 
 
 def train_and_score(args: StyleArguments, callbacks: list[TrainerCallback] | None) -> dict[str, Any]:
+    if args.final_scores and args.language_model != "none":
+        with loading(args.language_model):  # now, and not after the training
+            AutoConfig.from_pretrained(args.language_model, trust_remote_code=False)
     kind = args.chosen_kind()
     corpus = kind.load_corpus()
     trainer = build_trainer(args, corpus, callbacks)
@@ -85,7 +100,9 @@ def starting_model(kind: RewriterKind, corpus: Corpus) -> tuple[PreTrainedModel,
             f"and the data has {listed(corpus.values)}. Use data with the model's styles."
         )
     if not isinstance(model, kind.model_class):
-        own = next(name for name, other in KINDS.items() if isinstance(model, other.model_class))
-        raise UsageError(f"{source} is of --kind {own}, not {kind.name}. Give the settings that it was trained with.")
+        stored = next(name for name, other in KINDS.items() if isinstance(model, other.model_class))
+        raise UsageError(
+            f"{source} is of --kind {stored}, not {kind.name}. Give the settings that it was trained with."
+        )
     kind.adopt(model, str(source))
     return model, tokenizer
