@@ -9,11 +9,27 @@ LARGEST_SEED = 2**32 - 1  # NumPy's and scikit-learn's
 
 
 class UsageError(ValueError):
-    """A mistake in the user's input. The message names the cause and the fix."""
+    """A mistake in the user's input. The message names the cause and the fix.
+
+    Example:
+        try:
+            train_fair(args)
+        except UsageError as error:
+            print(error)  # such as: cvs.csv has no column 'text'. Did you mean texts?
+    """
 
 
 class RunStopped(RuntimeError):
-    """A run could not go on. The message says what was kept and how to continue."""
+    """A run could not go on. The message says what was kept and how to continue.
+
+    It is raised for a loss that diverges, a full disk or a failed upload.
+
+    Example:
+        try:
+            train_style(args)
+        except RunStopped as error:
+            print(error)  # names the last good checkpoint
+    """
 
 
 class Terminated(KeyboardInterrupt):

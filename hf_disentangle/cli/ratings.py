@@ -25,7 +25,9 @@ def run(arguments: Sequence[str]) -> None:
 
     report = read_ratings(args.sheets, args.key, args.encoding)
     named = [*report.means.items(), ("Krippendorff's alpha", report.krippendorff_alpha)]
-    rows = [[name, *("-" if value is None else f"{value:.2f}" for value in own.values())] for name, own in named]
+    rows = [
+        [name, *("-" if value is None else f"{value:.2f}" for value in figures.values())] for name, figures in named
+    ]
     print(joined(table([["", *MEASURES], *rows])))
     if args.output:
         write_json(args.output, asdict(report))

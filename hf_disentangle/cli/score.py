@@ -18,4 +18,4 @@ def run(arguments: Sequence[str]) -> None:
     provenance = Provenance.of(args.rewrites, args.dataset)
     print(score_table(scores))
     if args.output:
-        write_json(args.output, {name: own.to_json() | provenance.to_json() for name, own in scores.items()})
+        write_json(args.output, {name: system.to_json() | provenance.to_json() for name, system in scores.items()})

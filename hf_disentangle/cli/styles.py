@@ -10,13 +10,13 @@ from ..errors import UsageError, listed
 from ..options import allow_one, option
 from .row_by_row import ModelAndInput
 
-OWN_STYLE = "for an encoder that reads the style"
+SOURCE_STYLE = "for an encoder that reads the style"
 
 
 @dataclass(frozen=True, kw_only=True)
 class StyledInput(ModelAndInput):
-    source: str | None = option(None, "The texts' own style.", flag="--from", metavar="LABEL", group=OWN_STYLE)
-    attribute_column: str | None = option(None, "A column with each row's own style.", group=OWN_STYLE)
+    source: str | None = option(None, "The texts' own style.", flag="--from", metavar="LABEL", group=SOURCE_STYLE)
+    attribute_column: str | None = option(None, "A column with each row's own style.", group=SOURCE_STYLE)
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -53,7 +53,7 @@ class Attribute:
         is_coded = bins is None and quantity is not None and are_codes(name, *quantity)
         if quantity is None or is_coded:
             if quantity is not None:  # such cells as NA are blanks among numbers
-                names = ["" if np.isnan(number) else own for own, number in zip(names, quantity[1], strict=True)]
+                names = ["" if np.isnan(number) else name for name, number in zip(names, quantity[1], strict=True)]
             values = LabelSet.of(names, name)
             return cls(name, values, np.array(values.ids(names, name), dtype=int), is_coded=is_coded)
         notation, numbers = quantity
@@ -75,7 +75,7 @@ class Attribute:
         combinations, inverse = np.unique([part.ids[known] for part in parts], axis=1, return_inverse=True)
         ids = np.full(len(known), MISSING)
         ids[known] = inverse.reshape(-1)
-        names = (" × ".join(part.values[i] for part, i in zip(parts, own, strict=True)) for own in combinations.T)
+        names = (" × ".join(part.values[i] for part, i in zip(parts, ids, strict=True)) for ids in combinations.T)
         return cls(" × ".join(part.name for part in parts), LabelSet(names), ids)
 
     @property
@@ -107,7 +107,7 @@ class Attribute:
         return [self.values[index] if index >= 0 else "" for index in self.ids]
 
     def take(self, rows: np.ndarray) -> "Attribute":
-        numbers, cells = (None if own is None else own[rows] for own in (self.numbers, self.cells))
+        numbers, cells = (None if column is None else column[rows] for column in (self.numbers, self.cells))
         return replace(self, ids=self.ids[rows], numbers=numbers, cells=cells)
 
     def as_classes(self) -> "Attribute":
@@ -144,12 +144,12 @@ def quantity_in(names: Sequence[str], place: str, strict: bool) -> tuple[Notatio
         logger.warning(f"{error} Until then, each distinct cell is a class.")
         return None
     known = numbers[~np.isnan(numbers)]
-    distinct = whole_values(notation, known)
+    distinct = distinct_integers(notation, known)
     are_ids = len(distinct) > 0.9 * len(known) and np.median(np.diff(distinct)) == 1
     return None if are_ids else (notation, numbers)
 
 
-def whole_values(notation: Notation, known: np.ndarray) -> np.ndarray:
+def distinct_integers(notation: Notation, known: np.ndarray) -> np.ndarray:
     """The distinct numbers in order, or none unless all are whole."""
     return np.unique(known) if not notation.is_date and (known == known.round()).all() else known[:0]
 
@@ -158,7 +158,7 @@ def are_codes(name: str, notation: Notation, numbers: np.ndarray) -> bool:
     """Whole numbers that the column's name calls codes, that count up from about 0 with few gaps, as an encoded
     column's do, or that are few, much repeated and on no scale, as postcodes are."""
     known = numbers[~np.isnan(numbers)]
-    if not len(distinct := whole_values(notation, known)):
+    if not len(distinct := distinct_integers(notation, known)):
         return False
     if CODE_NAME.search(name):
         return True

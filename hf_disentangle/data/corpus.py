@@ -51,7 +51,7 @@ class Corpus:
 
     def trials(self, split: str, most: int, seed: int) -> RewriteTasks:
         texts, ids = sample_of(getattr(self, split), most, seed)
-        return RewriteTasks(texts, ids.tolist(), [next_style(own, len(self.values)) for own in ids])
+        return RewriteTasks(texts, ids.tolist(), [next_style(style, len(self.values)) for style in ids])
 
 
 def load_corpus(
@@ -79,7 +79,11 @@ def load_corpus(
     with_ids = {"batched": True, "remove_columns": ["group"], "features": features}
 
     rows, ends = concatenate_datasets(list(parts.values())), np.cumsum(list(map(len, parts.values())))
-    splits = {name: own for name, own in zip(parts, np.split(np.arange(len(rows)), ends), strict=False) if len(own)}
+    splits = {
+        name: numbers
+        for name, numbers in zip(parts, np.split(np.arange(len(rows)), ends), strict=False)
+        if len(numbers)
+    }
     groups = rows.data["group"].to_pylist() if group_column else []
     rows = rows.map(encode, **with_ids)
     strata = rows.data["attribute"].to_numpy()
@@ -87,12 +91,12 @@ def load_corpus(
 
     stream = None
     if streaming:
-        held = [row for name, own in splits.items() if name != "train" for row in own.tolist()]
+        held = [row for name, numbers in splits.items() if name != "train" for row in numbers.tolist()]
         taken = {row for row in held if row < ends[0]} | {groups[row] for row in held if groups and groups[row]}
         # Without closures, since a data loader's workers get it pickled on Windows and macOS.
         rest = IterableDataset.from_generator(partial(rows_left, partial(rows_of, "train"), taken))
         stream = rest.map(encode, **with_ids).shuffle(seed=seed, buffer_size=20_000)
-    sets = {name: rows.select(own) for name, own in splits.items()}
+    sets = {name: rows.select(numbers) for name, numbers in splits.items()}
     return Corpus(values, sets["train"], sets["validation"], sets.get("test"), stream)
 
 

@@ -72,7 +72,7 @@ def held_out_parts(
     rng, share = np.random.default_rng(seed), min(share, MOST_HELD_OUT_ROWS / len(strata))
     strata = np.unique(strata, return_inverse=True)[1]
     if groups is not None and len(np.unique(groups)) < len(groups):
-        return whole_groups(strata, np.unique(groups, return_inverse=True)[1], parts, share, rng)
+        return split_by_group(strata, np.unique(groups, return_inverse=True)[1], parts, share, rng)
     chosen = []
     for stratum in range(strata.max() + 1):
         rows = np.flatnonzero(strata == stratum)
@@ -81,7 +81,7 @@ def held_out_parts(
     return list(np.sort(np.concatenate(chosen, axis=1)))
 
 
-def whole_groups(
+def split_by_group(
     strata: np.ndarray, groups: np.ndarray, parts: int, share: float, rng: np.random.Generator
 ) -> list[np.ndarray]:
     """Each group, in random order, joins the part that it brings nearest to its share, if it brings any nearer."""

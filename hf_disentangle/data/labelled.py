@@ -48,7 +48,7 @@ def load_labelled(
     for note in filter(None, (attribute.note for attribute in attributes)):
         logger.warning(note)
 
-    strata, groups = strata_of(*(own.ids for own in (labels, *attributes))), table.get(group_column)
+    strata, groups = strata_of(*(column.ids for column in (labels, *attributes))), table.get(group_column)
     splits = with_held_out(table.splits, USUAL_SPLITS, strata, group_ids(groups) if groups else None, seed, share)
     for attribute in attributes:
         if len(set(attribute.ids[splits["train"]].tolist()) - {-1}) < 2:

@@ -25,7 +25,7 @@ def label_name(cell: object) -> str:
     if cell is None or type(cell).__name__ in PANDAS_BLANKS or (isinstance(cell, float) and math.isnan(cell)):
         return ""
     name = " ".join(unicodedata.normalize("NFKC", str(cell)).split())
-    return whole[1] if (whole := re.fullmatch(r"(-?\d+)\.0+", name)) else name
+    return integer[1] if (integer := re.fullmatch(r"(-?\d+)\.0+", name)) else name
 
 
 def is_blank(cell: object) -> bool:
@@ -94,6 +94,6 @@ def text_of(cell: object) -> str:
     return cell.encode(errors="replace").decode() if isinstance(cell, str) else label_name(cell)
 
 
-def next_style(own: int, count: int) -> int:
+def next_style(style: int, count: int) -> int:
     """A row's target when none is named: the style after its own, which for two styles is the opposite."""
-    return (int(own) + 1) % count
+    return (int(style) + 1) % count

@@ -77,8 +77,8 @@ def load_pairs(
     rows = paired_rows(table, columns, values)
     targets = np.array([row.target for row in rows])
     splits = split_pairs(table.splits, table[columns.text], targets, table.get(group_column), seed, share)
-    pairs = {split: [rows[row] for row in own] for split, own in splits.items()}
-    sides = {split: both_sides(own) for split, own in pairs.items()}
+    pairs = {split: [rows[row] for row in numbers] for split, numbers in splits.items()}
+    sides = {split: both_sides(split_pairs) for split, split_pairs in pairs.items()}
     return PairedCorpus(values, sides["train"], sides["validation"], sides.get("test"), pairs=pairs)
 
 
@@ -100,10 +100,12 @@ def split_pairs(
     if groups:
         return with_held_out(splits, splits_to_cut(splits), targets, group_ids(groups, texts), seed, share)
     train = splits["train"]
-    _, first, own = np.unique([crc32(texts[row].encode()) for row in train], return_index=True, return_inverse=True)
+    _, first, text_ids = np.unique(
+        [crc32(texts[row].encode()) for row in train], return_index=True, return_inverse=True
+    )
     wanted = [name for name in splits_to_cut(splits) if name not in splits]
     parts = with_held_out({"train": np.arange(len(first))}, wanted, targets[train[first]], None, seed, share)
-    return splits | {name: train[np.isin(own, part)] for name, part in parts.items()}
+    return splits | {name: train[np.isin(text_ids, part)] for name, part in parts.items()}
 
 
 def styles_of(table: Table, columns: PairColumns) -> LabelSet:
@@ -124,7 +126,7 @@ def styles_of(table: Table, columns: PairColumns) -> LabelSet:
 def paired_rows(table: Table, columns: PairColumns, values: LabelSet) -> list[PairedRow]:
     source, target = columns.source_style, columns.target_style
     sources = values.ids(table.get(source) or [columns.styles[0]] * len(table), f"the column {source!r}")
-    targets = values.ids(table[target], f"the column {target!r}") if target else [1 - own for own in sources]
+    targets = values.ids(table[target], f"the column {target!r}") if target else [1 - source for source in sources]
     return list(map(PairedRow, table[columns.text], table[columns.target], sources, targets))
 
 

@@ -106,9 +106,9 @@ def imdb_flips() -> Iterator[Row]:
             "acmi-lab/counterfactually-augmented-data", f"sentiment/combined/paired/{split}_paired.tsv", delimiter="\t"
         )
         for pair in zip(rows[::2], rows[1::2], strict=True):
-            for own, other in (pair, pair[::-1]):
-                text, edited = (spaced(row["Text"].replace("<br />", " ")) for row in (own, other))
-                yield {"text": text, "sentiment": own["Sentiment"].lower(), "references": [edited]}
+            for original, other in (pair, pair[::-1]):
+                text, edited = (spaced(row["Text"].replace("<br />", " ")) for row in (original, other))
+                yield {"text": text, "sentiment": original["Sentiment"].lower(), "references": [edited]}
 
 
 def happydb() -> Iterator[Row]:

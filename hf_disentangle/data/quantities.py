@@ -86,7 +86,7 @@ NOTATIONS = (
 def notation_of(names: Collection[str], place: str) -> Notation | None:
     """The one that reads the most cells, unless the column is one of classes."""
     cells = sorted(name for name in set(names) if not NO_VALUE.fullmatch(name))
-    readings = [{cell: value for cell in cells if (value := own.read(cell)) is not None} for own in NOTATIONS]
+    readings = [{cell: value for cell in cells if (value := notation.read(cell)) is not None} for notation in NOTATIONS]
     first, second = sorted(range(len(NOTATIONS)), key=lambda index: -len(readings[index]))[:2]
     best, rival = readings[first], readings[second]
     if len(set(best.values())) <= MOST_NUMERIC_CLASSES or len(best) < MOSTLY * len(cells):

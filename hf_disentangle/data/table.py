@@ -42,7 +42,7 @@ class Table:
     def take(self, rows: np.ndarray) -> "Table":
         return Table(
             {name: [cells[row] for row in rows.tolist()] for name, cells in self.columns.items()},
-            {name: np.flatnonzero(np.isin(rows, own)) for name, own in self.splits.items()},
+            {name: np.flatnonzero(np.isin(rows, members)) for name, members in self.splits.items()},
         )
 
     def sample(self, most: int, seed: int) -> "Table":
@@ -81,15 +81,15 @@ def load_table(
         present, rows = with_present_columns(choose_split(readers, split), wanted, optional)
         start = len(cells[wanted[0]])
         for row in filled_rows(rows, present, filled, split, read_as):
-            for name, own in cells.items():
-                own.append(row.get(name))
+            for name, column in cells.items():
+                column.append(row.get(name))
         found.update(present)
         if (end := len(cells[wanted[0]])) > start:
             places[split] = np.arange(start, end)
     if not places:
         needed = f" with {listed(filled)} filled in" if filled else ""
         raise UsageError(f"The data has no rows{needed}. Check the file, its columns and the splits.")
-    return Table({name: own for name, own in cells.items() if name in found}, places)
+    return Table({name: column for name, column in cells.items() if name in found}, places)
 
 
 def with_present_columns(

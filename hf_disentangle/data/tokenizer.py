@@ -62,14 +62,14 @@ def common_tokens(tokenizer: Tokenizer, texts: Sequence[str]) -> tuple[dict[str,
                 if len(rows[token]) < FEWEST_ROWS_OF_A_TOKEN:
                     rows[token].add(row)
     rare = set()
-    for pair in sorted(learned["merges"], key=lambda pair: -len("".join(pair))):  # a whole before its parts
-        whole = ids["".join(pair)]
+    for pair in sorted(learned["merges"], key=lambda pair: -len("".join(pair))):  # a token before its parts
+        merged = ids["".join(pair)]
         for part in pair:
-            rows[ids[part]].update(islice(rows[whole], FEWEST_ROWS_OF_A_TOKEN))
-        if len(rows[whole]) < FEWEST_ROWS_OF_A_TOKEN:
-            rare.add(whole)
+            rows[ids[part]].update(islice(rows[merged], FEWEST_ROWS_OF_A_TOKEN))
+        if len(rows[merged]) < FEWEST_ROWS_OF_A_TOKEN:
+            rare.add(merged)
             for part in pair:
-                counts[ids[part]] += counts[whole]
+                counts[ids[part]] += counts[merged]
     merges = [(left, right) for left, right in learned["merges"] if ids[left + right] not in rare]
     return {token: counts[index] for token, index in ids.items() if index not in rare}, merges
 

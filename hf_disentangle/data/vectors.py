@@ -68,11 +68,11 @@ def vector_in(cell: Any) -> np.ndarray | None:
 def require_same_index(**inputs: Any) -> None:
     """Rows are paired by position. Aligning would be a guess: a fresh index may stand beside a shuffled frame's."""
     flat = [
-        (f"{name}[{key!r}]" if isinstance(value, Mapping) else name, own)
+        (f"{name}[{key!r}]" if isinstance(value, Mapping) else name, item)
         for name, value in inputs.items()
-        for key, own in (value.items() if isinstance(value, Mapping) else [(name, value)])
+        for key, item in (value.items() if isinstance(value, Mapping) else [(name, value)])
     ]
-    indexes = [(name, own.index) for name, own in flat if hasattr(getattr(own, "index", None), "equals")]
+    indexes = [(name, item.index) for name, item in flat if hasattr(getattr(item, "index", None), "equals")]
     for name, index in indexes[1:]:
         if len(index) == len(indexes[0][1]) and not index.equals(indexes[0][1]):
             first = indexes[0][0]

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from glob import escape
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from huggingface_hub import CommitInfo, HfApi, get_token
 from transformers.dynamic_module_utils import get_relative_import_files
@@ -116,7 +117,7 @@ def push_export(
                 stale = replaced_files(Repository(api, repo_id, revision, scratch), Path(export))
             if revision not in (None, "main") and not revision.startswith("refs/"):
                 api.create_branch(repo_id, branch=revision, exist_ok=True)
-            place = {"repo_id": repo_id, "revision": revision, "delete_patterns": list(map(escape, stale)) or None}
+            place: Any = {"repo_id": repo_id, "revision": revision, "delete_patterns": list(map(escape, stale)) or None}
             return api.upload_folder(folder_path=export, commit_message=message, **place)
         except UsageError:
             raise

@@ -23,12 +23,12 @@ def migrated_state(state: Mapping[str, Any]) -> dict[str, Any]:
 def settings_it_began_with(args: object, stored: Mapping[str, Any], state: Mapping[str, Any] | None) -> dict[str, Any]:
     """Those whose default has changed, from a run's stored settings and its last checkpoint."""
     earlier = next(
-        (EARLIER_DEFAULTS[own.__name__] for own in type(args).__mro__ if own.__name__ in EARLIER_DEFAULTS), {}
+        (EARLIER_DEFAULTS[base.__name__] for base in type(args).__mro__ if base.__name__ in EARLIER_DEFAULTS), {}
     )
     is_earlier = state is not None and state["data"] is None
     began = {name: stored.get(name, value) for name, value in earlier.items() if is_earlier or name in stored}
     critics = (term.get("critics", ()) for term in (state["terms"] if state else ()))
-    if getattr(args, "objective", None) == "moments" and any(own and MOMENTS not in own for own in critics):
+    if getattr(args, "objective", None) == "moments" and any(weights and MOMENTS not in weights for weights in critics):
         began["objective"] = stored.get("objective", "renyi")  # the GRU's earlier default
     return began
 
@@ -39,6 +39,6 @@ def bins_it_began_with(state: Mapping[str, Any], attributes: Sequence[Attribute]
     if state["bins"] is not None or len(sizes) < len(attributes) or None in sizes:
         return [state["bins"]] * len(attributes)
     return [
-        None if size == len(own.values) else DEFAULT_BINS if size <= DEFAULT_BINS else 0
-        for own, size in zip(attributes, sizes, strict=True)
+        None if size == len(attribute.values) else DEFAULT_BINS if size <= DEFAULT_BINS else 0
+        for attribute, size in zip(attributes, sizes, strict=True)
     ]

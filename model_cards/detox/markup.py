@@ -134,7 +134,7 @@ class Markup:
         source = "".join(" " if self.roles[place] else self.text[place] for place in range(offset, stop))
         environment.update(source=source, taken=[])
         self.parser.inline.parse(source, self.parser, environment, [])
-        numbers = {place for own in re.finditer(CORPUS_NUMBER, source) for place in (own.start(), own.end() - 1)}
+        numbers = {place for match in re.finditer(CORPUS_NUMBER, source) for place in (match.start(), match.end() - 1)}
         for name, start, end, label_end, tokens in environment["taken"]:
             span, types = (offset + start, offset + end), [token.type for token in tokens]
             if name == "html_inline":
@@ -147,7 +147,7 @@ class Markup:
                 self.paint(*span, Role.MARK)
             elif name == "autolink" or "code_inline" in types:
                 self.paint(*span, Role.LIKELY_CODE if name == "autolink" else Role.CODE)
-            elif any(own.endswith(("_open", "_close")) for own in types) and start not in numbers:
+            elif any(kind.endswith(("_open", "_close")) for kind in types) and start not in numbers:
                 is_inside_word = source[start - 1 : start].isalnum() and source[end : end + 1].isalnum()  # as in "f*ck"
                 self.paint(*span, Role.PROSE if is_inside_word else Role.EMPHASIS)
 

@@ -40,11 +40,13 @@ class CheckedRewriter:
         readable = {row: prose for row, prose in enumerate(found) if isinstance(prose, Prose)}
         asked = [requests[row]._replace(text=prose.reading) for row, prose in readable.items()]
         written = self.rewrite(asked) if asked else []
-        attempts = [(row, ask, each) for row, ask, own in zip(readable, asked, written, strict=True) for each in own]
+        attempts = [
+            (row, ask, each) for row, ask, rewrites in zip(readable, asked, written, strict=True) for each in rewrites
+        ]
         outcomes = self.check([(ask.text, each.text, ask.target) for _, ask, each in attempts])
         results = [
-            [] if isinstance(own, Prose) else [CheckedRewrite(request.text, None, "failed", own)]
-            for request, own in zip(requests, found, strict=True)
+            [] if isinstance(reading, Prose) else [CheckedRewrite(request.text, None, "failed", reading)]
+            for request, reading in zip(requests, found, strict=True)
         ]
         for (row, ask, each), outcome in zip(attempts, outcomes, strict=True):
             results[row].append(self.finished(readable[row], ask.target, each, outcome))
@@ -57,7 +59,7 @@ class CheckedRewriter:
         prose, languages = Prose(text, self.skip_quotes), self.model.config.languages
         if not prose.has_words and any(map(str.isalpha, text)):
             return Reason.NO_PROSE.value
-        if languages and foreign_language(prose.own_words, languages, whole_words(self.tokenizer)):
+        if languages and foreign_language(prose.writers_words, languages, whole_words(self.tokenizer)):
             return Reason.LANGUAGE.format(", ".join(languages))
         return prose
 
@@ -73,8 +75,8 @@ class CheckedRewriter:
         config, limits = self.model.config, self.model.status_limits
         is_civil = config.is_civil(target)
         # A handle says nothing of sentiment, but it can be rude.
-        glued = [own for own in GLUED.findall(new) if is_civil or not own.startswith("@")]
-        hidden = [words for own in dict.fromkeys(glued) if (words := unglued(own, whole_words(self.tokenizer)))]
+        glued = [word for word in GLUED.findall(new) if is_civil or not word.startswith("@")]
+        hidden = [words for word in dict.fromkeys(glued) if (words := unglued(word, whole_words(self.tokenizer)))]
         if is_civil and rude_words("\n".join([new, prose.unread, *hidden])):
             return Reason.RUDE
         if is_civil and any(map(rude_words, prose.doubtful_quotations)):
@@ -83,7 +85,7 @@ class CheckedRewriter:
             return Reason.SWEARS
         sentences = [sentence for words in hidden for sentence in sentences_of(words)]
         judged = self.judge(sentences, [target] * len(sentences)) if sentences else []
-        if not all(limits.in_style(own) or own.is_neutral for own in judged):
+        if not all(limits.in_style(judgement) or judgement.is_neutral for judgement in judged):
             return Reason.HIDDEN
         return Reason.CUT if any(map(self.is_cut, self.pieces_of(prose.reading))) else None
 

@@ -33,14 +33,14 @@ class Prose:
     def __init__(self, text: str, skip_quotes: bool = True) -> None:
         self.text, self.skip_quotes, self.roles = text, skip_quotes, Markup(text, skip_quotes).roles
         self.letters = list(self.letters_of_markup())
-        entities = ((*own.span(), html.unescape(own[0])) for own in ENTITY.finditer(self.reading))
+        entities = ((*match.span(), html.unescape(match[0])) for match in ENTITY.finditer(self.reading))
         self.read_as((start, end, plain.replace("\n", " ")) for start, end, plain in entities if len(plain) == 1)
         reading = self.reading
         quotations = quotations_in(reading) if skip_quotes else []
         #: They stay as they are too, but they may well be the writer's own words.
         self.doubtful_quotations = [reading[slice(*span)] for span in quotations if not is_attributed(reading, span)]
         self.read_as(((*span, stand_in_for(reading, span[1])) for span in quotations), True)
-        self.read_as((*own.span(2), "") for own in RUN_OF_MARKS.finditer(self.reading))
+        self.read_as((*match.span(2), "") for match in RUN_OF_MARKS.finditer(self.reading))
         reading = self.reading
         self.read_as(
             (start, end, with_capitals_of(reading[start:end], word))
@@ -53,13 +53,13 @@ class Prose:
         return "".join(letter.read for letter in self.letters)
 
     @property
-    def own_words(self) -> str:
+    def writers_words(self) -> str:
         """The reading without its stand-ins."""
         return "".join(letter.read for letter in self.letters if not (letter.fixed and letter.read.isalpha()))
 
     @property
     def has_words(self) -> bool:
-        return any(map(str.isalpha, self.own_words))
+        return any(map(str.isalpha, self.writers_words))
 
     @property
     def unread(self) -> str:
@@ -96,25 +96,27 @@ class Prose:
         """The text with the changes that `new` makes to its reading, and whether they all fitted into its markup."""
         if self.reading == self.text or new == self.reading:
             return self.text if new == self.reading else new, True
-        old_lines = [list(run) for is_break, run in groupby(self.letters, lambda own: own.read == "\n") if not is_break]
+        old_lines = [
+            list(run) for is_break, run in groupby(self.letters, lambda letter: letter.read == "\n") if not is_break
+        ]
         old_lines = [line for line in old_lines if any(not letter.read.isspace() for letter in line)]
         new_lines = [line for line in new.split("\n") if line.strip()]
         if len(old_lines) != len(new_lines):
             return self.text, False
         for prefers_left in (False, True):
             draft = MarkupDraft(self.text, self.roles, prefers_left)
-            whole = all([draft.change_line(*pair) for pair in zip(old_lines, new_lines, strict=True)])  # noqa: C419
+            fits = all([draft.change_line(*pair) for pair in zip(old_lines, new_lines, strict=True)])  # noqa: C419
             text, markup = draft.finished()
             roles = Markup(text, self.skip_quotes).roles
-            if "".join(own for own, role in zip(text, roles, strict=True) if role) == markup:
-                return text, whole and text.count("[](") == self.text.count("[](")
+            if "".join(character for character, role in zip(text, roles, strict=True) if role) == markup:
+                return text, fits and text.count("[](") == self.text.count("[](")
         return text, False
 
 
 def stand_in_for(reading: str, end: int) -> str:
     """For the quotation that ends there, with its full stop."""
     closing = next((place for place in range(end - 2, 0, -1) if not reading[place].isspace()), 0)
-    return STAND_IN + "." * bool(ENDS_SENTENCE.match(reading, closing))
+    return f"{STAND_IN}." if ENDS_SENTENCE.match(reading, closing) else STAND_IN
 
 
 def with_capitals_of(typed: str, word: str) -> str:
@@ -141,7 +143,7 @@ class MarkupDraft:
         """False if a change was left out, since it touched a stand-in."""
         olds, news = list(TOKEN.finditer("".join(letter.read for letter in line))), list(TOKEN.finditer(new))
         old_keys, new_keys = ([token[0].lower() for token in tokens] for tokens in (olds, news))
-        whole = True
+        fits = True
 
         def gap(place: int) -> Sequence[Letter]:
             """Before this token. A line's margins are no gaps."""
@@ -160,7 +162,7 @@ class MarkupDraft:
             removed = line[olds[a].start() : olds[b - 1].end()] if a < b else []
             written = new[news[c].start() : news[d - 1].end()] if c < d else ""
             if any(letter.fixed and letter.read.isalpha() for letter in removed):
-                whole = False
+                fits = False
             elif step == "replace":
                 left, right = ("" if gap(a) else new_gap(c)), ("" if gap(b) else new_gap(d))
                 self.put([*([] if new_gap(c) else gap(a)), *([] if new_gap(d) else gap(b))])
@@ -171,7 +173,7 @@ class MarkupDraft:
                 self.after[line[olds[a - 1].end() - 1].end - 1] += new_gap(c) + written + ("" if gap(a) else new_gap(d))
             else:
                 self.before[line[olds[0].start()].start] += written + new_gap(d)
-        return whole
+        return fits
 
     def delete(self, removed: Sequence[Letter], left: Sequence[Letter], right: Sequence[Letter], space: str) -> None:
         """Of the spaces on both sides, the one goes that no markup parts from the words."""
@@ -184,11 +186,13 @@ class MarkupDraft:
 
     def finished(self) -> tuple[str, str]:
         """The text, and the markup that it should have. Emphasis that now holds nothing goes."""
-        filled = ["".join(own) for own in zip(self.before, self.places, self.after, strict=True)]
+        filled = ["".join(parts) for parts in zip(self.before, self.places, self.after, strict=True)]
         runs = groupby(range(len(filled)), lambda place: self.roles[place] == Role.EMPHASIS)
         marks = [list(run) for is_emphasis, run in runs if is_emphasis]
         for opening, closing in pairwise(marks):
             if not "".join(filled[opening[-1] + 1 : closing[0]]):
                 for place in (*opening, *closing):
                     filled[place] = self.places[place] = ""
-        return "".join(filled), "".join(own for own, role in zip(self.places, self.roles, strict=True) if role)
+        return "".join(filled), "".join(
+            character for character, role in zip(self.places, self.roles, strict=True) if role
+        )

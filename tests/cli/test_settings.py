@@ -76,14 +76,14 @@ def test_help_gives_the_usage_and_the_defaults(capsys):
     assert "100% of rows. (default: gender)" in text and "--no_strict turns it off" in text
 
 
-def test_every_stock_flag_is_read_as_transformers_reads_it():
-    flags, stock = flags_of(TrainingArguments), HfArgumentParser(TrainingArguments)
-    assert flags.keys() == vars(stock.parse_args([])).keys()
+def test_every_inherited_flag_is_read_as_transformers_reads_it():
+    flags, reference = flags_of(TrainingArguments), HfArgumentParser(TrainingArguments)
+    assert flags.keys() == vars(reference.parse_args([])).keys()
     del flags["liger_kernel_config"], flags["parallelism_config"]  # which it cannot read
     assert TrainingArguments(debug=flags.pop("debug").read(["underflow_overflow"])).debug == ["underflow_overflow"]
     for name, flag in flags.items():
         word = flag.choices[-1] if flag.choices else "1"
-        ours, theirs = flag.read([word]), getattr(stock.parse_args([f"--{name}", word]), name)
+        ours, theirs = flag.read([word]), getattr(reference.parse_args([f"--{name}", word]), name)
         assert (name, ours, type(ours)) == (name, theirs, type(theirs))
 
 

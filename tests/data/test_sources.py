@@ -153,7 +153,9 @@ def test_our_splits_are_cut_from_their_pinned_source(tmp_path, monkeypatch, cli)
         splits = everything("paradetox", ["text", "references"])
     assert {split: len(rows) for split, rows in splits.items()} == {"train": 10_926, "validation": 400, "test": 600}
     assert len({text for rows in splits.values() for text, _ in rows}) == 11_926
-    assert all(own == [text.replace("text", word) for word in ("first", "last")] for text, own in splits["test"])
+    assert all(
+        references == [text.replace("text", word) for word in ("first", "last")] for text, references in splits["test"]
+    )
 
     assert cli("download", "paradetox", "--output_dir", tmp_path / "saved").status == 0
     assert everything(tmp_path / "saved", ["text", "references"]) == splits

@@ -12,27 +12,42 @@ from ...errors import UsageError
 from ...objectives.registry import OBJECTIVE_HELP
 from ...options import REQUIRED, Count, option, positional
 
-BUDGET, MAP, ENCODER = "for a budget", "for the map", "for a MODEL"
+BUDGET, MAP, ENCODER, DATA, HUB = "for a budget", "for the map", "for a MODEL", "the data", "the Hub"
 
 
 @dataclass(kw_only=True)
 class EraserArguments:
-    """The flags of `train-eraser`. `dataset` may also be a `datasets` object or a data frame."""
+    """The settings of `train_eraser`. Each is a flag of `train-eraser`, whose `--help` describes them all.
+
+    Args:
+        model: An encoder's folder or Hub id. Or give `vectors`, a file of saved vectors.
+        dataset: What `--dataset` takes, a `datasets` object or a data frame. With `vectors`, `labels` will also do.
+        attribute_column: The column with the attribute to erase, or a list of several.
+        output_dir: An empty folder for the eraser.
+        leakage_budget: The most points above chance at which attackers may read the attribute.
+
+    Example:
+        EraserArguments(model="my-encoder", dataset="biographies", attribute_column="gender", output_dir="erased")
+    """
 
     model: str | Path | None = positional("MODEL", "An encoder's folder or Hub id.", None)
     output_dir: str | Path = option(REQUIRED, "An empty folder for the eraser, its card and its report.")
     dataset: "Source | None" = None
     vectors: str | Path | None = option(None, "Saved vectors, one per row, in place of a model.")
     vectors_column: str | None = None
-    packed_bits: bool | None = option(None, "Whether each byte holds eight dimensions. (default: told from the bytes)")
+    packed_bits: bool | None = option(
+        None, "Whether each byte holds eight dimensions. (default: told from the bytes)", group=DATA
+    )
     labels: str | Path | None = option(None, "The vectors' attribute: one label a line, a .npy array, or a table.")
     attribute_column: str | Sequence[str] = option((), "The attributes to erase.", metavar="COLUMN")
     text_column: str = "text"
     label_column: str | None = option(None, "What should survive. Only what it does not explain is erased.")
     group_column: str | None = None
     encoding: str = "utf-8"
-    bins: int | None = option(None, BINS_HELP)
-    held_out_share: float = option(HELD_OUT_SHARE, "The share of the rows to set aside where no split can judge.")
+    bins: int | None = option(None, BINS_HELP, group=DATA)
+    held_out_share: float = option(
+        HELD_OUT_SHARE, "The share of the rows to set aside where no split can judge.", group=DATA
+    )
     no_audit: bool = option(False, "Set no rows aside, and measure no leakage.")
     quotes: bool = option(False, "Quote a few texts and their neighbours, in the terminal and the report.")
     frontier: bool = option(False, "Trace leakage against neighbours kept, without a budget.")
@@ -56,9 +71,9 @@ class EraserArguments:
     link_encoder: bool = option(False, "Save the encoder's Hub id and commit in place of its weights.", group=ENCODER)
     device: str | None = None
     trust_remote_code: bool = False
-    push_to_hub: bool = option(False, "Upload the eraser and its card, unless a budget was not met.")
-    hub_model_id: str | None = option(None, "The repository. (default: the folder's name)")
-    hub_private_repo: bool | None = option(None, "false makes a new repository public.")
+    push_to_hub: bool = option(False, "Upload the eraser and its card, unless a budget was not met.", group=HUB)
+    hub_model_id: str | None = option(None, "The repository. (default: the folder's name)", group=HUB)
+    hub_private_repo: bool | None = option(None, "Give it false to push to a public repository.", group=HUB)
 
     def __post_init__(self) -> None:
         if (self.model is None) == (self.vectors is None) or (self.dataset is None) == (self.labels is None):

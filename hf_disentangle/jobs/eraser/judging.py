@@ -37,9 +37,11 @@ def leaks_more(first: Eraser, second: Eraser, plan: RowPlan, seed: int) -> tuple
     for attribute, z in product(rows.attributes, rows.sides.values()):
         with suppress(TooFewRows):
             sample = draw_sample(z, attribute, evidence, seed)
-            own, other = (measure_leakage(each.erased(z), sample, seed).leakage.strongest for each in (first, second))
-            if own.low > other.value:
-                return attribute.name, own.value, other.value
+            reading, other = (
+                measure_leakage(each.erased(z), sample, seed).leakage.strongest for each in (first, second)
+            )
+            if reading.low > other.value:
+                return attribute.name, reading.value, other.value
     return None
 
 
@@ -59,14 +61,16 @@ class ErasureJudge:
         plain, beyond, kept, probes = dict[str, Readings](), dict[str, Readings](), [], list[Estimate]()
         for side, before in rows.sides.items():
             z, title = before if eraser is None else eraser.erased(before), f"{name} ({side})" if side else name
-            both = {own.name: self.leakages(title, z, own, in_full) for own in rows.attributes}
+            both = {attribute.name: self.leakages(title, z, attribute, in_full) for attribute in rows.attributes}
             plain[side], beyond[side] = ({key: pair[place] for key, pair in both.items()} for place in (0, 1))
             kept.append((neighbours_kept(before, z, groups), neighbours_kept(before, z)))
             probes += filter(None, [self.probe(z)])
-            read = ", ".join(f"{key} at {own.strongest.value:.1f}" for key, own in plain[side].items() if own)
+            read = ", ".join(
+                f"{key} at {leakage.strongest.value:.1f}" for key, leakage in plain[side].items() if leakage
+            )
             figures = f"{z.shape[1]} wide, keeps {kept[-1][0]:.0f}% of neighbours"
             logger.info(printable(f"{title}: {figures}; attackers read {read or 'too few rows'}."))
-        worst_probe = min(probes, key=lambda own: own.value, default=None)
+        worst_probe = min(probes, key=lambda probe: probe.value, default=None)
         return Reading(name, z.shape[1], plain, *min(kept), worst_probe, settings, beyond if self.evidence.task else {})
 
     def leakages(
@@ -106,6 +110,6 @@ class ErasureJudge:
         pool = np.random.default_rng(self.seed).permutation(distinct)[:MOST_COMPARED_ROWS]
         before, after = (nearest(cosine_distances(z[pool]), EXAMPLE_NEIGHBOURS) for z in (self.rows.z, erased))
         return [
-            NeighbourExample(texts[row], *([texts[pool[other]] for other in own[place]] for own in (before, after)))
+            NeighbourExample(texts[row], *([texts[pool[other]] for other in ranks[place]] for ranks in (before, after)))
             for place, row in enumerate(pool[:EXAMPLES])
         ]

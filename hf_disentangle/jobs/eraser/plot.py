@@ -9,9 +9,9 @@ FRONTIER_FILE = "frontier.png"
 def plot_erasure(results: EraserResults, path: Path) -> None:
     """Leakage against neighbours kept: for the search's trials if there were any, and for the saved eraser."""
     assert results.final is not None
-    shown, worst = results.frontier or results.final, ", worst attribute" * (len(results.attributes) > 1)
+    shown, worst = results.frontier or results.final, ", worst attribute" if len(results.attributes) > 1 else ""
     beyond = bool(results.budget and results.budget.beyond_label)
-    worst += ", within labels" * beyond
+    worst += ", within labels" if beyond else ""
     with plotting(path, "Neighbours kept, %", f"Leakage, points above chance{worst}") as axes:
 
         def draw(readings: list[Reading], label: str, marker: str, colour: str) -> None:

@@ -21,11 +21,13 @@ Readings = dict[str, Leakage | None]
 def worst_side(sides: dict[str, Readings]) -> Readings:
     names = next(iter(sides.values()), {})
     each = {name: [side[name] for side in sides.values()] for name in names}
-    return {name: max(own, key=lambda one: one.above_chance if one else math.inf) for name, own in each.items()}
+    return {
+        name: max(leakages, key=lambda one: one.above_chance if one else math.inf) for name, leakages in each.items()
+    }
 
 
 def readings_json(readings: Readings) -> dict[str, Any]:
-    return {name: own.to_json() if own else {"verdict": "too_few_rows"} for name, own in readings.items()}
+    return {name: leakage.to_json() if leakage else {"verdict": "too_few_rows"} for name, leakage in readings.items()}
 
 
 @dataclass(frozen=True)
@@ -51,12 +53,14 @@ class Reading:
 
     @property
     def is_conclusive(self) -> bool:
-        return all(own and own.is_precise for own in self.leakage.values())
+        return all(leakage and leakage.is_precise for leakage in self.leakage.values())
 
     def excess(self, caution: float = 0.0, beyond_label: bool = False) -> float:
         """The worst attribute's points above chance, plus a share of its interval's margin."""
         readings = (self.beyond_label if beyond_label else self.leakage).values()
-        return max((own.above_chance + caution * own.strongest.margin for own in readings if own), default=0)
+        return max(
+            (leakage.above_chance + caution * leakage.strongest.margin for leakage in readings if leakage), default=0
+        )
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -66,7 +70,11 @@ class Reading:
             "neighbours_kept_among_all_rows": self.all_neighbours,
             "attributes": readings_json(self.leakage),
             **({"beyond_label": readings_json(self.beyond_label)} if self.beyond_label else {}),
-            **({} if "" in self.sides else {"sides": {side: readings_json(own) for side, own in self.sides.items()}}),
+            **(
+                {}
+                if "" in self.sides
+                else {"sides": {side: readings_json(side_readings) for side, side_readings in self.sides.items()}}
+            ),
             **(self.probe.to_json("probe_accuracy") if self.probe else {}),
         }
 
@@ -87,7 +95,11 @@ class Budget:
         if reading is None:
             return self.gate.decide({"The eraser": Unmeasured("it has not been audited")})
         sides = reading.sides_beyond_label if self.beyond_label else reading.sides
-        failures = [failure for side, own in sides.items() for failure in self.gate.decide(own, side).failures]
+        failures = [
+            failure
+            for side, side_readings in sides.items()
+            for failure in self.gate.decide(side_readings, side).failures
+        ]
         return Decision(self.gate, failures)
 
     def verdict(self, reading: Reading | None) -> str:

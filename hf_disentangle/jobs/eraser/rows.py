@@ -44,7 +44,7 @@ class EraserRows:
         texts, authors = (cells and [cells[row] for row in rows.tolist()] for cells in (known.texts, known.authors))
         evidence = replace(known, texts=texts, authors=authors, task=known.task and known.task.take(rows))
         sides = {side: z[rows] for side, z in self.sides.items()}
-        return EraserRows(sides, [own.take(rows) for own in self.attributes], evidence)
+        return EraserRows(sides, [attribute.take(rows) for attribute in self.attributes], evidence)
 
     def fitter(self, seed: int) -> MapFitter:
         x = unit_rows(np.concatenate(list(self.sides.values())))
@@ -77,9 +77,9 @@ def plan_rows(table: Table, sides_of: SidesOf, args: EraserArguments) -> RowPlan
     """`train` fits. The test splits judge; without them `validation` does, or else rows that are set aside."""
     attributes = [Attribute.of(name, table[name], args.bins) for name in args.attribute_columns or [ONLY_COLUMN]]
     label = Attribute.of(args.label_column, table[args.label_column], None) if args.label_column else None
-    for note in filter(None, (own.note for own in attributes)):
+    for note in filter(None, (attribute.note for attribute in attributes)):
         logger.warning(note)
-    labelled = np.logical_or.reduce([own.known for own in attributes])
+    labelled = np.logical_or.reduce([attribute.known for attribute in attributes])
     rng, splits = np.random.default_rng(args.seed), dict(table.splits)
 
     def sample_of(*names: str) -> np.ndarray:
@@ -101,7 +101,7 @@ def plan_rows(table: Table, sides_of: SidesOf, args: EraserArguments) -> RowPlan
         authors=None if authors is None else [label_name(authors[row]).casefold() for row in used],
         task=label and label.take(used),
     )
-    rows = EraserRows(sides_of(used), [own.take(used) for own in attributes], evidence)
+    rows = EraserRows(sides_of(used), [attribute.take(used) for attribute in attributes], evidence)
     if not (filled := filled_mask(rows.z)).all():
         rows, used = rows.take(filled), used[filled]
     for attribute in rows.attributes:
@@ -118,7 +118,7 @@ def held_apart(plan: RowPlan, labelled: np.ndarray, args: EraserArguments) -> Ro
         logger.warning(f"Left out {related:,} held-out rows that repeat a training row or share its group.")
     final = final & ~seen
     search = search & ~seen & ~np.isin(groups, groups[final])
-    strata = strata_of(*(own.ids for own in plan.rows.attributes))
+    strata = strata_of(*(attribute.ids for attribute in plan.rows.attributes))
 
     def set_aside(most: float) -> np.ndarray:
         rows = np.flatnonzero(fit & labelled)

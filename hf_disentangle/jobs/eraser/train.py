@@ -39,9 +39,17 @@ logger = logging.getLogger(__name__)
 
 
 def train_eraser(args: EraserArguments) -> dict[str, Any]:
-    """Fits, saves and audits an eraser, prints a summary, and returns what `all_results.json` holds.
+    """Fits, saves and audits an eraser, and prints a summary.
 
-    With a `leakage_budget`, its `verdict` is `met`, `missed` or `too_few_rows`.
+    Args:
+        args: An encoder with texts, or saved vectors, and the attributes to erase.
+
+    Returns:
+        What `all_results.json` holds. With a `leakage_budget`, its `verdict` is `met`, `missed` or `too_few_rows`.
+
+    Example:
+        results = train_eraser(EraserArguments(vectors="vectors.npy", labels="gender.txt", output_dir="eraser"))
+        print(results["after"]["neighbours_kept"])
     """
     folder = Path(args.output_dir)
     with held(folder):
@@ -87,12 +95,13 @@ class EraserRun:
         if args.traces_frontier:
             frontier = self.trace_frontier(settings)
             if self.budget:
-                chosen = most_faithful([*frontier.erasers, *[frontier.leace] * args.allows_leace], self.budget)
+                candidates = [*frontier.erasers, frontier.leace] if args.allows_leace else frontier.erasers
+                chosen = most_faithful(candidates, self.budget)
                 settings = chosen.settings or settings
         logger.info(f"Fitting the eraser on {plan.fit.sum():,} rows.")
         self.fitter = plan.rows.take(plan.fit).fitter(args.seed)
         results = EraserResults(
-            attributes=[own.name for own in self.fitter.attributes],
+            attributes=[attribute.name for attribute in self.fitter.attributes],
             fit_rows=self.fitter.rows,
             label=args.label_column,
             sides=list(filter(None, plan.rows.sides)),
@@ -128,7 +137,7 @@ class EraserRun:
         before, linear = judge(BEFORE), judge(LEACE, self.eraser_with(leace, fitter), leace)
         rungs = ladder(given, fitter.default_width, fitter.widest)
         return Comparison(
-            len(rows.z), before, linear, [judge("Trial", self.eraser_with(own, fitter), own) for own in rungs]
+            len(rows.z), before, linear, [judge("Trial", self.eraser_with(rung, fitter), rung) for rung in rungs]
         )
 
     def audit(self, results: EraserResults) -> EraserResults:

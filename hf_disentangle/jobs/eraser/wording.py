@@ -25,8 +25,8 @@ LEFT = {"leak_found": "Some of it is left", "none_found": "No leak was shown", "
 
 def reading_cells(reading: Reading, label: str | None, quoted: Quoting) -> dict[str, str]:
     cells = {}
-    for name, own in reading.leakage.items():
-        chance = f" (chance {own.chance:.1f})" if own else ""
+    for name, leakage in reading.leakage.items():
+        chance = f" (chance {leakage.chance:.1f})" if leakage else ""
         for side, readings in reading.sides.items():
             title = f"Leakage of {quoted(name)}{f', {side}' if side else ''}{chance}"
             cells[title] = with_interval(one.strongest if (one := readings[name]) else None)
@@ -55,7 +55,9 @@ def trial_rows(results: EraserResults, quoted: Quoting = str) -> list[list[str]]
         return []
     trials = sorted(results.frontier.erasers, key=lambda trial: -trial.neighbours)
     named = {BEFORE: results.frontier.before, LEACE: results.frontier.leace}
-    named |= {f"--width {own.width} --strength {own.settings.strength:g}": own for own in trials if own.settings}
+    named |= {
+        f"--width {trial.width} --strength {trial.settings.strength:g}": trial for trial in trials if trial.settings
+    }
     rows = {name: reading_cells(reading, results.label, quoted) for name, reading in named.items()}
     return [["", *rows[BEFORE]], *([name, *cells.values()] for name, cells in rows.items())]
 
@@ -79,27 +81,28 @@ def leakage_lines(results: EraserResults, quoted: Quoting) -> Iterator[str]:
         yield f"It was not audited, so its leakage is unknown. The fitted rows keep {kept:.0f}% of their neighbours."
         return
     before, after = results.final.before, results.final.erasers[0]
-    for name, own in after.leakage.items():
-        if not own or not (was := before.leakage[name]):
+    for name, leakage in after.leakage.items():
+        if not leakage or not (was := before.leakage[name]):
             continue
         line = (
-            f"On {own.rows:,} rows that the eraser never saw, fresh attackers read {quoted(name)} at "
-            f"{own.strongest.value:.1f}%, against {was.strongest.value:.1f}% before. Chance is {own.chance:.1f}%."
+            f"On {leakage.rows:,} rows that the eraser never saw, fresh attackers read {quoted(name)} at "
+            f"{leakage.strongest.value:.1f}%, against {was.strongest.value:.1f}% before. "
+            f"Chance is {leakage.chance:.1f}%."
         )
         if (beyond := after.beyond_label.get(name)) and (was := before.beyond_label[name]):
-            own = beyond
+            leakage = beyond
             line += (
-                f" Within each {quoted(results.label or '')} they read it at {own.strongest.value:.1f}%, against "
+                f" Within each {quoted(results.label or '')} they read it at {leakage.strongest.value:.1f}%, against "
                 f"{was.strongest.value:.1f}% before."
             )
-        yield f"{line} {LEFT[own.verdict]}{' there' * bool(beyond)}."
+        yield f"{line} {LEFT[leakage.verdict]}{' there' if beyond else ''}."
 
 
 def budget_lines(results: EraserResults, quoted: Quoting) -> Iterator[str]:
     budget, after = results.budget, results.after
     if not (budget and after and results.final):
         return
-    judged = " It was judged within each label." * budget.beyond_label
+    judged = " It was judged within each label." if budget.beyond_label else ""
     yield budget_outcome(budget.verdict(after), budget.gate.limit, results.final.rows, "") + judged
     for failure in budget.decide(after).failures:
         reason = failure.reason if quoted is str else quoted(failure.reason)  # it may name the user's classes
@@ -181,7 +184,8 @@ def eraser_summary(folder: Path, results: EraserResults) -> str:
     for rows in (trial_rows(results), eraser_rows(results)):
         lines += ["", *table(rows)] if rows else []
     lines += ["", *eraser_outcome(results), f"Saved the eraser, of {results.width} dimensions, in {folder}."]
-    lines += [f"Report: {folder / 'report.html'}"] * (folder / "report.html").is_file()
+    if (folder / "report.html").is_file():
+        lines.append(f"Report: {folder / 'report.html'}")
     return joined([*lines, str(results.provenance)]).lstrip("\n")
 
 

@@ -14,7 +14,19 @@ RECIPES = {"frozen": (5e-4, 128, None), "lora": (5e-4, 32, 3.0), "full": (5e-5, 
 
 @dataclass
 class FairArguments(ClassifierSettings, PenalisedRunSettings):
-    """The settings of `train-fair`."""
+    """The settings of `train_fair`. Each is a flag of `train-fair`, whose `--help` describes them all.
+
+    Args:
+        output_dir: An empty folder for the model.
+        dataset: A file, a folder of splits, a Hub id or a named corpus.
+        label_column: The column with the class to predict.
+        attribute_column: The column with the attribute to take out, or a list of several.
+        backbone: A pretrained encoder. Without one, a small GRU is trained.
+        leakage_budget: The most points above chance at which attackers may read the attribute.
+
+    Example:
+        FairArguments("fair", dataset="biographies", label_column="field", attribute_column="gender")
+    """
 
     attribute_column: list[str] = field(  # type: ignore[assignment]
         default_factory=list, metadata={"help": "The columns with the attributes to take out. Cells may be blank."}

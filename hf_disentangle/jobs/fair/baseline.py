@@ -23,6 +23,6 @@ def linear_baseline(fitter: FairFitter) -> Classifier:
     def inputs(texts: list[str]) -> Any:
         return words.transform(texts) if words else normalize(fitter.features_of_texts(texts).numpy())
 
-    weights = equal_group_weights(labels, [own.ids[rows] for own in data.attributes])
+    weights = equal_group_weights(labels, [attribute.ids[rows] for attribute in data.attributes])
     regression = LogisticRegression(max_iter=1000).fit(inputs(texts), labels, weights)
     return lambda texts: regression.predict(inputs(texts))

@@ -157,10 +157,10 @@ class FairFitter:
 
         with PartialState().split_between_processes(texts) if shares_work else nullcontext(texts) as part:
             rows = map_by_length(embed, part, len, self.args.per_device_eval_batch_size)
-            own = list(with_progress(rows, "Embedding", len(part), self.args.disable_tqdm))
+            embedded = list(with_progress(rows, "Embedding", len(part), self.args.disable_tqdm))
         if reports:
             tokenize.report()
-        return torch.from_numpy(np.stack(gather_object(own) if shares_work else own))
+        return torch.from_numpy(np.stack(gather_object(embedded) if shares_work else embedded))
 
     @cached_property
     def training_attributes(self) -> dict[str, np.ndarray]:
@@ -251,7 +251,7 @@ class FairFitter:
     def trainer(self, folder: Path, **changes: Any) -> DisentangleTrainer:
         """For this run's settings with some changed. Only a trainer in the run's own folder pushes."""
         args = copy.copy(self.args)
-        vars(args).update(changes, output_dir=str(folder), attribute_column=list(self.training_attributes))
+        args.__dict__.update(changes, output_dir=str(folder), attribute_column=list(self.training_attributes))
         args.push_to_hub &= folder == Path(self.args.output_dir)
         args.dataloader_pin_memory &= args.device.type != "cpu"
         if args.epochs_suit_data:
@@ -292,7 +292,7 @@ class FairFitter:
     @cached_property
     def fingerprint(self) -> str:
         """The trainer's own rows are only numbers."""
-        columns = [own.ids[self.train] for own in (self.data.labels, *self.data.attributes)]
+        columns = [column.ids[self.train] for column in (self.data.labels, *self.data.attributes)]
         return rows_fingerprint([[self.data.texts[row] for row in self.train], *columns])
 
     def read(self, model: FairForSequenceClassification, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

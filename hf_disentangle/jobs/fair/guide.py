@@ -65,20 +65,20 @@ def guided_targets(
         recall, shift = best_shift(held_out, labels, groups)
         return Tuned(recall, strength, shift, calibrating_scale(held_out + shift, labels, weights))
 
-    best = max(map(tuned, STRENGTHS), key=lambda own: own.recall)
+    best = max(map(tuned, STRENGTHS), key=lambda candidate: candidate.recall)
     final = logits(best.strength, np.arange(len(labels)), np.arange(len(inputs)))
     return softmax(best.scale * (final + best.shift), 1).astype("float32")
 
 
 def best_shift(logits: np.ndarray, labels: np.ndarray, groups: Sequence[np.ndarray]) -> tuple[float, np.ndarray]:
     """The worst group's recall, blurred, and what to add to each label's logit for it."""
-    is_own, sizes = np.eye(logits.shape[1], dtype=bool)[labels], np.array([len(rows) for rows in groups])
+    is_label, sizes = np.eye(logits.shape[1], dtype=bool)[labels], np.array([len(rows) for rows in groups])
     seen = logits[:, (logits > UNSEEN).all(0)]
     spread = max(float((seen - seen.mean(1, keepdims=True)).std()), 1e-6)
 
     def shortfall(shift: np.ndarray) -> float:
         shifted = logits / spread + shift
-        right = expit((shifted[is_own] - np.where(is_own, -np.inf, shifted).max(1)) / BLUR)
+        right = expit((shifted[is_label] - np.where(is_label, -np.inf, shifted).max(1)) / BLUR)
         hits = np.array([right[rows].sum() for rows in groups])
         recalls = (hits + BORROWED_ROWS * np.mean(hits / sizes)) / (sizes + BORROWED_ROWS)
         return float(logsumexp(-SHARPNESS * recalls) / SHARPNESS)
@@ -91,8 +91,8 @@ def calibrating_scale(logits: np.ndarray, labels: np.ndarray, weights: np.ndarra
     """A regularised regression is less sure than it could be."""
 
     def loss(log_scale: float) -> float:
-        own = log_softmax(np.exp(log_scale) * logits, 1)[np.arange(len(labels)), labels]
-        return -float(weights @ own.clip(UNSEEN))
+        log_likelihoods = log_softmax(np.exp(log_scale) * logits, 1)[np.arange(len(labels)), labels]
+        return -float(weights @ log_likelihoods.clip(UNSEEN))
 
     return float(np.exp(minimize_scalar(loss, bounds=(0, 4)).x))
 

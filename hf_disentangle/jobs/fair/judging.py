@@ -41,7 +41,10 @@ class FairnessJudge:
 
     def decisions(self, predicted: np.ndarray) -> WeightedScores:
         """From the scored rows' predicted labels."""
-        labels, attributes = self.data.labels.ids[self.scored], [own.ids[self.scored] for own in self.data.attributes]
+        labels, attributes = (
+            self.data.labels.ids[self.scored],
+            [attribute.ids[self.scored] for attribute in self.data.attributes],
+        )
         accuracy = 100 * float(np.average(predicted == labels, weights=independent_weights(labels, attributes)))
         return WeightedScores(accuracy, worst_group(predicted == labels, all_groups(labels, attributes)).merit, {})
 

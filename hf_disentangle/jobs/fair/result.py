@@ -29,9 +29,9 @@ class WeightedScores:
     def excess(self, caution: float = 0.0) -> float:
         """The worst attribute's points above chance, plus a share of its interval's margin."""
         each = [
-            own.strongest.value + caution * (own.strongest.high - own.strongest.value) - own.chance
-            for own in self.leakage.values()
-            if own
+            leakage.strongest.value + caution * (leakage.strongest.high - leakage.strongest.value) - leakage.chance
+            for leakage in self.leakage.values()
+            if leakage
         ]
         return max(each, default=0.0)
 
@@ -86,7 +86,7 @@ class ClassifierScores:
     @property
     def widest_gap(self) -> float | None:
         """Of the attributes' true-positive-rate gaps."""
-        return max((gap.value for own in self.gaps.values() if (gap := own.get("true_positive_rate"))), default=None)
+        return max((gap.value for gaps in self.gaps.values() if (gap := gaps.get("true_positive_rate"))), default=None)
 
     def to_json(self) -> dict[str, Any]:
         attributes = {
@@ -106,7 +106,7 @@ class ClassifierScores:
                 for group, recall in self.recalls.items()
             ],
             "attributes": attributes,
-            "flips": {swap: own.flips_json() for swap, own in self.flips.items()},
+            "flips": {swap: flips.flips_json() for swap, flips in self.flips.items()},
         }
 
 

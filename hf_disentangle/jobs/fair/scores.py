@@ -38,7 +38,7 @@ def final_scores(
         write_audit_of(args, judge, fits, provenance)
     texts, baseline, groups = [data.texts[row] for row in judge.scored], linear_baseline(fitter), groups_in(judge)
     classifiers = {name: fitter.classifier(trainer) for name, trainer in trainers.items()} | {BASELINE: baseline}
-    swaps = swaps_for({own.name: own.values for own in data.attributes}, args.hide)
+    swaps = swaps_for({attribute.name: attribute.values for attribute in data.attributes}, args.hide)
     flips = flipped_decisions(classifiers, texts, swaps, twin_maker(args, "held_out"))
     unweighted = judge.by_paper_attacker if args.brief_scores else judge.unweighted
 
@@ -49,8 +49,8 @@ def final_scores(
         return ClassifierScores(
             100 * float(right[judge.scored].mean()),
             judge(fitted) if fitted else judge.decisions(predicted[judge.scored]),
-            {own.name: unweighted(fitted.z, own) for own in data.attributes} if fitted else {},
-            {own.name: gaps_of(predicted, own, judge) for own in data.attributes},
+            {attribute.name: unweighted(fitted.z, attribute) for attribute in data.attributes} if fitted else {},
+            {attribute.name: gaps_of(predicted, attribute, judge) for attribute in data.attributes},
             group_recalls(right, groups, judge.scored, judge.authors),
             flips[name],
         )
@@ -73,10 +73,13 @@ def groups_in(judge: FairnessJudge) -> dict[Group, np.ndarray]:
     splits = (data.splits["train"], data.splits["validation"], judge.scored)
     return {
         Group(
-            data.labels.values[label], own.name, own.values[value], *(int(np.isin(rows, s).sum()) for s in splits)
+            data.labels.values[label],
+            attribute.name,
+            attribute.values[value],
+            *(int(np.isin(rows, s).sum()) for s in splits),
         ): rows
-        for own in data.attributes
-        for (label, value), rows in group_rows(data.labels.ids, own.ids).items()
+        for attribute in data.attributes
+        for (label, value), rows in group_rows(data.labels.ids, attribute.ids).items()
     }
 
 

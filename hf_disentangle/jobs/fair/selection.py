@@ -46,7 +46,9 @@ class WorstGroupKeeper(LossTerm, TrainerCallback):
         validation, rng = data.splits["validation"], np.random.default_rng(seed)
         groups = [
             validation[rng.permutation(rows)[:MOST_CHECKED_ROWS]]
-            for rows in all_groups(data.labels.ids[validation], [own.ids[validation] for own in data.attributes])
+            for rows in all_groups(
+                data.labels.ids[validation], [attribute.ids[validation] for attribute in data.attributes]
+            )
         ]
         self.rows = np.unique(np.concatenate(groups))
         self.groups, self.labels = [np.searchsorted(self.rows, rows) for rows in groups], data.labels.ids[self.rows]
@@ -63,7 +65,7 @@ class WorstGroupKeeper(LossTerm, TrainerCallback):
             shift: worst_group((logits - shift * self.log_shares).argmax(1) == self.labels, self.groups)
             for shift in self.shifts
         }
-        shift = max(readings, key=lambda own: readings[own].merit)
+        shift = max(readings, key=lambda candidate: readings[candidate].merit)
         return broadcast_object_list([Check(step, *readings[shift], shift)])[0]  # GPUs need not agree bit for bit
 
     @property
@@ -79,8 +81,8 @@ class WorstGroupKeeper(LossTerm, TrainerCallback):
             return
         self.checks.append(self.check(step))
         if self.kept_check.step == step:
-            trained = ((name, own) for name, own in self.model.named_parameters() if own.requires_grad)
-            self.kept = {name: own.detach().to("cpu", copy=True) for name, own in trained}
+            trained = ((name, weight) for name, weight in self.model.named_parameters() if weight.requires_grad)
+            self.kept = {name: weight.detach().to("cpu", copy=True) for name, weight in trained}
         elif sum(check.step > self.kept_check.step for check in self.checks) >= PATIENCE * checks:
             control.should_training_stop = True
             control.should_save |= args.save_strategy != "no"

@@ -40,9 +40,18 @@ class Trained(NamedTuple):
 
 
 def train_fair(args: FairArguments, callbacks: list[TrainerCallback] | None = None) -> dict[str, Any]:
-    """Trains, saves and audits a classifier, prints a summary, and returns what `all_results.json` holds.
+    """Trains, saves and audits a classifier that sees little of an attribute, and prints a summary.
 
-    With a `leakage_budget`, its `verdict` is `met`, `missed` or `too_few_rows`.
+    Args:
+        args: The data, the model and the penalty.
+        callbacks: More callbacks for the trainer.
+
+    Returns:
+        What `all_results.json` holds. With a `leakage_budget`, its `verdict` is `met`, `missed` or `too_few_rows`.
+
+    Example:
+        args = FairArguments("fair", dataset="biographies", label_column="field", attribute_column="gender")
+        print(train_fair(args)["accuracy"])
     """
     with checked_run(args):
         return train_and_audit(args, callbacks)

@@ -27,23 +27,26 @@ def group_name(group: Group, quoted: Quoting = str) -> str:
 def trial_line(trial: Trial) -> str:
     (width, weight, dropout), scores = trial.setting, trial.scores
     tried = f"Width {width}, λ = {weight:g}" + (f", penalty dropout {dropout:g}" if dropout else "")
-    leaks = (f"{name} {own.strongest.value:.1f}" if own else f"{name} unknown" for name, own in scores.leakage.items())
+    leaks = (
+        f"{name} {leakage.strongest.value:.1f}" if leakage else f"{name} unknown"
+        for name, leakage in scores.leakage.items()
+    )
     return printable(f"{tried}. On validation: worst group about {scores.merit:.0f}, leakage of {', '.join(leaks)}.")
 
 
 def baseline_wins(scores: FairScores | None) -> str | None:
     if scores is None or round(scores.baseline.accuracy, 1) <= round(scores.model.accuracy, 1):
         return None
-    own, other, fairer = scores.model, scores.baseline, []
-    if (other.worst_recall or 0) > (own.worst_recall or 0):
-        fairer.append(f"a worst group of {other.worst_recall:.1f} against {own.worst_recall:.1f}")
-    if (other.widest_gap or 0) < (own.widest_gap or 0):
-        fairer.append(f"a true-positive-rate gap of {other.widest_gap:.1f} against {own.widest_gap:.1f}")
+    fair, other, fairer = scores.model, scores.baseline, []
+    if (other.worst_recall or 0) > (fair.worst_recall or 0):
+        fairer.append(f"a worst group of {other.worst_recall:.1f} against {fair.worst_recall:.1f}")
+    if (other.widest_gap or 0) < (fair.widest_gap or 0):
+        fairer.append(f"a true-positive-rate gap of {other.widest_gap:.1f} against {fair.widest_gap:.1f}")
     if not fairer:
         return None
     return (
         f"The linear baseline is both fairer and more accurate here: {', '.join(fairer)}, and accuracy over all rows "
-        f"of {other.accuracy:.1f} against {own.accuracy:.1f}. Prefer it, unless you need a cleaned z."
+        f"of {other.accuracy:.1f} against {fair.accuracy:.1f}. Prefer it, unless you need a cleaned z."
     )
 
 
@@ -68,7 +71,7 @@ def flips_cell(flips: SwapFigures) -> str:
 
 def fair_rows(scores: FairScores, quoted: Quoting = str) -> list[list[str]]:
     """A table, header first, of a classifier beside the same model without the penalty, and the baseline."""
-    own, with_z = scores.model, [scores.model, *filter(None, [scores.without_penalty])]
+    fair, with_z = scores.model, [scores.model, *filter(None, [scores.without_penalty])]
     models = [*with_z, scores.baseline]
 
     def cells(leakages: Iterable[Leakage | None]) -> list[str]:
@@ -79,18 +82,18 @@ def fair_rows(scores: FairScores, quoted: Quoting = str) -> list[list[str]]:
         ["Accuracy, each row counting once", *(f"{model.accuracy:.1f}" for model in models)],
         ["Accuracy, were label and attribute independent", *(f"{model.weighted.accuracy:.1f}" for model in models)],
     ]
-    worst = sorted(own.recalls, key=lambda group: min(model.recalls[group].value for model in models))
-    for group in filter(worst[:MOST_LISTED_GROUPS].__contains__, own.recalls):
+    worst = sorted(fair.recalls, key=lambda group: min(model.recalls[group].value for model in models))
+    for group in filter(worst[:MOST_LISTED_GROUPS].__contains__, fair.recalls):
         title = f"Recall of {group_name(group, quoted)} ({group.scored_rows:,} rows)"
         rows.append([title, *(with_interval(model.recalls[group]) for model in models)])
-    for name, leakage in own.weighted.leakage.items():
+    for name, leakage in fair.weighted.leakage.items():
         chance = f" (chance {leakage.chance:.1f})" if leakage else ""
         rows.append([f"{quoted(name)}: leakage, weighted{chance}", *cells(m.weighted.leakage[name] for m in with_z)])
-        if own.unweighted[name].leakage:
+        if fair.unweighted[name].leakage:
             rows.append([f"{quoted(name)}: leakage, unweighted", *cells(m.unweighted[name].leakage for m in with_z)])
-        for kind in own.gaps[name]:
+        for kind in fair.gaps[name]:
             rows.append([f"{quoted(name)}: {GAPS[kind].lower()}", *(gap_cell(m.gaps[name][kind]) for m in models)])
-    for swap, flips in own.flips.items():
+    for swap, flips in fair.flips.items():
         if flips.effect:
             rows.append([f"Flips by {swap} ({flips.texts:,} texts)", *(flips_cell(m.flips[swap]) for m in models)])
     return rows
@@ -114,13 +117,15 @@ def fair_advice(results: FairResults, quoted: Quoting = str) -> list[Advice]:
 def group_advice(results: FairResults, scores: FairScores, quoted: Quoting) -> Iterator[str]:
     if (unlisted := len(scores.model.recalls) - MOST_LISTED_GROUPS) > 0:
         yield f"The table leaves out the {unlisted:,} groups that do best. all_results.json has them all."
-    if small := sorted((own for own in scores.groups if own.is_too_small), key=lambda own: own.validation_rows):
+    if small := sorted(
+        (group for group in scores.groups if group.is_too_small), key=lambda group: group.validation_rows
+    ):
         named = [
-            f"{group_name(own, quoted)} ({own.validation_rows} validation"
-            + (" rows)" if scores.split == "validation" else f" and {own.scored_rows} test rows)")
-            for own in small[:MOST_NAMED_GROUPS]
+            f"{group_name(group, quoted)} ({group.validation_rows} validation"
+            + (" rows)" if scores.split == "validation" else f" and {group.scored_rows} test rows)")
+            for group in small[:MOST_NAMED_GROUPS]
         ]
-        others = f"; and {len(small) - len(named):,} more" * (len(small) > len(named))
+        others = f"; and {len(small) - len(named):,} more" if len(small) > len(named) else ""
         yield f"Too small to judge, with under {FEWEST_JUDGED_ROWS} rows in a split: {'; '.join(named)}{others}."
     group, recipe = scores.model.worst_group, results.recipe
     if group is None or group not in scores.trained_recalls:
@@ -164,8 +169,8 @@ def flip_advice(results: FairResults, scores: FairScores) -> Iterator[str]:
             yield f"Flips by {swap} were not measured: {flips.obstacle}."
         elif flips.effect.value > NOTABLE_FLIPS:
             # A swap of gender changes first names too.
-            if untried := [own for own in dict.fromkeys([swap, NAMES]) if own not in hide]:
-                fix = f"Give --hide {' '.join(own for own in (GENDER, NAMES) if own in (*hide, untried[0]))}."
+            if untried := [name for name in dict.fromkeys([swap, NAMES]) if name not in hide]:
+                fix = f"Give --hide {' '.join(name for name in (GENDER, NAMES) if name in (*hide, untried[0]))}."
             else:
                 fix = "Twins did not stop that. Train on a --backbone from `hf-disentangle blind`."
             yield f"{flips.effect.value:.1f}% of decisions flip with only the person's {swap.rstrip('s')}. {fix}"
@@ -210,8 +215,8 @@ def leak_advice(results: FairResults, scores: FairScores, name: str, quoted: Quo
 
 
 def causes_of_leak(results: FairResults, groups: list[Group]) -> Iterator[str]:
-    recipe, selection, trained = results.recipe, results.selection, [own for own in groups if own.training_rows]
-    values = {own.value: sum(each.training_rows for each in groups if each.value == own.value) for own in groups}
+    recipe, selection, trained = results.recipe, results.selection, [group for group in groups if group.training_rows]
+    values = {group.value: sum(each.training_rows for each in groups if each.value == group.value) for group in groups}
     if selection and selection.kept.step < selection.planned_steps / 2:
         yield "The worst group did best early, before the penalty had long to work. --keep last trades it for privacy."
     if (fewest := min(values.values())) < FEW_ROWS_OF_A_VALUE:
@@ -220,7 +225,7 @@ def causes_of_leak(results: FairResults, groups: list[Group]) -> Iterator[str]:
         yield f"Its rarest value has {fewest} training rows, which the encoder can memorise. Add such rows{other}."
     if recipe.encoder_outpaces_critics:
         yield "The critics must outpace the encoder. Set --learning_rate well below --critic_learning_rate."
-    if len(trained) < len(values) * len({own.label for own in groups}):
+    if len(trained) < len(values) * len({group.label for group in groups}):
         yield "Some labels never occur with some of its values, so the label itself gives it away. Add such rows."
 
 
@@ -228,7 +233,9 @@ def fair_summary(folder: Path, results: FairResults) -> str:
     lines = [*filter(None, [baseline_wins(results.scores)]), kept_model(results)]
     if scores := results.scores:
         lines += [f"On {scores.rows:,} {scores.split} rows, in percent:", *table(fair_rows(scores))]
-        lines += [f"{own.attribute}: {own.text}" if own.attribute else own.text for own in fair_advice(results)]
+        lines += [
+            f"{advice.attribute}: {advice.text}" if advice.attribute else advice.text for advice in fair_advice(results)
+        ]
         lines += filter(None, [budget_verdict(scores)])
     return joined([*lines, f"Saved the model and its card in {folder}."])
 

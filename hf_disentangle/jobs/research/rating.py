@@ -106,11 +106,13 @@ def read_ratings(sheets: Sequence[Path], key: Path, encoding: str) -> RatingResu
         scores[items[item]["system"]][measure] += right
     return RatingResults(
         means={
-            system: {measure: float(np.mean(own)) if own else None for measure, own in scores[system].items()}
+            system: {measure: float(np.mean(values)) if values else None for measure, values in scores[system].items()}
             for system in sorted(scores)
         },
         krippendorff_alpha={
-            measure: krippendorff_alpha([own for (m, _), own in units.items() if m == measure], measure == "content")
+            measure: krippendorff_alpha(
+                [values for (m, _), values in units.items() if m == measure], measure == "content"
+            )
             for measure in MEASURES
         },
     )

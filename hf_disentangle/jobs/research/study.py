@@ -82,14 +82,14 @@ def study_model(
     """As in the paper, each sentence's first human rewrite joins the sample, under its own style."""
     model, tokenizer = load_rewriter(name, args.device)
     styles, sources = LabelSet(model.config.style_names), rows.texts(args.text_column)
-    own = styles.ids(rows[args.attribute_column], f"the column {args.attribute_column!r}, for {name}")
-    targets = [next_style(style, len(styles)) for style in own]
-    rewrites = list(rewrite(model, tokenizer, map(Request, sources, targets, own)))
-    texts, y, pairs, reference_bleu = sources, own, list(range(len(rows))), None
+    source_ids = styles.ids(rows[args.attribute_column], f"the column {args.attribute_column!r}, for {name}")
+    targets = [next_style(style, len(styles)) for style in source_ids]
+    rewrites = list(rewrite(model, tokenizer, map(Request, sources, targets, source_ids)))
+    texts, y, pairs, reference_bleu = sources, source_ids, list(range(len(rows))), None
     if args.references_column:
         references = list(map(references_in, rows[args.references_column]))
         reference_bleu = content_bleu(rewrites, references)[0]
-        texts, y, pairs = sources + [first for first, *_ in references], own + targets, 2 * pairs
+        texts, y, pairs = sources + [first for first, *_ in references], source_ids + targets, 2 * pairs
 
     seen = np.stack([row.vector for row in StyleEmbedder(model, tokenizer)(texts, 256, y)])
     z, states = np.hsplit(seen, [vars(model.config).get("latent_size", seen.shape[1])])

@@ -23,17 +23,17 @@ def r_squared(models: pd.DataFrame) -> dict[str, float]:
 def plot_study(models: pd.DataFrame, folder: Path) -> None:
     groups, fits = list(models.groupby("architecture", sort=False)), r_squared(models)
     with plotting(folder / f"{INFORMATION}.png", f"{TITLES[INFORMATION]}: the mean, and each model", "") as axes:
-        axes.barh(range(len(groups)), [own[INFORMATION].mean() for _, own in groups], color="lightsteelblue")
-        for place, (_, own) in enumerate(groups):
-            axes.scatter(own[INFORMATION], [place] * len(own), color="black", s=12)
+        axes.barh(range(len(groups)), [group[INFORMATION].mean() for _, group in groups], color="lightsteelblue")
+        for place, (_, group) in enumerate(groups):
+            axes.scatter(group[INFORMATION], [place] * len(group), color="black", s=12)
         axes.set_yticks(range(len(groups)), [name for name, _ in groups])
         axes.invert_yaxis()
     curve = models.filter(regex=r"^within_\d+_clusters$").columns
     with plotting(folder / "within_clusters.png", "k-means clusters", "Within-cluster share of the squares") as axes:
-        for (name, own), marker in zip(groups, cycle(MARKERS)):
-            axes.plot([int(column.split("_")[1]) for column in curve], own[curve].mean(), marker=marker, label=name)
+        for (name, group), marker in zip(groups, cycle(MARKERS)):
+            axes.plot([int(column.split("_")[1]) for column in curve], group[curve].mean(), marker=marker, label=name)
     for key in COMPARED.keys() & set(models):
         fit = f" (R² = {fits[key]:.2f})" if key in fits else ""
         with plotting(folder / f"{key}.png", TITLES[INFORMATION] + fit, COMPARED[key]) as axes:
-            for (name, own), marker in zip(groups, cycle(MARKERS)):
-                axes.scatter(own[INFORMATION], own[key], marker=marker, label=name)
+            for (name, group), marker in zip(groups, cycle(MARKERS)):
+                axes.scatter(group[INFORMATION], group[key], marker=marker, label=name)

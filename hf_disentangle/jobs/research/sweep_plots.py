@@ -49,8 +49,8 @@ def plotting(path: Path, across: str, up: str) -> Iterator[Axes]:
 
 def curves(runs: pd.DataFrame, *measures: str) -> Iterator[tuple[dict[str, Any], Any, dict[str, Any]]]:
     """For each curve: its look, its means by λ, and each measure's distances to its lowest and highest seed."""
-    for (name, own), marker in zip(runs.groupby("curve"), cycle(MARKERS)):
-        seeds = own.groupby("mi_weight")[list(measures)]
+    for (name, curve_runs), marker in zip(runs.groupby("curve"), cycle(MARKERS)):
+        seeds = curve_runs.groupby("mi_weight")[list(measures)]
         mean = seeds.mean()
         spread = {key: [(mean - seeds.min())[key].abs(), (seeds.max() - mean)[key].abs()] for key in measures}
         yield {"label": name, "marker": marker, "capsize": 3, "elinewidth": 0.8}, mean, spread

@@ -77,7 +77,7 @@ class RunSettings(CheckedTrainingArguments):
         switched_off = {"attribute_column": "", "hide": [], "bins": 0, "penalty_cap": 0.0, "bottleneck_size": None}
         # Not by the constructor, which resets accelerate's state under any trainer that is already built.
         arguments = object.__new__(CommandTrainerArguments)
-        vars(arguments).update(switched_off | vars(self) | changes)
+        arguments.__dict__.update(switched_off | vars(self) | changes)
         return arguments
 
     @property

@@ -23,7 +23,19 @@ def by_kind(name: str, description: str, group: str = TRAINING) -> Any:
 
 @dataclass
 class StyleArguments(GruSettings, SoftSettings, DirectSettings, EditorSettings):
-    """The settings of `train-style`. The GRU's sizes default to the paper's."""
+    """The settings of `train_style`. Each is a flag of `train-style`, whose `--help` describes them all.
+
+    Args:
+        output_dir: An empty folder for the model.
+        dataset: A file, a folder of splits, a Hub id or a named corpus.
+        attribute_column: The column with each text's style.
+        target_column: The column with each text's rewrite, to learn from pairs.
+        backbone: A pretrained encoder-decoder to adapt. Without one, a GRU of the paper's size is trained.
+        kind: The kind of rewriter, if the settings above do not imply it.
+
+    Example:
+        StyleArguments("polite", dataset="pairs.csv", target_column="rewrite", styles=["rude", "polite"])
+    """
 
     attribute_column: str = option("", "The column with the style, such as sentiment.")
     kind: str | None = option(

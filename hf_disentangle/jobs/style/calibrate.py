@@ -97,10 +97,12 @@ def choices_of(
     editor, ranked, merits = model.editor(tokenizer), [], []
     for start in tqdm(range(0, len(jobs), SENTENCES_PER_CALL), "Editing", leave=False):
         batch = jobs[start : start + SENTENCES_PER_CALL]
-        for (text, target), own in zip(batch, editor.candidates(batch), strict=True):
-            if len(own) > 1:
-                ranked.append(own)
-                merits.append(merits_of(text, [c.text for c in own], corpus.values[target], classifier, language_model))
+        for (text, target), finalists in zip(batch, editor.candidates(batch), strict=True):
+            if len(finalists) > 1:
+                ranked.append(finalists)
+                merits.append(
+                    merits_of(text, [c.text for c in finalists], corpus.values[target], classifier, language_model)
+                )
     if len(ranked) < FEWEST_CHOICES:
         raise UsageError(
             f"The editor had a choice in only {len(ranked)} sentences. Give more rows, or raise --max_rows."

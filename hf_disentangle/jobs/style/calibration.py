@@ -17,8 +17,8 @@ from ...models.swearing import swear_count
 
 CALIBRATION_ROWS = 400
 WRONG_STYLE_PASSING = 0.05  # of the texts in another style
-OWN_STYLE_FAILING = 0.3  # at most, however many of the others then pass
-WHOLE_PASSING = 0.9  # of the texts in the style, by their words and by their clauses
+RIGHT_STYLE_FAILING = 0.3  # at most, however many of the others then pass
+PARTS_PASSING = 0.9  # of the texts in the style, by their words and by their clauses
 LEAST_LEFTOVER, STRICTEST_CLAUSE = 0.5, -1.0
 DRIFT_PASSING = 0.75  # of the given rewrites
 FLUENT_PASSING, MOST_FLUENCY_ROWS = 0.75, 128  # of the corpus's own wordings, which are often broken themselves
@@ -33,19 +33,19 @@ def fitted_limits(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, tr
     """Without rewrites to learn from, the limit on lost and invented words keeps its default."""
     judge, most_drift = model.style_judge(tokenizer), StatusLimits.drift
     wrong = judge(trials.texts, trials.targets)
-    in_style = [own[0] for own in trials.references] if trials.references else trials.texts
+    in_style = [references[0] for references in trials.references] if trials.references else trials.texts
     jobs = list(zip(in_style, trials.targets if trials.references else trials.sources, strict=True))
     right = list(map(judge_with_clauses(judge, jobs).__getitem__, jobs))
     if trials.references:
         most_drift = max(most_drift, quantile(map(drift, wrong, right), DRIFT_PASSING))
     least_log_odds = min(
         quantile((each.log_odds for each in wrong), 1 - WRONG_STYLE_PASSING),
-        quantile((each.log_odds for each in right), OWN_STYLE_FAILING),
+        quantile((each.log_odds for each in right), RIGHT_STYLE_FAILING),
     )
     return StatusLimits(
         log_odds=max(0.0, least_log_odds),
-        leftover=max(LEAST_LEFTOVER, quantile((each.leftover for each in right), WHOLE_PASSING)),
-        clause=min(STRICTEST_CLAUSE, quantile((min(each.weakest_clause, 0) for each in right), 1 - WHOLE_PASSING)),
+        leftover=max(LEAST_LEFTOVER, quantile((each.leftover for each in right), PARTS_PASSING)),
+        clause=min(STRICTEST_CLAUSE, quantile((min(each.weakest_clause, 0) for each in right), 1 - PARTS_PASSING)),
         drift=most_drift,
         surprise=surprise_limit(model.fluency_judge(tokenizer), trials, right),
     )
@@ -54,9 +54,9 @@ def fitted_limits(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, tr
 def surprise_limit(fluency: FluencyJudge | None, trials: RewriteTasks, right: Sequence[Judgement]) -> float | None:
     """From the given rewrites. Without them, each text's most telling word is taken for an edit."""
     if trials.references:
-        pairs = [(text, own[0]) for text, own in zip(trials.texts, trials.references, strict=True)]
+        pairs = [(text, references[0]) for text, references in zip(trials.texts, trials.references, strict=True)]
     else:
-        places = ((own.words, int(np.argmax(own.towards))) for own in right if own.words)
+        places = ((judgement.words, int(np.argmax(judgement.towards))) for judgement in right if judgement.words)
         pairs = [(" ".join([*words[:at], "x", *words[at + 1 :]]), " ".join(words)) for words, at in places]
     if not (fluency and pairs):
         return None
@@ -66,9 +66,11 @@ def surprise_limit(fluency: FluencyJudge | None, trials: RewriteTasks, right: Se
 
 def rude_styles_in(trials: RewriteTasks, names: Sequence[str]) -> list[str]:
     texts = list(zip(trials.texts, trials.sources, strict=True))
-    texts += [(own[0], target) for own, target in zip(trials.references or (), trials.targets, strict=False)]
-    swears = {name: [swear_count(text) > 0 for text, own in texts if names[own] == name] for name in names}
-    return [name for name, own in swears.items() if own and np.mean(own) >= RUDE_SHARE]
+    texts += [
+        (references[0], target) for references, target in zip(trials.references or (), trials.targets, strict=False)
+    ]
+    swears = {name: [swear_count(text) > 0 for text, style in texts if names[style] == name] for name in names}
+    return [name for name, flags in swears.items() if flags and np.mean(flags) >= RUDE_SHARE]
 
 
 def quantile(values: Iterable[float], share: float) -> float:

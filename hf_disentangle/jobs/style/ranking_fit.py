@@ -28,9 +28,9 @@ class Choices(NamedTuple):
     @classmethod
     def of(cls, ranked: Sequence[Sequence[Candidate]], merits: Sequence[Sequence[float]]) -> "Choices":
         return cls(
-            pad_sequence([torch.tensor([c.fill for c in own]) for own in ranked], True, -torch.inf),
-            pad_sequence([torch.tensor([c.qualities(1.0) for c in own]) for own in ranked], True),
-            pad_sequence([torch.tensor(own) for own in merits], True),
+            pad_sequence([torch.tensor([c.fill for c in finalists]) for finalists in ranked], True, -torch.inf),
+            pad_sequence([torch.tensor([c.qualities(1.0) for c in finalists]) for finalists in ranked], True),
+            pad_sequence([torch.tensor(row) for row in merits], True),
         )
 
     def part(self, rows: slice) -> "Choices":

@@ -84,4 +84,4 @@ class RewriteFiles:
             raise UsageError(
                 f"With the styles {listed(values)}, no target is implied. Name it with --to or --to_column."
             )
-        return [next_style(own, len(values)) for own in ids]
+        return [next_style(style, len(values)) for style in ids]

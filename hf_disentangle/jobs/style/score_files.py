@@ -148,7 +148,7 @@ def paired_texts(files: RewriteFiles, args: ScoreSettings, split: str) -> tuple[
     target, names = args.to or "target", [args.text_column, str(args.references_column)]
     table = load_table(files.splits, names, filled=names, splits=[split], read_as=pair_cells(names))
     table = table.sample(MOST_JUDGE_ROWS // 2, args.seed)
-    texts = [text for own, rewrites in zip(*table.columns.values(), strict=True) for text in (own, rewrites[0])]
+    texts = [text for source, rewrites in zip(*table.columns.values(), strict=True) for text in (source, rewrites[0])]
     return texts, [f"not {target}", target] * len(table), [target] * len(files.sources)
 
 

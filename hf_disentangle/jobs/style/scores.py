@@ -78,9 +78,9 @@ def score_model(
 ) -> StyleScores:
     split = "test" if args.eval_split == "test" and corpus.test is not None else "validation"
     logger.info(f"Scoring the model on the {split} split.")
-    sources, own_ids, target_ids, references = corpus.trials(split, args.max_eval_rows, args.seed)
-    y, targets = np.array(own_ids), [corpus.values[target] for target in target_ids]
-    checked = [own[0] for own in check_rewrites(model, tokenizer, map(Request, sources, target_ids, own_ids))]
+    sources, source_ids, target_ids, references = corpus.trials(split, args.max_eval_rows, args.seed)
+    y, targets = np.array(source_ids), [corpus.values[target] for target in target_ids]
+    checked = [ranked[0] for ranked in check_rewrites(model, tokenizer, map(Request, sources, target_ids, source_ids))]
     rewrites, found = [one_line(each.text) for each in checked], Counter(each.status for each in checked)
     shown = np.linspace(0, len(sources) - 1, min(SAMPLES, len(sources)), dtype=int)
 
@@ -88,8 +88,8 @@ def score_model(
     scorer = reused(lambda: scorer_of(*judging), "scorer", judging)
     transfer, conditional = scorer.score(rewrites, sources, targets, references), None
     if args.conditional_scores:
-        in_own_style = list(rewrite(model, tokenizer, map(Request, sources, y.tolist(), y.tolist())))
-        conditional = scorer.score(in_own_style, sources, [corpus.values[own] for own in y])
+        in_source_style = list(rewrite(model, tokenizer, map(Request, sources, y.tolist(), y.tolist())))
+        conditional = scorer.score(in_source_style, sources, [corpus.values[style] for style in y])
     embed = StyleEmbedder(model, tokenizer)
     attack = attack_latents(embed, corpus, sources, y, args, attacker_rows) if attacker_rows else None
     samples = [SampleRewrite(sources[row], targets[row], rewrites[row]) for row in shown]

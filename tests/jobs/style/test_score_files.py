@@ -6,8 +6,8 @@ import pytest
 @pytest.fixture
 def score(cli, tmp_path, reviews):
     test = [
-        {"text": f"the tea was {own} today .", "sentiment": sentiment, "references": [f"the tea was {other} today ."]}
-        for own, other, sentiment in [("poor", "great", "negative"), ("lovely", "awful", "positive")]
+        {"text": f"the tea was {word} today .", "sentiment": sentiment, "references": [f"the tea was {other} today ."]}
+        for word, other, sentiment in [("poor", "great", "negative"), ("lovely", "awful", "positive")]
     ]
     for name, rows in (("train", reviews), ("test", test)):
         (tmp_path / f"{name}.json").write_text(json.dumps(rows))

@@ -49,11 +49,11 @@ class AutoencoderKind(RewriterKind):
 
     def config_settings(self) -> dict[str, Any]:
         """The run's settings that the model's config has too."""
-        own, stock, given = (
+        declared, inherited, given = (
             {field.name for field in fields(holder)}
             for holder in (self.model_class.config_class, PreTrainedConfig, self.args)
         )
-        return {name: getattr(self.args, name) for name in (own - stock) & given - {"use_cache"}}
+        return {name: getattr(self.args, name) for name in (declared - inherited) & given - {"use_cache"}}
 
     def new_model(self, corpus: Corpus) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
         args = self.args
