@@ -70,9 +70,6 @@ def stored_pooling(model: str) -> tuple[list[str], bool]:
     return ["mean"], True
 
 
-own_pooling, own_prompt = stored_pooling, stored_prompt
-
-
 def with_prompt(tokenizer: PreTrainedTokenizerBase, prompt: str) -> PreTrainedTokenizerBase:
     """One that adds the prompt itself, so that a plain pipeline does too.
 

@@ -159,7 +159,7 @@ def test_our_splits_are_cut_from_their_pinned_source(tmp_path, monkeypatch, cli)
 
     assert cli("download", "paradetox", "--output_dir", tmp_path / "saved").status == 0
     assert everything(tmp_path / "saved", ["text", "references"]) == splits
-    assert "not an empty folder" in cli("download", "paradetox", "--output_dir", tmp_path / "saved").err
+    assert "is not empty" in cli("download", "paradetox", "--output_dir", tmp_path / "saved").err
 
 
 def test_a_split_may_keep_a_part_of_its_row(tmp_path, monkeypatch):
