@@ -9,6 +9,8 @@ from peft import LoraConfig, get_peft_model
 from sentence_transformers import CrossEncoder, MultiVectorEncoder, SentenceTransformer, SparseEncoder
 from sentence_transformers.sentence_transformer.modules import Dense, Pooling, Transformer
 
+from hf_disentangle import UsageError
+from hf_disentangle.jobs.blind.pretrained_model import load_pretrained_model
 from hf_disentangle.pretrained import kinds
 from hf_disentangle.pretrained.bottleneck import add_bottleneck, save_bottleneck
 from hf_disentangle.pretrained.embedding import load_model
@@ -139,3 +141,11 @@ def test_the_uncleaned_vector_never_stands_in_for_a_lost_bottleneck(zoo, cli, re
     refused = cli("embed", folder, reviews_csv, "--output", tmp_path / "z.npy")
     assert refused.status == 2 and "from other weights" in refused.err
     assert cli("predict", folder, reviews_csv).status == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "title"), {"chat": "text generator", "terms": "sparse encoder", "modular": "reranker made of"}.items()
+)
+def test_blinding_refuses_by_name_what_it_would_damage(zoo, name, title):
+    with pytest.raises(UsageError, match=title):
+        load_pretrained_model(str(zoo / name))
