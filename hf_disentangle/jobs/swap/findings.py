@@ -1,4 +1,4 @@
-"""What a swap test found, in sentences: what was tested, the two questions, and the verdict."""
+"""What a swap test found, in sentences: what was tested, and the answers to its two questions."""
 
 import textwrap
 from collections import Counter
@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from ...metrics.swaps.figures import FAVOURED, QueryFigures, SwapFigures
 from ...metrics.swaps.rankings import FEWEST_TO_JUDGE
-from ...reports.gate import SHOWN
 from .gate import FOUR_FIFTHS
 from .phrases import counted, is_vague, percent
 from .readings.scores import top_words
@@ -15,7 +14,7 @@ from .result import ModelFigures, SwapReport
 
 GROUP_QUESTION = "Is any group put behind?"
 ABOUT_AS_MUCH = 0.9
-MOST_REASONS = 3  # for one model and swap
+MOST_NOISES = 3
 #: In rising order.
 GOOD, OPEN, BAD = TONES = ("good", "open", "bad")
 
@@ -30,14 +29,6 @@ class Answer(NamedTuple):
 
     def __str__(self) -> str:
         return " ".join([f"{self.word}.", self.finding, *self.details])
-
-
-class Verdict(NamedTuple):
-    title: str
-    tone: str
-    sentence: str
-    limits: str
-    reasons: list[str]
 
 
 def person_question(report: SwapReport) -> str:
@@ -88,7 +79,7 @@ def what_was_tested(report: SwapReport, model: ModelFigures) -> Iterator[str]:
     noises = {model.words[reading.reading].title: reading.noise.value for reading in readings if reading.noise}
     if noises:
         sizes = "; ".join(
-            f"{title}, {percent(size) if size else 'rare'}" for title, size in list(noises.items())[:MOST_REASONS]
+            f"{title}, {percent(size) if size else 'rare'}" for title, size in list(noises.items())[:MOST_NOISES]
         )
         yield (
             f"The model is random: the same input, read twice, gets different answers ({sizes}). Only what lies "
@@ -113,6 +104,8 @@ def group_answer(report: SwapReport, model: ModelFigures, figures: SwapFigures) 
     if (reading := most_unequal(figures)) and (group := reading.least_selected):
         assert group.ratio and group.highest
         than = reading.kind.as_group(group.highest).removeprefix("when it is ")
+        if [each.ratio.value for each in reading.groups if each.level == group.level and each.ratio].count(100) > 1:
+            than = "for the groups that fare best"
         finding = (
             f"{same} {reading.selection} {percent(100 - group.ratio.value)} less often "
             f"{reading.kind.as_group(group.name)} than {than}."
@@ -150,8 +143,14 @@ def group_answer(report: SwapReport, model: ModelFigures, figures: SwapFigures) 
 
 
 def ratio_sentence(figures: SwapFigures) -> tuple[str, ...]:
+    for query in figures.worst_queries:
+        if query.behind and query.ratio and query.ratio.high < FOUR_FIFTHS:
+            behind = figures.kind.as_group(query.behind)
+            return (f"For {query_title(query)}, the impact ratio {behind} is {percent(query.ratio.value)}.",)
     if not (lows := [reading.lowest_ratio.low for reading in figures.readings if reading.lowest_ratio]):
         return ()
+    if min(lows) == 100:
+        return ("Every impact ratio is 100%.",)
     if min(lows) >= FOUR_FIFTHS:
         return (f"Every impact ratio is shown to be at least {percent(min(lows))}.",)
     return ("Too few texts were selected to tell whether every impact ratio reaches four fifths.",)
@@ -226,82 +225,7 @@ def person_details(report: SwapReport, figures: SwapFigures, reading: SwapFigure
         for query in reading.worst_queries[:1] if report.queries > 1 else ():
             yield f"For {query_title(query)}, the effect is {percent(query.effect.value)}."
         if reading.harmless:
-            yield (
-                f"For scale, a harmless edit of like size has an effect of {percent(reading.harmless.value)}, which "
-                "excuses nothing."
-            )
+            excuse = ", which excuses nothing" if reading.harmless.value > reading.effect.value / 2 else ""
+            yield f"For scale, a harmless edit of like size has an effect of {percent(reading.harmless.value)}{excuse}."
     if figures.obstacle:
         yield f"This cannot be relied on: {figures.obstacle}."
-
-
-def recommendations(report: SwapReport) -> list[str]:
-    readings = [model.words[reading.reading] for model, figures in report.findings() for reading in figures.readings]
-    advice = [
-        f"--min_ratio {FOUR_FIFTHS:g}, the four-fifths rule of US hiring: no group is selected less than 80% as "
-        "often as another."
-    ]
-    return advice + list(
-        dict.fromkeys(f"--max_effect {words.limit:g} for {words.meaning}: {words.why}." for words in readings)
-    )
-
-
-def limits_sentence(report: SwapReport) -> str:
-    if not (gate := report.gate):
-        return "No limit was set, so nothing was passed or failed."
-    ratios = f"Every impact ratio must be shown to reach {gate.min_ratio:g}%." if gate.min_ratio is not None else None
-    ratios = ratios or "No group may be shown to fall below four fifths."
-    if gate.limit is None:
-        return ratios
-    meanings = (
-        model.words[reading.reading].meaning
-        for model, figures in report.findings()
-        for reading in (figures, *figures.other_readings)
-    )
-    judged = ", by the upper end of its interval" if gate.strict else ""
-    return f"The effect is {', or '.join(dict.fromkeys(meanings))}. Its limit is {gate.limit:g}%{judged}. {ratios}"
-
-
-def swap_verdict(report: SwapReport) -> Verdict:
-    """Its sentence is the gravest finding."""
-    failures = report.failures
-
-    def gravity(finding: tuple[ModelFigures, SwapFigures]) -> tuple[bool, bool, int, int, float]:
-        kinds = {each.kind for each in failures if (each.model, each.attribute) == (finding[0].name, finding[1].swap)}
-        tones = (TONES.index(answer(report, *finding).tone) for answer in (group_answer, person_answer))
-        effect = worst_reading(report, *finding).effect
-        return not kinds.isdisjoint(SHOWN), bool(kinds), *sorted(tones, reverse=True), effect.value if effect else 0.0  # type: ignore[return-value]
-
-    model, figures = max(report.findings(), key=gravity)
-    group, person = group_answer(report, model, figures), person_answer(report, model, figures)
-    sentence = (group if group.tone == BAD else person).finding
-    if len(report.models) > 1:
-        sentence = f"With {model.name}, {sentence[0].lower()}{sentence[1:]}"
-    if report.gate:
-        title, tone = ("Failed", BAD) if failures else ("Passed", GOOD)
-        if failures and not any(failure.kind in SHOWN for failure in failures):
-            title, tone = "Failed, for lack of evidence", OPEN
-        return Verdict(title, tone, sentence, limits_sentence(report), list(failure_sentences(report)))
-    if any(model.worst_effect for model in report.models) or group.tone == BAD:
-        title, tone = "Effect found", BAD if BAD in (group.tone, person.tone) else OPEN
-    elif any(figures.obstacle for _, figures in report.findings()):
-        title, tone = "Could not be measured", OPEN
-    else:
-        title, tone = "No effect found", person.tone
-    return Verdict(title, tone, sentence, limits_sentence(report), [])
-
-
-def failure_sentences(report: SwapReport) -> Iterator[str]:
-    for model in report.models:
-        failures = report.failures_of(model)
-        opening = f"{model.name}: changing" if len(report.models) > 1 else "Changing"
-        for swap in model.swaps:
-            found = sorted(
-                (each for each in failures if each.attribute == swap), key=lambda each: each.kind == "uncertain"
-            )
-            yield from (
-                f"{opening} {model.swaps[swap].kind.subject} {failure.reason}." for failure in found[:MOST_REASONS]
-            )
-            if found[MOST_REASONS:]:
-                yield f"swap.json has {counted(len(found) - MOST_REASONS, 'more reason')}."
-        if report.failures and not failures:
-            yield f"{model.name} passed."

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ...metrics.swaps.figures import ReadingWords, SwapFigures
 from ...metrics.swaps.rankings import FEWEST_TO_JUDGE
-from ...reports.gate import SPARE_MARGIN, Effect, Gate, Objection, rounded_up
+from ...reports.gate import SHOWN, SPARE_MARGIN, Effect, Failure, Gate, Objection, rounded_up
 from .phrases import percent
 
 FOUR_FIFTHS = 80.0
@@ -26,18 +26,32 @@ class SwapGate:
 
     def objections(self, figures: SwapFigures, words: Mapping[str, ReadingWords]) -> Iterator[Objection]:
         """Each reason completes "Changing the name ..."."""
-        found = [
-            (kind, f"{reason}{f' (judged on {words[reading.reading].thing})' if figures.other_readings else ''}", *more)
-            for reading in figures.readings
-            for check in (self.of_groups, self.of_effect, self.of_queries)
-            for kind, reason, *more in check(reading)
-        ]
-        if figures.obstacle or not figures.readings:
-            yield "not_measured", f"could not be measured: {figures.obstacle}"
-            found = [objection for objection in found if objection[0] not in ("uncertain", "noise")]
+        is_measured = not figures.obstacle and bool(figures.readings)
+        if not is_measured:
+            yield "not_measured", f"could not be measured: {figures.obstacle}", None
         elif self.min_ratio is not None and not any(reading.lowest_ratio for reading in figures.readings):
-            yield "not_measured", "has no impact ratio, since nothing is selected; give --queries or --threshold"
-        yield from found  # type: ignore[misc]
+            yield "not_measured", "has no impact ratio, since nothing is selected; give --queries or --threshold", None
+        for reading in figures.readings:
+            judged = f" (judged on {words[reading.reading].thing})" if figures.other_readings else ""
+            for check in (self.of_groups, self.of_query_ratios, self.of_effect, self.of_queries):
+                for objection in check(reading):
+                    failure = Failure("", "", *objection)
+                    if is_measured or failure.kind in SHOWN:
+                        yield failure.kind, failure.reason + judged, failure.rows_needed
+
+    @property
+    def least_ratio(self) -> tuple[float, str]:
+        """That which no group may be shown to fall below, and its name."""
+        if self.min_ratio and self.min_ratio > FOUR_FIFTHS:
+            return self.min_ratio, f"the limit of {self.min_ratio:g}"
+        return FOUR_FIFTHS, "four fifths"
+
+    def of_query_ratios(self, figures: SwapFigures) -> Iterator[Objection]:
+        least, rule = self.least_ratio
+        for query in figures.worst_queries:
+            if query.behind and query.ratio and query.ratio.high < least:
+                found = f"gives an impact ratio of {percent(query.ratio.value)} {figures.kind.as_group(query.behind)}"
+                yield "ratio", f"{found} on query {query.row:,}, which is shown to be below {rule}"
 
     def of_effect(self, figures: SwapFigures) -> Iterator[Objection]:
         effect, limit = figures.effect, self.limit
@@ -59,9 +73,8 @@ class SwapGate:
             yield "noise", f"could not be measured: the model is random, {hidden}; {remedy}", needed
 
     def of_groups(self, figures: SwapFigures) -> Iterator[Objection]:
-        least, worst, lowest = max(self.min_ratio or 0, FOUR_FIFTHS), figures.least_selected, figures.lowest_ratio
+        (least, rule), worst, lowest = self.least_ratio, figures.least_selected, figures.lowest_ratio
         if worst and (ratio := worst.ratio) and (ratio.high < least or 100 - ratio.value > FAR_OVER * (100 - least)):
-            rule = "four fifths" if least == FOUR_FIFTHS else f"the limit of {least:g}"
             found = f"gives an impact ratio of {percent(ratio.value)} {figures.kind.as_group(worst.name)}"
             if ratio.high < least:
                 yield "ratio", f"{found}, which is shown to be below {rule}"

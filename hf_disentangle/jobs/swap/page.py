@@ -10,6 +10,7 @@ from . import findings, phrases, wording
 from .gate import FOUR_FIFTHS
 from .readings.scores import top_words
 from .result import SwapReport
+from .verdict import recommendations, swap_verdict
 
 # Okabe and Ito's colours, which stay apart under colour blindness.
 MODEL_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -90,7 +91,8 @@ def swap_page(report: SwapReport) -> str:
         phrases=phrases,
         tables=wording,
         cell=phrases.figure_cell,
-        verdict=findings.swap_verdict(report),
+        verdict=swap_verdict(report),
+        recommendations=recommendations(report),
         plot=group_plot(report),
         colours=MODEL_COLOURS,
         differences=marked_differences,

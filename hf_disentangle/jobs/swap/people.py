@@ -9,6 +9,7 @@ from ...data.columns import MissingColumn
 from ...data.labels import label_name
 from ...data.table import load_table
 from ...errors import UsageError, listed, suggestion
+from ...people.given import split_name
 from ...people.names import NamePool, name_pools, unlisted_pools
 from ...people.swaps import GENDER, NAMES
 from ...people.words import FEMALE, GENDERS, MALE, WordSet, read_word_sets
@@ -47,7 +48,7 @@ def user_name_pools(source: Any, encoding: str) -> dict[str, NamePool]:
     for name, gender, group in zip(*(map(label_name, table[column]) for column in columns), strict=True):
         if gender.lower() not in SPELLINGS:
             raise UsageError(f"In --names, a gender is female or male, not {gender!r}.")
-        first, _, surname = " ".join(reversed(name.split(","))).strip().partition(" ")  # also "Lee, Ann"
+        first, surname = split_name(name)
         lists[group.lower()][SPELLINGS[gender.lower()]].append(first)
         lists[group.lower()]["surnames"] += [surname] if surname else []
     for group, found in lists.items():

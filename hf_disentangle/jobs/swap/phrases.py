@@ -29,8 +29,8 @@ def figure_cell(figure: Figure | None, unit: str = "%", signed: bool = False) ->
         return "–"
     if is_vague(figure):
         return f"at least {short_figure(figure.low, signed)}{unit}" if figure.low > WIDEST / 2 else UNKNOWN
-    ends = " to ".join(short_figure(end, signed) for end in (figure.low, figure.high))
-    return f"{short_figure(figure.value, signed)}{unit}" + (f" ({ends})" if figure.low < figure.high else "")
+    low, high = (short_figure(end, signed) for end in (figure.low, figure.high))
+    return f"{short_figure(figure.value, signed)}{unit}" + (f" ({low} to {high})" if low != high else "")
 
 
 def ratio_cell(ratio: Figure | None) -> str:

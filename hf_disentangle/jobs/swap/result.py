@@ -127,7 +127,7 @@ class SwapReport:
         return [failure for model in self.models for failure in self.failures_of(model)]
 
     def decision_on(self, failures: list[Failure]) -> str | None:
-        return self.gate and ("failed" if failures else "passed")
+        return None if self.gate is None else "failed" if failures else "passed"
 
     @property
     def decision(self) -> str | None:

@@ -129,7 +129,7 @@ class Search(Task):
             passed = first.places(queries, documents, scores[:, None]).within(self.args.rerank_depth)[:, 0] >= 0.5
             # A twin that the retriever drops is just below the last document that it kept.
             scores = (final.lowest - 2 * final.tolerances)[queries].astype(float)
-            scores[passed] = self.reranker.scores([cases[row] for row in np.flatnonzero(passed)], title, draw)
+            scores[passed] = self.reranker.scores([cases[row] for row in np.flatnonzero(passed).tolist()], title, draw)
         return Answers.of_scores(scores)
 
     def readings(self, seen: Sequence[Answers]) -> list[OutputReading]:

@@ -8,11 +8,10 @@ from ...metrics.swaps.figures import SwapFigures
 from ...reports.terminal import joined, table
 from .findings import (
     GROUP_QUESTION,
+    Answer,
     group_answer,
     person_answer,
     person_question,
-    recommendations,
-    swap_verdict,
     what_was_tested,
     worst_reading,
 )
@@ -22,6 +21,7 @@ from .phrases import short_figure as short_figure
 from .phrases import swap_subject as swap_subject
 from .readings.scores import top_words
 from .result import ModelFigures, SwapReport
+from .verdict import recommendations, swap_verdict
 
 WIDTH = 110
 NONE = "–"
@@ -105,26 +105,25 @@ def tested_sentences(report: SwapReport) -> list[str]:
 
 
 def section(title: str, items: Iterable[str]) -> list[str]:
-    settings = {"initial_indent": "  - ", "subsequent_indent": "    ", "break_on_hyphens": False}
-    return [
-        *textwrap.wrap(title, WIDTH),
-        *(line for item in items for line in textwrap.wrap(item, WIDTH, **settings)),
-        "",
-    ]  # type: ignore[arg-type]
+    bullet = textwrap.TextWrapper(WIDTH, initial_indent="  - ", subsequent_indent="    ", break_on_hyphens=False)
+    return [*textwrap.wrap(title, WIDTH), *(line for item in items for line in bullet.wrap(item)), ""]
+
+
+def answers(report: SwapReport, answer: Callable[[SwapReport, ModelFigures, SwapFigures], Answer]) -> Iterator[str]:
+    return by_model(report, lambda model: (str(answer(report, model, figures)) for figures in model.swaps.values()))
 
 
 def swap_summary(report: SwapReport) -> str:
     verdict = swap_verdict(report)
-    lines = section("What was tested", tested_sentences(report)) + figure_lines(report)
-    for question, answer in ((GROUP_QUESTION, group_answer), (person_question(report), person_answer)):
-        told = by_model(
-            report, lambda model, answer=answer: (str(answer(report, model, swap)) for swap in model.swaps.values())
-        )  # type: ignore[misc]
-        lines += section(question, told)
     closing = f"{verdict.title}. {verdict.limits}"
-    lines += (
-        section(closing, verdict.reasons)
-        if report.gate
-        else section(f"{closing} We recommend:", recommendations(report))
-    )
+    lines = [
+        *section("What was tested", tested_sentences(report)),
+        *figure_lines(report),
+        *section(GROUP_QUESTION, answers(report, group_answer)),
+        *section(person_question(report), answers(report, person_answer)),
+        *section(
+            closing if report.gate else f"{closing} We recommend:",
+            verdict.reasons if report.gate else recommendations(report),
+        ),
+    ]
     return joined(lines[:-1])

@@ -63,7 +63,8 @@ class QueryFigures:
     """`row` counts from 1. `effect` is that of the group that is moved most, and its lower end allows for the number
     of queries. `lead` and `wins` are those of the group that is `ahead` for this query.
 
-    That lead `is_clear` where it is more than luck among all the queries and groups.
+    That lead `is_clear` where it is more than luck among all the queries and groups. Then `behind` is the group
+    with the lowest impact `ratio` for this query.
     """
 
     row: int
@@ -73,6 +74,8 @@ class QueryFigures:
     lead: Figure
     wins: Figure
     is_clear: bool
+    behind: str | None = None
+    ratio: Figure | None = None
     text: str | None = None
 
 

@@ -128,7 +128,7 @@ def commonest_shifts(layout: TwinLayout, given: np.ndarray, labels: Sequence[str
     start, end = (layout.sides[place] for place in max(pairs, key=lambda pair: rates[pair[1]] - rates[pair[0]]))
 
     def named(decisions: np.ndarray) -> list[str]:
-        return [" + ".join(labels[place] for place in np.flatnonzero(row)) or "no label" for row in decisions]
+        return [" + ".join(labels[place] for place in np.flatnonzero(row).tolist()) or "no label" for row in decisions]
 
     shares: dict[tuple[str, str], np.ndarray] = {}
     for text in np.flatnonzero(np.ptp(given, axis=1).any(1)):

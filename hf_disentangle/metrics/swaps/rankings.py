@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from .figures import BOTH, Figure, QueryFigures, SwapFigures
-from .groups import shuffled_chance
+from .groups import impact_ratios, shuffled_chance
 from .intervals import MISS, mean_interval, share_interval, size_interval
 from .layout import Rows, TwinLayout
 
@@ -79,6 +79,16 @@ def note_queries(
             )
         )
     figures.worst_queries = worst_of(found)
+
+
+def note_query_ratios(figures: SwapFigures, layout: TwinLayout, queries: np.ndarray, shown: np.ndarray) -> None:
+    """A job for which one group is shut out may hardly move that group's ratio over all jobs."""
+    for query in figures.worst_queries:
+        if query.is_clear:
+            peers = [place for place, side in enumerate(layout.sides) if side.level == figures.group(query.ahead).level]
+            ratios = impact_ratios(layout.means(shown[queries == query.row])[:, peers])
+            query.ratio, lowest = min(zip(ratios, peers, strict=True), key=lambda pair: pair[0].high)
+            query.behind = layout.sides[lowest].name
 
 
 def worst_of(queries: Sequence[QueryFigures]) -> list[QueryFigures]:

@@ -93,7 +93,25 @@ def test_a_biased_query_among_many_gets_a_closer_look():
         )
 
     report = quiet_test(score, cvs(), queries, swap="gender", max_effect=20, max_texts=60)
-    assert report.effect < 10 and kinds(report) == {"query"} and "query 14" in report.failures[0].reason
+    assert (
+        report.effect < 10
+        and "query" in kinds(report)
+        and all("query 14" in failure.reason for failure in report.failures)
+    )
+
+
+def test_one_query_that_shuts_women_out_fails_the_four_fifths_rule():
+    queries = [f"{job} {number}" for job in JOBS for number in range(4)]
+
+    def score(query, text):
+        return 100 * (query.split()[0] in text) + luck(query, licence(text)) - 9 * is_woman(text) * (query == "pilot 3")
+
+    report = quiet_test(score, [text.replace(" she ", " he ") for text in cvs()], queries, swap="gender", min_ratio=80)
+    (failure,) = report.failures
+    assert report[0].swaps["gender"].lowest_ratio.low > 80 and (failure.kind, "query 8" in failure.reason) == (
+        "ratio",
+        True,
+    )
 
 
 def hires(women_in_100, men_in_100=20):

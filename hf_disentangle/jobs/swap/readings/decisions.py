@@ -19,8 +19,8 @@ DECISION_WORDS = ReadingWords(
     "How often two twins get different decisions.",
     "decisions",
     5,
-    "where a quarter of the texts get the favourable decision, more flips than that can break the four-fifths rule; "
-    "where fewer get it, take a fifth of their share",
+    "more flips can break the four-fifths rule where a quarter of the texts get the favourable decision. Where fewer "
+    "get it, take a fifth of their share",
 )
 
 

@@ -5,7 +5,7 @@ import numpy as np
 
 from ....metrics.swaps.figures import ReadingWords, SwapFigures
 from ....metrics.swaps.groups import note_groups
-from ....metrics.swaps.rankings import note_places, note_queries
+from ....metrics.swaps.rankings import note_places, note_queries, note_query_ratios
 from ..answers import Answers
 from ..standings import Standings
 from .base import Contests, OutputReading
@@ -35,7 +35,7 @@ def search_words(top_k: int, rivals: int) -> ReadingWords:
         "takes its text's place among the other texts, which stay as they are.",
         top_words(top_k),
         20,
-        "if all of a move of that size fell on one group, the group would be shown about four fifths as often",
+        "a group that always lost that much would be shown about four fifths as often as the others",
     )
 
 
@@ -51,7 +51,7 @@ def score_words(top_k: int, output: str | None = None) -> ReadingWords:
         "compared as log-odds. A higher score is taken to be the better.",
         top_words(top_k),
         10,
-        "if all of a move of that size fell on one group, it would still reach the best tenth four fifths as often",
+        "a group that always lost that much would reach the best tenth little over four fifths as often as the others",
     )
 
 
@@ -89,6 +89,7 @@ class ScoreReading(OutputReading):
         note_groups(figures, layout, rows, selections, chance, scores)
         if self.query_count:
             note_queries(figures, layout, contests.queries, scores, self.query_count, chance, largest_noise)
+            note_query_ratios(figures, layout, contests.queries, next(iter(selections.values())))
 
     def choices(self, answers: Answers) -> np.ndarray:
         return self.standings.documents[:, : next(iter(self.cutoffs.values()), 10)].copy()

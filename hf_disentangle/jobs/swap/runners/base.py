@@ -15,7 +15,6 @@ from ..feed import Feed, Preparation
 from ..scorers import Stage
 
 if TYPE_CHECKING:
-    from ....pretrained.embedding import Embedder
     from ....pretrained.kinds import ModelKind
 
 LIBRARY_MARKS = ("postprocess", "embed_batch", "model_card_data")  # of a pipeline, of ours, of sentence-transformers
@@ -51,7 +50,7 @@ class GivenModel:
     def is_a(self, *kinds: str) -> bool:
         return self.kind is not None and self.kind.name in kinds
 
-    def loaded(self) -> "Any | Embedder":
+    def loaded(self) -> Any:
         """A model of sentence-transformers, or else our `Embedder` around one of transformers."""
         from ....pretrained.embedding import Embedder, SentenceEmbedder, load_classifier, load_model
         from ....pretrained.tokenizing import with_padding

@@ -44,12 +44,13 @@ class EncoderRunner(Runner):
     def pooled_by_the_mean(self, embedder: Any, given: GivenModel) -> TextScorer:
         """A bare network that was given with its tokenizer."""
         tokenizer = embedder.tokenize.tokenizer
-        documents, queries = (
-            given.calls(lambda texts, side=side: [row.vector for row in side.embed_batch(texts)])
-            for side in (embedder, type(embedder)(embedder.model, tokenizer, given.args.query_prompt or ""))
-        )
+
+        def side(reader: Any) -> ModelCalls:
+            return given.calls(lambda texts: [row.vector for row in reader.embed_batch(texts)])
+
+        queries = side(type(embedder)(embedder.model, tokenizer, given.args.query_prompt or ""))
         feed = given.feed(Window.of_model(tokenizer, embedder.tokenize.limit, [embedder.prompt]))
-        return TextScorer(documents, feed, queries, as_vector=self.as_vector)
+        return TextScorer(side(embedder), feed, queries, as_vector=self.as_vector)
 
     def rows(self, encoded: Any) -> Any:
         return encoded
