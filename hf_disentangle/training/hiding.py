@@ -14,9 +14,10 @@ from transformers import PreTrainedModel, PreTrainedTokenizerBase, Trainer
 from ..blinding.gender import hide_gender
 from ..errors import UsageError
 from ..people.names import NamePart, name_pools
+from ..people.reading import Reading
+from ..people.swaps import GENDER, NAMES
 from ..people.tagger import NameTagger
-from ..people.templates import TwinTemplate
-from ..people.twins import GENDER, NAMES, TwinMaker
+from ..people.twins import TwinMaker
 from ..people.words import GENDERS
 from ..pretrained.tokenizing import token_limit
 from .arguments import DisentangleArguments
@@ -33,12 +34,12 @@ def twin_maker(args: DisentangleArguments, part: NamePart) -> TwinMaker:
     return TwinMaker(tagger, name_pools(part), seed=args.seed)
 
 
-def drawn_twin(maker: TwinMaker, template: TwinTemplate, hide: list[str], rng: Random) -> str:
+def drawn_twin(maker: TwinMaker, reading: Reading, hide: list[str], rng: Random) -> str:
     """Only what is to be hidden is drawn at random."""
-    gender = rng.choice(GENDERS) if GENDER in hide or not template.gender else template.gender
+    gender = rng.choice(GENDERS) if GENDER in hide or not reading.gender else reading.gender
     if NAMES in hide:
-        return maker.renamed(template, rng.choice(list(maker.pools)), gender, rng)
-    return maker.regendered(template, maker.origin_of(template, rng), gender, rng, maker.slot_names(template)[1])
+        return maker.renamed(reading, rng.choice(list(maker.pools)), gender, rng)
+    return maker.regendered(reading, maker.origin_of(reading, rng), gender, rng, maker.slot_names(reading)[1])
 
 
 def decoded(tokenizer: PreTrainedTokenizerBase, rows: list[list[int]]) -> list[str] | None:
@@ -71,7 +72,7 @@ class TrainOnTwins(LossTerm):
     def __init__(self, args: DisentangleArguments, tokenizer: PreTrainedTokenizerBase) -> None:
         self.hide, self.maker = args.hide, twin_maker(args, "training")
         self.given = self.tokenizer = tokenizer
-        self.templates: dict[str, TwinTemplate] = {}
+        self.readings: dict[str, Reading] = {}
 
     def blind(self, model: PreTrainedModel) -> PreTrainedTokenizerBase:
         """Changes the model in place, and gives the tokenizer to save with it."""
@@ -86,13 +87,13 @@ class TrainOnTwins(LossTerm):
         texts = decoded(self.given, ids.tolist())
         if texts is None:
             raise UsageError("hide needs one text in a row, and these rows have pairs. Join each pair into one text.")
-        if len(self.templates) > MOST_CACHED:
-            self.templates.clear()
-        new = [text for text in dict.fromkeys(texts) if text not in self.templates]
-        self.templates.update(zip(new, self.maker.templates(new, everybody=True), strict=True))
+        if len(self.readings) > MOST_CACHED:
+            self.readings.clear()
+        new = [text for text in dict.fromkeys(texts) if text not in self.readings]
+        self.readings.update(zip(new, self.maker.read(new, everybody=True), strict=True))
         rng = Random(int(torch.randint(2**62, ())))
         twins = self.tokenizer(
-            [drawn_twin(self.maker, self.templates[text], self.hide, rng) for text in texts],
+            [drawn_twin(self.maker, self.readings[text], self.hide, rng) for text in texts],
             padding=True,
             truncation=True,
             max_length=min(self.limit, ids.shape[1] + SPARE_TOKENS),

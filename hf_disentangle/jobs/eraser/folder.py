@@ -6,8 +6,8 @@ from typing import Any
 
 from ...erasure.estimator import Eraser
 from ...erasure.fingerprints import fingerprints, record_fitted
-from ...errors import RunStopped, UsageError, is_full_disk, whole_message
-from ...files.folders import is_empty, saving, write_card
+from ...errors import RunStopped, is_full_disk, whole_message
+from ...files.folders import saving, write_card
 from ...files.json_file import write_json
 from ...files.model_files import RESULTS_FILE
 from ...pretrained.embedding import SentenceEmbedder
@@ -22,11 +22,6 @@ from .rows import EraserRows
 from .wording import eraser_card
 
 NOT_ON_CARDS = ("output_dir", "device", "push_to_hub", "hub_model_id", "hub_private_repo", "quotes")
-
-
-def check_empty(folder: Path) -> None:
-    if not is_empty(folder):
-        raise UsageError(f"--output_dir {folder} is not empty. Name a new or empty folder.")
 
 
 def card_settings(args: EraserArguments) -> dict[str, Any]:
