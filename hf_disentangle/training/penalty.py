@@ -24,16 +24,25 @@ RECENT_ROWS = 512  # that the warnings at the end of a run go by
 
 
 class Penalty(LossTerm):
-    """λ times an objective, over the batches of all processes together."""
+    """λ times an objective, over the batches of all processes together.
+
+    With several `attributes` it acts on their combination, which a vector can tell even when it hides each of them.
+    """
 
     def __init__(
-        self, objective: type[Objective], args: DisentangleArguments, attribute: Attribute, num_labels: int
+        self, objective: type[Objective], args: DisentangleArguments, attributes: Sequence[Attribute], num_labels: int
     ) -> None:
-        self.objective, self.args, self.attribute, self.num_labels = objective, args, attribute, num_labels
-        self.columns = (attribute.name,)
-        self.log_suffix = f"/{attribute.name}" if len(args.attribute_columns) > 1 else ""
+        self.objective, self.args, self.num_labels = objective, args, num_labels
+        self.attributes = {attribute.name: attribute for attribute in attributes}
+        self.columns = tuple(self.attributes)
+        self.log_suffix = f"/{self.columns[0]}" if len(args.attribute_columns) > len(attributes) else ""
         self.critics: Critics | None = None  # built at the first batch, which tells the latent's width
-        self.num_classes = len(attribute.values)
+        self.num_classes = math.prod(len(attribute.values) for attribute in attributes)
+        if len(attributes) > 1 and self.num_classes > MOST_COMBINATIONS:
+            raise UsageError(
+                f"The attributes have {self.num_classes:,} combinations, and the critics can learn at most "
+                f"{MOST_COMBINATIONS}. Merge some values, or turn intersections off."
+            )
         self.guesses: deque[list[int]] = deque(maxlen=RECENT_ROWS)  # a row's value, its label, and the critic's guess
         self.weight: Tensor | float = args.mi_weight  # at the last step that had a penalty
 
@@ -42,10 +51,14 @@ class Penalty(LossTerm):
         return float(self.weight) < 0.99 * self.args.mi_weight
 
     def attribute_ids(self, step: Step) -> Tensor:
-        return step.batch[self.columns[0]]
+        combined = step.batch[self.columns[0]]
+        for column in self.columns[1:]:
+            ids, size = step.batch[column], len(self.attributes[column].values)
+            combined = (combined * size + ids).masked_fill((combined < 0) | (ids < 0), MISSING)
+        return combined
 
     def encode(self, column: str, values: list[Any]) -> Tensor:
-        return torch.as_tensor(self.attribute.ids_of(values))
+        return torch.as_tensor(self.attributes[column].ids_of(values))
 
     def build(self, config: ObjectiveConfig) -> Critics:
         self.critics = Critics(self.objective(config), self.args.critics_config, self.args.device)
@@ -116,33 +129,6 @@ class Penalty(LossTerm):
             critics = self.build(ObjectiveConfig(**state["config"]))
             critics.load_state_dict(state["critics"])
             critics.optimizer.load_state_dict(state["optimizer"])
-
-
-class IntersectionPenalty(Penalty):
-    """On the combination of several attributes, which a vector can tell even when it hides each of them."""
-
-    def __init__(
-        self, objective: type[Objective], args: DisentangleArguments, parts: Sequence[Attribute], num_labels: int
-    ) -> None:
-        super().__init__(objective, args, parts[0], num_labels)
-        self.parts = {part.name: part for part in parts}
-        self.columns, self.log_suffix = tuple(self.parts), ""
-        self.num_classes = math.prod(len(part.values) for part in parts)
-        if self.num_classes > MOST_COMBINATIONS:
-            raise UsageError(
-                f"The attributes have {self.num_classes:,} combinations, and the critics can learn at most "
-                f"{MOST_COMBINATIONS}. Merge some values, or turn intersections off."
-            )
-
-    def encode(self, column: str, values: list[Any]) -> Tensor:
-        return torch.as_tensor(self.parts[column].ids_of(values))
-
-    def attribute_ids(self, step: Step) -> Tensor:
-        combined = torch.zeros_like(step.batch[self.columns[0]])
-        for column, part in self.parts.items():
-            ids = step.batch[column]
-            combined = (combined * len(part.values) + ids).masked_fill((combined < 0) | (ids < 0), MISSING)
-        return combined
 
 
 def global_batch(local: Tensor, accelerator: Accelerator) -> Tensor:

@@ -31,7 +31,7 @@ from .gradient_cap import TaskGradient
 from .hiding import hidden_by_twins
 from .migration import bins_it_began_with
 from .narrowing import is_stock_classifier, narrow, saved_width, suitable_width
-from .penalty import IntersectionPenalty, Penalty
+from .penalty import Penalty
 from .rebalancing import SeededByEpoch, rebalancing_sampler
 from .term_trainer import TermTrainer
 from .terms import LossTerm, Step
@@ -157,8 +157,8 @@ class DisentangleTrainer(TermTrainer):
             return []
         num_labels = self.model.config.num_labels if self.args.condition_on_label else 0
         if self.args.intersections and len(self.attributes) > 1:
-            return [IntersectionPenalty(objective, self.args, self.attributes, num_labels)]
-        return [Penalty(objective, self.args, attribute, num_labels) for attribute in self.attributes]
+            return [Penalty(objective, self.args, self.attributes, num_labels)]
+        return [Penalty(objective, self.args, [attribute], num_labels) for attribute in self.attributes]
 
     def renew_penalties(self) -> None:
         """In place, since the collator shares the list of terms."""

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,15 +15,9 @@ from ..data.sources import open_dataset
 from ..data.table import load_table
 
 
-@dataclass
-class PassingOn:
+def passing_on(transform: Callable[..., Any], columns: Sequence[str], batch: Mapping[str, Any]) -> dict[str, Any]:
     """A user's transform, with columns that it may not have thought to return."""
-
-    transform: Callable[[Mapping[str, Any]], Mapping[str, Any]]
-    columns: Sequence[str]
-
-    def __call__(self, batch: Mapping[str, Any]) -> dict[str, Any]:
-        return {**{name: batch[name] for name in self.columns if name in batch}, **self.transform(batch)}
+    return {**{name: batch[name] for name in columns if name in batch}, **transform(batch)}
 
 
 def showing(dataset: Any, columns: Collection[str]) -> Any:
@@ -37,7 +31,7 @@ def showing(dataset: Any, columns: Collection[str]) -> Any:
     if form["type"] != "custom":
         hides = not form["output_all_columns"] and not {*held} <= {*form["columns"]}
         return dataset.with_format(form["type"], shown, **form["format_kwargs"]) if hides else dataset
-    transform = PassingOn(form["format_kwargs"]["transform"], held)
+    transform = partial(passing_on, form["format_kwargs"]["transform"], held)
     return dataset.with_transform(transform, shown, form["output_all_columns"])
 
 
