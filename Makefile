@@ -6,7 +6,7 @@ BIN := .venv/bin
 # Compiling every installed module takes minutes, so Python caches those that it imports instead.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install demo lint pytest quick test gpu-check
+.PHONY: install demo lint pytest quick test weights gpu-check
 
 install: .venv/installed
 
@@ -34,6 +34,10 @@ quick: install
 
 test: install
 	$(MAKE) --jobs 2 lint pytest
+
+# Only after a change to a rewriter's layers or tokenizer. It trains the weights that tests of behaviour load.
+weights: install
+	$(BIN)/pytest --retrain tests/jobs/style
 
 # The benchmark goes first, since it fails where there is no GPU, and the tests would only be skipped.
 gpu-check: install

@@ -3,6 +3,9 @@
 import csv
 import gc
 import os
+import random
+import sys
+from functools import partial
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 
@@ -12,6 +15,7 @@ os.environ.update(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1", OPENBLAS_NUM_THREADS
 if "PYTEST_XDIST_WORKER" not in os.environ:
     os.environ["HF_ASSETS_CACHE"] = (ASSETS := TemporaryDirectory()).name
 
+import hypothesis
 import pytest
 from filelock import FileLock
 
@@ -34,8 +38,33 @@ def no_hub(request, monkeypatch):
         cache_answers(monkeypatch)
 
 
+def pytest_addoption(parser):
+    parser.addoption("--retrain", action="store_true", help="Train and replace the weights in tests/stored/weights.")
+
+
 def pytest_configure(config):
     config.addinivalue_line("markers", "long: trains or audits for seconds; `make quick` leaves it out")
+    hypothesis.settings.register_profile("repeatable", derandomize=True, database=None, deadline=None)
+    hypothesis.settings.load_profile("repeatable")
+
+
+def reseed():
+    """Otherwise a draw without a seed would depend on which tests this worker ran before."""
+    random.seed(0)
+    if numpy := sys.modules.get("numpy"):
+        numpy.random.seed(0)
+    if torch := sys.modules.get("torch"):
+        torch.default_generator.manual_seed(0)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_fixture_setup():
+    reseed()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_call():
+    reseed()
 
 
 def pytest_collection_finish():
@@ -76,6 +105,15 @@ def trained_once(made_once):
     return get
 
 
+@pytest.fixture(scope="session")
+def stored_run(made_once, pytestconfig):
+    """Gives the folder of a `train-style` run with these flags, whose weights were stored."""
+    from .stored_weights import run_with_stored, train_and_store
+
+    run = train_and_store if pytestconfig.getoption("retrain") else run_with_stored
+    return lambda name, *flags: made_once(name, partial(run, name, flags))
+
+
 @pytest.fixture
 def cli(capfd):
     def run(*arguments):
@@ -113,12 +151,12 @@ def reviews_csv(tmp_path_factory, reviews):
 
 
 @pytest.fixture(scope="session")
-def style_model(trained_once, reviews_csv):
+def style_model(stored_run, reviews_csv):
     """The folder of a short run without a penalty."""
     from .helpers import TINY
 
     flags = ["--dataset", reviews_csv, "--attribute_column", "sentiment", *TINY]
-    return trained_once("plain", "train-style", *flags, "--objective", "none", "--max_steps", 200)
+    return stored_run("gru", *flags, "--objective", "none", "--max_steps", 200)
 
 
 @pytest.fixture(scope="session")

@@ -11,6 +11,7 @@ from hf_disentangle.data.synthetic import synthetic_rows
 from hf_disentangle.erasure.fingerprints import fitted_mask
 from hf_disentangle.jobs.fair.judging import FairnessJudge
 from hf_disentangle.jobs.fair.wording import weighting_advice
+from hf_disentangle.training.checkpoints import last_checkpoint
 
 from ...helpers import WITHOUT_PACKAGE, python, results_in, same_weights, tiny_bert, weights_of, write_rows
 
@@ -121,6 +122,7 @@ def test_a_trained_encoder_reloads_with_its_accuracy_and_resumes(train, backbone
 
 def test_brief_scores_give_the_same_leakage(train, fair_model, skewed, backbone, tmp_path):
     same = ["--dataset", skewed, "--backbone", backbone, "--keep", "last"]
+    same += ["--resume_from_checkpoint", last_checkpoint(fair_model)]  # so that it is only scored
     result = train(*same, "--brief_scores", "--compare_without_penalty", "false")
     brief, full = (results_in(folder)["attributes"]["topic"] for folder in (tmp_path / "run", fair_model))
     assert brief["leakage"] == full["leakage"] and brief["unweighted"]["paper_attacker_accuracy"] > 65

@@ -1,6 +1,7 @@
 import csv
 import json
 
+import numpy as np
 import pytest
 import torch
 from transformers import AutoModel, AutoTokenizer, BartConfig, BartForConditionalGeneration, pipeline
@@ -32,10 +33,10 @@ def pairs_file(tmp_path_factory, pairs):
 
 
 @pytest.fixture(scope="session")
-def direct_model(trained_once, pairs_file, t5_folder):
+def direct_model(stored_run, pairs_file, t5_folder):
     flags = ["--dataset", pairs_file, "--target_column", "references", "--styles", "harsh", "kind", *QUICK]
     flags += ["--backbone", t5_folder, "--tuning", "full", "--max_steps", 700, "--held_out_share", 0.1]
-    return trained_once("direct", "train-style", *flags)
+    return stored_run("direct", *flags)
 
 
 @pytest.fixture
@@ -118,6 +119,9 @@ def test_a_style_column_teaches_several_directions(train, pairs, tmp_path):
     rewrite = pipeline("style-transfer", str(tmp_path / "run"))
     for tone, word in styles.items():
         assert rewrite("the soup was grim today .", to=tone)[0]["generated_text"].endswith(f" was {word} today .")
+    judge, warm = rewrite.model.style_judge(rewrite.tokenizer), rewrite.model.config.style_id("warm")
+    praise, blame = judge(["the soup was great today .", "the soup was grim today ."], [warm] * 2)
+    assert praise.log_odds > 0 > blame.log_odds and np.argmax(blame.against) == 3
     with pytest.raises(ValueError, match="only into: cool, warm"):
         rewrite("the soup was great today .", to="source")
 

@@ -16,9 +16,9 @@ from ...helpers import QUICK, ROOT, results_in, same_weights, weights_of
 
 
 @pytest.fixture(scope="session")
-def editor_model(trained_once, reviews_csv, t5_folder):
+def editor_model(stored_run, reviews_csv, t5_folder):
     flags = ["--dataset", reviews_csv, "--attribute_column", "sentiment", *QUICK, "--backbone", t5_folder]
-    return trained_once("editor", "train-style", *flags, "--lora_rank", 16, "--max_steps", 300, "--held_out_share", 0.1)
+    return stored_run("editor", *flags, "--lora_rank", 16, "--max_steps", 300, "--held_out_share", 0.1)
 
 
 @pytest.fixture
@@ -110,6 +110,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(train, tmp_path):
     assert same_weights(weights_of(tmp_path / "unbroken"), weights_of(tmp_path / "resumed"))
 
 
+@pytest.mark.usefixtures("quick_attackers")
 def test_the_audit_covers_the_token_states(cli, editor_model, reviews_csv, tmp_path):
     assert {"attacker_accuracy", "token_attacker_accuracy"} <= results_in(editor_model).keys()
     flags = ["--dataset", reviews_csv, "--attribute_column", "topic", "--max_rows", 200, "--output_dir", tmp_path / "a"]

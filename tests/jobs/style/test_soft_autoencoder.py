@@ -29,9 +29,12 @@ STEADY = ["--max_steps", 400, "--max_grad_norm", 1, "--lr_scheduler_type", "line
 STEADY += ["--encoder_dropout", 0.2, "--decoder_dropout", 0.2]
 
 
+def flags_for(name, data):
+    return ["--config", CONFIGS / f"{name}.yaml", "--dataset", data, "--attribute_column", "sentiment", *NARROW]
+
+
 def train(name, data, folder, *flags):
-    flags = ["--config", CONFIGS / f"{name}.yaml", "--dataset", data, "--output_dir", folder, *NARROW, *flags]
-    assert main(["train-style", "--attribute_column", "sentiment", *map(str, flags)]) == 0
+    assert main(["train-style", *map(str, [*flags_for(name, data), "--output_dir", folder, *flags])]) == 0
     return folder
 
 
@@ -47,8 +50,9 @@ def shen(tmp_path_factory, reviews_csv):
 
 
 @pytest.mark.usefixtures("quick_attackers")
-def test_the_classifier_makes_an_autoencoder_transfer(baseline, reviews_csv, tmp_path):
-    plain = results_in(train("baseline", reviews_csv, tmp_path, *STEADY, "--classifier_weight", 0))
+def test_the_classifier_makes_an_autoencoder_transfer(baseline, reviews_csv, stored_run):
+    flags = [*flags_for("baseline", reviews_csv), *STEADY, "--classifier_weight", 0]
+    plain = results_in(stored_run("autoencoder_without_classifier", *flags))
     results = results_in(baseline)
     assert plain["style_accuracy"] < 10 and results["style_accuracy"] > 30 and results["content_bleu"] > 20
 
@@ -64,11 +68,12 @@ def test_a_resumed_run_ends_as_an_unbroken_one(name, reviews_csv, tmp_path):
 
 
 def test_a_run_cannot_resume_with_another_weight_for_the_language_model(cli, shen, reviews_csv):
-    flags = ["--config", CONFIGS / "shen.yaml", "--dataset", reviews_csv, "--attribute_column", "sentiment", *NARROW]
+    flags = flags_for("shen", reviews_csv)
     flags += ["--output_dir", shen, "--resume_from_checkpoint", "true", "--language_model_weight", 1]
     assert "began with no --language_model_weight" in cli("train-style", *flags).err
 
 
+@pytest.mark.usefixtures("quick_attackers")
 def test_an_encoder_that_reads_the_style_is_given_it(cli, shen, reviews, tmp_path):
     rows = write_rows(tmp_path / "rows.jsonl", reviews[:60])
 

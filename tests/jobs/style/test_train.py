@@ -20,12 +20,12 @@ def train(cli, reviews_csv, tmp_path):
     return run
 
 
-def test_the_penalty_takes_out_what_an_attacker_reads_without_it(cli, tmp_path):
+def test_the_penalty_takes_out_what_an_attacker_reads_without_it(cli, stored_run, tmp_path):
     flags = ["--dataset", "synthetic", "--config", ROOT / "recipes/configs/demo.yaml", "--max_eval_rows", 500]
-    flags += ["--attribute_column", "sentiment", "--use_cpu", "--output_dir", tmp_path / "run"]
-    cli("train-style", *flags, "--objective", "none", "--output_dir", tmp_path / "plain")
-    printed = cli("train-style", *flags).out
-    plain, defended = results_in(tmp_path / "plain"), results_in(tmp_path / "run")
+    flags += ["--attribute_column", "sentiment", "--use_cpu"]
+    plain = results_in(stored_run("demo_without_penalty", *flags, "--objective", "none"))
+    printed = cli("train-style", *flags, "--output_dir", tmp_path / "run").out
+    defended = results_in(tmp_path / "run")
     assert plain["attacker_accuracy"] > 80 and defended["attacker_accuracy"] < plain["attacker_accuracy"] - 20
     assert defended["style_accuracy"] > 90
     assert all(part in printed for part in ("→ positive", f"{defended['attacker_accuracy']:.1f}%", "chance is 50.0%"))
@@ -41,6 +41,7 @@ def test_a_run_leaves_its_figures_in_a_card_without_the_users_text(style_model, 
     assert not list(style_model.glob("*.bin"))
 
 
+@pytest.mark.usefixtures("quick_attackers")
 def test_labels_stay_text_in_the_card(train, tmp_path):
     labels = ["<script>x</script>", "` | [link](x) ```"]
     rows = [{"text": f"text {row}", "sentiment": labels[row % 2]} for row in range(30)]
@@ -71,6 +72,7 @@ def test_alternating_from_a_model_with_shared_embeddings_warns(train, style_mode
     assert "shares its embeddings" in train("--start_from", style_model, *flags).err
 
 
+@pytest.mark.usefixtures("quick_attackers")
 def test_scoring_a_finished_run_keeps_its_training_figures(train, tmp_path):
     train("--no_final_scores")
     trained = results_in(tmp_path / "run")
