@@ -38,6 +38,3 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
 def write_atomically(path: Path, text: str) -> None:
     with replacing(path) as stream:
         stream.write(text.encode())
-
-
-write_whole = write_atomically

@@ -15,18 +15,13 @@ from pathlib import Path
 from ..errors import UsageError, listed
 from . import model_files
 from .atomic import TEMPORARY_PREFIX
-from .cards import COMMANDS as COMMANDS
-from .cards import SEAL as SEAL
 from .cards import sealed
-from .cards import text_of_card as text_of_card
 from .drafts import drafting, recover, remove_empty_parents, swap_in
 from .earlier_releases import MODEL as MODEL
-from .model_files import ANY_WEIGHTS, CARD_FILE, ERASER, VERDICTS, files_in
+from .model_files import ANY_WEIGHTS, CARD_FILE, ERASER, SET_ASIDE_FOLDER, VERDICTS, files_in
 from .record import RECORD_FILE, Written, is_unchanged, recorded_files, sha256_of, write_record
 
 logger = logging.getLogger(__name__)
-
-SET_ASIDE_FOLDER = "replaced"
 
 
 def claim_folder(target: str | Path | None, job: str, writes: Iterable[str]) -> None:

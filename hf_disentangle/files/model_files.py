@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 CARD_FILE, RESULTS_FILE, SETTINGS_FILE = "README.md", "all_results.json", "run_settings.json"
+SET_ASIDE_FOLDER = "replaced"
 PICKLED_ARGUMENTS_FILE = "training_args.bin"  # it holds the Hub token, if that was passed as an argument
 
 #: Each makes a folder load in some way. Without `modules.json`, the last two would load as the plain encoder.

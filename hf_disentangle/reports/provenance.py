@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from ..files.model_files import SET_ASIDE_FOLDER
 from ..version import __version__
 
 MODEL_FILES = ("config.json", "modules.json", "adapter_config.json", "eraser.json")
@@ -59,9 +60,10 @@ def revision_of(model: str | Path) -> str | None:
 
 
 def weights_in(folder: Path) -> list[Path]:
-    """Its own and its modules', but not those of a run's checkpoints."""
+    """Its own and its modules', but not those of a run's checkpoints, or those that were set aside."""
     files = (file for pattern in ("*.safetensors", "pytorch_model*.bin") for file in folder.rglob(pattern))
-    return sorted(file for file in files if not file.relative_to(folder).parts[0].startswith(("checkpoint-", ".")))
+    skipped = ("checkpoint-", f"{SET_ASIDE_FOLDER}-", ".")
+    return sorted(file for file in files if not file.relative_to(folder).parts[0].startswith(skipped))
 
 
 def digest_of(files: list[Path]) -> str | None:
