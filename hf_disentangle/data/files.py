@@ -11,9 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..errors import UsageError, first_line, listed
-from .columns import MissingColumn as MissingColumn
-from .columns import count_named, find_columns
-from .columns import folded as folded
+from .columns import MissingColumn, count_named, find_columns, folded
 from .grids import Row, read_delimited, read_workbook
 from .text_files import checked_lines, open_text, suffix_of
 from .text_files import read_lines as read_lines

@@ -47,8 +47,6 @@ TOKENIZER = (
     *("sentencepiece.bpe.model", "source.spm", "target.spm", "preprocessor_config.json", "processor_config.json"),
 )
 ERASER = ("eraser.json", "eraser.safetensors")
-#: Our models' code, as it is copied beside their weights, now or by an earlier release.
-CODE = (*sorted(path.name for path in Path(__file__).parents[1].glob("models/[a-z]*.py")), "products.py")
 SHARED_REPORTS = (CARD_FILE, RESULTS_FILE, "frontier.png")
 LOCAL_REPORTS = ("audit.json", "swap.json", "report.html", "fitted_rows.npy")
 #: Each may say that a gate was passed.
