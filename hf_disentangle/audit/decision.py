@@ -60,7 +60,9 @@ def opening_of(report: AuditReport) -> Opening:
         for finding in report.findings
         for line in verdict_caveats(finding)
     ]
-    found = plain_finding(worst.attribute, worst.model, worst.attack)
+    found = plain_finding(
+        worst.attribute, f"{worst.model} behind masking" if report.mask else worst.model, worst.attack
+    )
     return Opening(title, tone, limit, found, beside, reasons, next_steps(report))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,12 +13,15 @@ from ..data.vectors import require_same_index
 from ..erasure.fingerprints import erased_fitted_mask
 from ..reports.provenance import revision_of
 from .arguments import AuditArguments
-from .folder import clear_earlier_audit
+from .folder import clear_earlier_audit, write_files
 from .inputs import UNNAMED_ATTRIBUTE, read_audit_rows
 from .result import AuditReport, Origin
 from .rows import AuditRows
 from .run import TEXTS, VectorSource, audit_as_set
 from .settings import AuditSettings
+
+if TYPE_CHECKING:
+    from .lineup.result import LineupReport
 
 
 def audit_vectors(
@@ -46,6 +49,11 @@ def audit_vectors(
         output_dir: Where to write `audit.json` and `report.html`.
         settings: `max_leakage`, `strict`, `max_exposure`, `beyond_label`, `waive_classes`, `quotes`, `max_rows`,
             `bins` and `seed`, as the command's flags. With `max_leakage`, the `decision` is `passed` or `failed`.
+
+    Example:
+        >>> z = np.random.default_rng(0).normal(size=(500, 8))
+        >>> audit_vectors(z, z[:, 0] > 0, max_leakage=5)["decision"]
+        'failed'
     """
     clear_earlier_audit(output_dir)
     chosen = AuditSettings(output_dir=output_dir, **settings)
@@ -75,7 +83,7 @@ def audit_vectors(
 def audit_models(
     models: str | Path | Sequence[str | Path],
     dataset: Source,
-    attribute_columns: str | Sequence[str],
+    attribute_columns: str | Sequence[str] = (),
     *,
     splits: str | Sequence[str] = (),
     output_dir: str | Path | None = None,
@@ -83,15 +91,71 @@ def audit_models(
 ) -> dict[str, Any]:
     """Audits models, by folder or Hub id, and returns what `audit.json` holds.
 
-    `dataset` is what `--dataset` takes, a data frame or a `datasets` object. `settings` match the command's flags.
+    Args:
+        models: One, or several to compare.
+        dataset: What `--dataset` takes, a data frame or a `datasets` object.
+        attribute_columns: The attributes to look for.
+        splits: The splits to use. By default, all.
+        output_dir: Where to write `audit.json` and `report.html`.
+        settings: As the command's flags, such as `max_leakage=5` or `mask="found"`.
+
+    Example:
+        >>> audit_models("sentence-transformers/all-MiniLM-L6-v2", "cvs.csv", "gender")["leakage"]  # doctest: +SKIP
     """
-
-    def several(names: str | Path | Sequence[str | Path]) -> list[str]:
-        return [str(name) for name in ([names] if isinstance(names, str | Path) else names)]
-
+    if settings.pop("lineup", False):
+        return audit_lineup(
+            models, dataset, splits=splits, output_dir=output_dir, attribute_columns=attribute_columns, **settings
+        )
     clear_earlier_audit(output_dir)
-    named: Any = {"models": several(models), "attribute_columns": several(attribute_columns), "splits": several(splits)}
-    return audit_named(AuditArguments(dataset=dataset, output_dir=output_dir, **named, **settings)).to_json()
+    named = as_lists(settings | {"attribute_columns": attribute_columns, "splits": splits})
+    models = [str(model) for model in ([models] if isinstance(models, str | Path) else models)]
+    return audit_named(AuditArguments(models=models, dataset=dataset, output_dir=output_dir, **named)).to_json()
+
+
+def audit_lineup(
+    models: Any, dataset: "Source | Sequence[str]", *, output_dir: str | Path | None = None, **settings: Any
+) -> dict[str, Any]:
+    """Asks how often the vectors give away which of 1,000 people a text is about, as `audit --lineup` does.
+
+    Args:
+        models: A folder, a Hub id, an object with `encode`, or a function from a list of texts to their vectors, such
+            as a call to a paid API. Or several: a list, or a mapping from the names that the report is to show.
+        dataset: A list of texts, what `--dataset` takes, a data frame or a `datasets` object. The texts name people,
+            or have a `{name}` slot.
+        output_dir: Where to write `audit.json` and `report.html`.
+        settings: As the command's flags, such as `max_leakage=5`, `mask="given"` and `name_column`. `words` takes
+            files, or a mapping such as `{"illness": ["asthma", "gout"]}`.
+
+    Returns:
+        What `audit.json` holds: `leakage`, `interval` and `chance` in percent, and the `decision` on any limit.
+
+    Example:
+        >>> report = audit_lineup(call_my_api, tickets, mask="given", max_leakage=5)  # doctest: +SKIP
+        >>> report["decision"], report["leakage"]  # doctest: +SKIP
+    """
+    clear_earlier_audit(output_dir)
+    models = models if isinstance(models, list | tuple | Mapping) else [models]
+    args = AuditArguments(lineup=True, models=models, dataset=dataset, output_dir=output_dir, **as_lists(settings))
+    return lineup_named(args).to_json()
+
+
+def as_lists(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Python callers may give one value where a flag takes several."""
+    several = ("attribute_columns", "splits", "hide", "keep", "words")
+    return {
+        name: [value] if name in several and isinstance(value, str | Path) else value
+        for name, value in settings.items()
+    }
+
+
+def lineup_named(args: AuditArguments) -> "LineupReport":
+    from .lineup.run import run_lineup  # here, so that other audits do not wait for its imports
+    from .lineup.wording import lineup_page
+
+    report = run_lineup(args)
+    if args.output_dir is not None:
+        write_files(Path(args.output_dir), lineup_page(report), report.to_json())
+    return report
 
 
 def audit_named(args: AuditArguments) -> AuditReport:
@@ -109,7 +173,7 @@ def audit_named(args: AuditArguments) -> AuditReport:
     for name in ("text_column", "group_column", "encoding", "prompt"):
         if (value := getattr(args, name)) != getattr(AuditArguments, name):
             rows.origins = {
-                key: replace(own, flags=(*own.flags, f"--{name}", value)) for key, own in rows.origins.items()
+                key: replace(origin, flags=(*origin.flags, f"--{name}", value)) for key, origin in rows.origins.items()
             }
     return audit_as_set(sources, rows, args)
 

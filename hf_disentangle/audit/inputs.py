@@ -11,8 +11,10 @@ from ..data.sources import SPLIT_NAMES, Reader, open_dataset
 from ..data.table import Table, load_table
 from ..data.vector_files import read_vector_file
 from ..errors import UsageError
+from ..people.tagger import tagging_of
 from ..reports.provenance import Provenance
-from .arguments import AuditArguments
+from .arguments import GIVEN, AuditArguments
+from .masks import Mask
 from .rows import AuditRows
 
 UNNAMED_ATTRIBUTE = "attribute"
@@ -45,10 +47,10 @@ def read_audit_rows(args: AuditArguments) -> tuple[AuditRows, dict[str, np.ndarr
             spare -= len(table) - len(tables[place])
 
     def cells(column: str | None) -> Any:
-        own = [table.get(column) for table in tables]
-        return None if None in own else [cell for part in own for cell in part or ()]
+        parts = [table.get(column) for table in tables]
+        return None if None in parts else [cell for part in parts for cell in part or ()]
 
-    scored = f", and were scored on {tested or 'the test set'}" * (len(tables) > 1)
+    scored = f", and were scored on {tested or 'the test set'}" if len(tables) > 1 else ""
     rows = AuditRows(
         {name: cells(name) for name in args.attribute_columns or [UNNAMED_ATTRIBUTE]},
         texts=cells(args.text_column),
@@ -56,18 +58,35 @@ def read_audit_rows(args: AuditArguments) -> tuple[AuditRows, dict[str, np.ndarr
         task=(args.label_column, cells(args.label_column)) if args.label_column else None,
         predictions=cells(args.predictions_column),
         is_test=[False] * len(tables[0]) + [True] * len(tables[1]) if scored else None,
-        notes=[f"The attackers used the rows of {', '.join(tables[0].splits)}{scored}."] * (len(readers) > 1),
+        notes=[f"The attackers used the rows of {', '.join(tables[0].splits)}{scored}."] if len(readers) > 1 else [],
         provenance=Provenance.of([], args.source),
+        mask=mask_of(args),
+        names=cells(args.name_column),
     )
     return rows, {name: joined_vectors(name, parts, tables) for name, parts in arrays.items()}
+
+
+def mask_of(args: AuditArguments) -> Mask | None:
+    if not args.mask:
+        return None
+    from ..people.masking import Masker  # here, since most audits do without its word lists
+
+    return Mask(Masker(args.hide, keep=args.keep, tagger=tagging_of(args.tagger, args.device)), args.mask == GIVEN)
 
 
 def audit_table(args: AuditArguments, readers: Mapping[str, Reader], splits: Sequence[str] = ()) -> Table:
     """Saved vectors need no texts, though with them the audit can tell copies from other rows with one vector."""
     attributes = args.attribute_columns or [UNNAMED_ATTRIBUTE]
-    columns = [args.text_column, *attributes, args.label_column, args.group_column, args.predictions_column]
+    columns = [
+        args.text_column,
+        *attributes,
+        args.label_column,
+        args.group_column,
+        args.predictions_column,
+        args.name_column,
+    ]
     may_lack_texts = not args.needs_texts and args.text_column == "text" and "text" not in attributes
-    return load_table(readers, columns, optional=["text"] * may_lack_texts, splits=splits)
+    return load_table(readers, columns, optional=["text"] if may_lack_texts else [], splits=splits)
 
 
 def joined_vectors(name: str, parts: list[np.ndarray], tables: list[Table]) -> np.ndarray:

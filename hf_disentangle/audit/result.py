@@ -8,6 +8,7 @@ from ..version import __version__
 from .finding import Finding
 from .gate import LeakageGate
 from .leakage import Attack, Leakage
+from .masks import Mask
 
 AUDIT_FORMAT_VERSION = 1
 AUDIT_JOB = "audit"
@@ -48,6 +49,7 @@ class AuditReport:
     origins: Mapping[str, Origin] = field(default_factory=dict)
     beyond_label: bool = False
     job: str = "training"
+    mask: Mask | None = None
 
     def source_of(self, name: str) -> str:
         """The model or file behind a finding, whose name may add in brackets how that was read."""
@@ -93,6 +95,7 @@ class AuditReport:
             **(self.decision.to_json() if self.decision else {"decision": None, "limit": None, "failures": []}),
             # An intersection has no health check, and gives the attackers' bound instead.
             **{key: worst.get(key, self.worst.attack.information_lower_bound) for key in headline},
+            "mask": self.mask and self.mask.to_json(),
             "revision": self.provenance.models.get(self.source_of(worst["model"])),
             "revisions": self.provenance.models,
             **self.provenance.to_json(),

@@ -4,8 +4,10 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ..data.attribute import Attribute
+from ..data.labels import text_of
 from ..errors import UsageError, listed
 from ..reports.provenance import Provenance
+from .masks import Mask
 from .result import Origin
 
 
@@ -26,6 +28,9 @@ class AuditRows:
     origins: dict[str, Origin] = field(default_factory=dict)
     fitted: dict[str, np.ndarray] = field(default_factory=dict)
     obstacles: dict[str, str] = field(default_factory=dict)
+    #: What the texts pass before a model reads them, and the names that it is given.
+    mask: Mask | None = None
+    names: Sequence[object] | None = None
 
     def __len__(self) -> int:
         return len(next(iter(self.attributes.values())))
@@ -39,6 +44,20 @@ class AuditRows:
         for name, cells in {**self.attributes, **others, **dict([self.task] if self.task else [])}.items():
             if cells is not None and len(cells) != len(self):
                 raise UsageError(f"There are {len(self):,} rows, but {name} has {len(cells):,}. Give one per row.")
+
+    def mask_texts(self, kept: np.ndarray) -> None:
+        """In place, and only the rows that will be embedded, since finding names takes as long as embedding."""
+        if self.mask is None or not isinstance(self.texts, list):
+            return
+        texts = [text_of(self.texts[row]) for row in kept]
+        masked = self.mask(texts, [text_of(self.names[row]) if self.names else None for row in kept])
+        for row, text in zip(kept, masked, strict=True):
+            self.texts[row] = text
+        changed = sum(old != new for old, new in zip(texts, masked, strict=True))
+        self.notes.append(
+            f"The texts were read behind {self.mask}. It changed {changed:,} of {len(kept):,}. They are your own "
+            "texts, so whatever the mask missed in them counts in the result."
+        )
 
     def read_attributes(self, bins: int | None) -> list[Attribute]:
         attributes = [Attribute.of(name, cells, bins, strict=True) for name, cells in self.attributes.items()]

@@ -83,6 +83,7 @@ def run_audit(
         max(len(attribute.values) for attribute in attributes + joint_attributes),
     )
     require_memory(size, 1, classes)  # before the wait for the vectors, and again with their width
+    rows.mask_texts(kept)
     evidence = Evidence(
         texts=None if rows.texts is None else [text_of(rows.texts[row]) for row in kept],
         authors=None if rows.groups is None else [label_name(rows.groups[row]).casefold() for row in kept],
@@ -115,7 +116,7 @@ def run_audit(
                     rows.notes.append(f"{joint.name} was not attacked in {name}. {error}")
 
     report = AuditReport(
-        findings, rows.notes, seed, intersections, gate, rows.provenance, rows.origins, beyond_label, job
+        findings, rows.notes, seed, intersections, gate, rows.provenance, rows.origins, beyond_label, job, rows.mask
     )
     if output_dir is not None:
         write_audit(report, Path(output_dir))
