@@ -27,8 +27,9 @@ class Provenance:
     def of(cls, models: Iterable[str | Path], data: object = None) -> "Provenance":
         """Of models that have been loaded or saved, by folder, file or Hub id, and of what `--dataset` takes."""
         revisions: dict[str, str | None] = {}
-        for model in models:
-            revisions[str(model) if short_name(model) in revisions else short_name(model)] = revision_of(model)
+        for model in dict.fromkeys(map(str, models)):
+            name = short_name(model)
+            revisions[f"{name} ({len(revisions) + 1})" if name in revisions else name] = revision_of(model)
         return cls(revisions, short_name(data) if isinstance(data, str | Path) else IN_MEMORY)
 
     def to_json(self) -> dict[str, Any]:

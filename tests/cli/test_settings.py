@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pytest
@@ -7,6 +7,7 @@ from transformers import HfArgumentParser, TrainingArguments
 from hf_disentangle import FairArguments, StyleArguments, UsageError
 from hf_disentangle.cli.flags import flags_of
 from hf_disentangle.cli.settings import FlagParser, parse_settings
+from hf_disentangle.jobs.runs.arguments import RunSettings
 from hf_disentangle.options import REQUIRED, Count, allow_one, option, positional
 
 
@@ -135,3 +136,13 @@ def test_a_command_has_only_its_own_flags_and_lists_the_everyday_ones_first(cli)
     assert places == sorted(places)
     everyday, research = cli("--help").out.split("for research:")
     assert "swap-test" in everyday and "sweep" in research and "sweep" not in everyday
+
+
+def test_the_trainer_gets_a_commands_fixed_settings_and_none_of_the_groups_that_it_lacks():
+    @dataclass
+    class Tuning(RunSettings):
+        save_total_limit: int | None = field(default=1, init=False)
+
+    arguments = Tuning("out", dataset="rows.csv", max_steps=7).for_trainer()
+    assert (arguments.save_total_limit, arguments.max_steps) == (1, 7)
+    assert not (arguments.attribute_columns or arguments.hide or arguments.bottleneck_size)

@@ -1,6 +1,6 @@
 """The groups of settings that the training commands share."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from ...data.held_out import HELD_OUT_SHARE
@@ -77,7 +77,8 @@ class RunSettings(CheckedTrainingArguments):
         switched_off = {"attribute_column": "", "hide": [], "bins": 0, "penalty_cap": 0.0, "bottleneck_size": None}
         # Not by the constructor, which resets accelerate's state under any trainer that is already built.
         arguments = object.__new__(CommandTrainerArguments)
-        arguments.__dict__.update(switched_off | vars(self) | changes)
+        fixed = {each.name: getattr(self, each.name) for each in fields(self) if not each.init}  # not in `vars`
+        arguments.__dict__.update(switched_off | fixed | vars(self) | changes)
         return arguments
 
     @property
