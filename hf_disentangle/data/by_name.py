@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..errors import UsageError
 from .biographies import biography_splits
+from .cvs import cv_splits
 from .downloads import pinned_file
 from .files import read_lines
 from .our_splits import PUBLIC_ROWS, our_splits
@@ -44,4 +45,5 @@ CORPORA: dict[str, Callable[[], dict[str, Records]]] = {
     "yelp": yelp_splits,
     "synthetic": synthetic_splits,
     "biographies": biography_splits,
+    "cvs": cv_splits,
 }
