@@ -13,6 +13,7 @@ from .metrics import metric_path
 from .version import __version__
 
 if TYPE_CHECKING:
+    from .audit.functions import audit_lineup as audit_lineup
     from .audit.functions import audit_models as audit_models
     from .audit.functions import audit_vectors as audit_vectors
     from .erasure.estimator import Eraser as Eraser
@@ -43,6 +44,7 @@ _LAZY_NAMES = {
     "HealthCheckCallback": "training.health_check",
     "StyleArguments": "jobs.style.arguments",
     "SwapArguments": "jobs.swap.arguments",
+    "audit_lineup": "audit.functions",
     "audit_models": "audit.functions",
     "audit_vectors": "audit.functions",
     "blind": "jobs.blind.run",

@@ -86,7 +86,7 @@ def diagnose_run(args: StyleArguments) -> dict[str, float]:
         )
         attribute = Attribute.of(args.attribute_column, styles, 0)
         sides += [torch.tensor(np.stack([row.vector for row in embed(texts, 256)])), torch.tensor(attribute.ids)]
-    penalty = Penalty(objective, args, [attribute], 0)
+    penalty = Penalty(objective, args.for_trainer(), [attribute], 0)
     penalty.load_state_dict(read_state(checkpoint)["terms"][0])
     assert penalty.critics is not None
     return diagnose(penalty.critics, *sides)
