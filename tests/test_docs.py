@@ -30,6 +30,7 @@ EXAMPLES = [
 ]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("code", EXAMPLES)
 @pytest.mark.usefixtures("quick_attackers")
 def test_the_example_runs(code, tmp_path, monkeypatch, tokenizer, reviews):

@@ -23,6 +23,7 @@ def gate(z, y, **settings):
     return report, [failure["kind"] for failure in report["failures"]]
 
 
+@pytest.mark.long
 def test_noise_passes_and_a_strict_gate_judges_the_interval():
     z, y = noise(1200, 4)
     report, failures = gate(z, y)
@@ -93,6 +94,7 @@ def test_a_class_with_one_vector_is_a_leak_and_no_repeat():
     assert gate(z, y)[0]["leakage"] > 95
 
 
+@pytest.mark.long
 def test_a_pair_that_leaks_only_together_is_named():
     z, first = noise(600, 3)
     second = np.random.default_rng(1).integers(2, size=600)

@@ -106,6 +106,7 @@ def test_a_tokenizer_that_knows_few_of_the_words_does_not_pass(encoder):
     assert failed_for(report) == ["not_measured"] and "56% of the words" in report["failures"][0]["reason"]
 
 
+@pytest.mark.long
 def test_the_reading_beyond_the_label_leads_and_can_be_judged(cli):
     z, label = noise(1200, 3)
     rng = np.random.default_rng(1)

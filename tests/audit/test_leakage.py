@@ -36,6 +36,7 @@ def planted(kind):
     return rotated(z), y
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("kind", ["xor", "ring", "stripes", "length", "shrunken", "shrunken spread"])
 def test_it_finds_leaks_that_a_linear_probe_misses(kind):
     z, y = planted(kind)
@@ -45,6 +46,7 @@ def test_it_finds_leaks_that_a_linear_probe_misses(kind):
     assert 0.1 < report["results"][0]["mutual_information_lower_bound"] < np.log(2)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("kind", NOISE)
 def test_on_noise_the_interval_covers_chance(kind):
     # The two quickest families keep this short. benchmarks/calibration.py runs them all.
@@ -62,6 +64,7 @@ def test_the_reading_matches_the_best_possible_attacker():
     assert result["mutual_information_share"] == pytest.approx(result["mutual_information"] / np.log(2), abs=0.01)
 
 
+@pytest.mark.long
 def test_scale_changes_nothing():
     z, y = noise(400, 8)
     z[:, 0] += y
@@ -144,6 +147,7 @@ def test_bad_input_gets_a_clear_message(change, message):
         audit_vectors(*change(*noise(200, 3)))
 
 
+@pytest.mark.long
 def test_a_task_label_separates_what_it_explains_from_what_it_does_not():
     z, labels = noise(1200, 3)
     y = labels ^ (np.random.default_rng(1).random(1200) < 0.2)
@@ -182,6 +186,7 @@ def test_the_cluster_curve_falls_at_the_number_of_clusters():
     assert [curve["1"], curve["2"], curve["3"]] == pytest.approx([1, 0.5, 0], abs=0.01)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("kind", ["faint", "main"])
 def test_very_wide_vectors_are_still_read(kind):
     z, y = noise(1600, 1100)
@@ -205,6 +210,7 @@ def test_both_solvers_give_the_kernel_machines_exact_solution():
         np.testing.assert_allclose(found, exact.T[:count], atol=tolerance)
 
 
+@pytest.mark.long
 def test_many_classes_are_read():
     y = np.arange(600) % 60
     z = noise(600, 16)[0] + 3 * noise(60, 16, seed=1)[0][y]

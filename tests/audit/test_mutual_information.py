@@ -20,6 +20,7 @@ def test_it_matches_scikit_learn_in_one_dimension(k):
     )
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("dimensions", [2, 16, 200])
 @pytest.mark.parametrize("form", ["plain", "float32", "far from zero", "tiny", "distant clusters", "small classes"])
 def test_it_matches_a_kd_tree(dimensions, form):

@@ -121,6 +121,7 @@ def test_several_attributes_go_and_a_number_goes_within_its_ranges_too():
     assert fitted.attributes_ == ["age", "topic"] and reading(fitted.transform(new), NEW_TOPIC) < 58
 
 
+@pytest.mark.long
 def test_an_objective_with_critics_removes_more_than_none():
     plain, penalised = (Eraser(5, steps=100, objective=name).fit(X, Y).transform(NEW) for name in ("none", "kl"))
     assert reading(penalised, NEW_Y) < reading(plain, NEW_Y) - 5

@@ -65,6 +65,7 @@ def test_cosine_learns_its_vectors_and_attribute_words(compute, corpus):
     assert kept == pytest.approx(1) and lost < 0.95
 
 
+@pytest.mark.long
 def test_cosine_needs_vectors_and_says_what_unrelated_texts_score(compute):
     texts = {"predictions": ["soup", "tea"], "references": ["soup", "tea"]}
     for too_little in ({}, {"train_texts": ["soup", "tea"] * 100}):

@@ -39,6 +39,7 @@ def saved(tmp_path_factory):
     return {kind: str(root / kind) for kind in KINDS}
 
 
+@pytest.mark.long
 def test_every_kind_gives_the_same_without_the_package(saved, tmp_path, monkeypatch):
     monkeypatch.chdir(STORED)
     folders, here = saved | {"released": str(ROOT / "model_cards" / "yelp-sentiment-gru")}, {}

@@ -68,6 +68,7 @@ def z_and_logits(model, tokenizer, texts):
     return represent(model.eval(), tokenizer(texts, padding=True, return_tensors="pt"))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("lora", [False, True])
 @pytest.mark.parametrize("family", FAMILIES)
 def test_the_saved_model_is_plain_and_its_z_is_found_again(tmp_path, trained, tokenizer, texts, family, lora):

@@ -25,6 +25,8 @@ from ..helpers import (
     weights_of,
 )
 
+pytestmark = pytest.mark.long
+
 
 def two_forks(*arguments):
     """With the variables that a launcher sets, and without three more Pythons that import everything."""

@@ -24,6 +24,7 @@ def without(checkpoint, names, **entries):
     torch.save(state | entries, checkpoint / STATE_FILE)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("cells", "began_with", "given", "unrecorded", "recorded"),
     [

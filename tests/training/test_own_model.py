@@ -90,6 +90,7 @@ def test_a_value_seen_only_in_evaluation_stops_nothing_and_is_audited(tmp_path):
         bert_trainer(tmp_path, trainer={"train_dataset": rows, "attribute_values": ["a", "b"]}).train()
 
 
+@pytest.mark.long
 @pytest.mark.usefixtures("quick_attackers")
 def test_a_numeric_attribute_and_an_intersection_are_penalised_and_audited(tmp_path):
     rows = token_rows(400)
@@ -108,6 +109,7 @@ def test_a_numeric_attribute_and_an_intersection_are_penalised_and_audited(tmp_p
     assert (tmp_path / "audit/report.html").is_file() and "train-eraser" in str(report["notes"])
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("has_training_rows", [True, False])
 @pytest.mark.usefixtures("quick_attackers")
 def test_the_audit_regresses_on_a_number(tmp_path, has_training_rows):

@@ -41,6 +41,7 @@ def test_rare_values_and_the_buffers_empty_slots_are_left_out(z):
     assert len(probed(z[200:], y[200:])) == len(probed(z, torch.full_like(y, -1))) == 0
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("critic_learning_rate", "warns"), [(0.0, True), (0.01, False)])
 def test_the_trainer_warns_of_a_critic_that_misses_what_the_probe_reads(tmp_path, caplog, critic_learning_rate, warns):
     settings = {"bottleneck_size": 0, "learning_rate": 0.0, "max_steps": 40, "per_device_train_batch_size": 32}

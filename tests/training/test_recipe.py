@@ -45,6 +45,7 @@ def run(folder, model=None, agreement=0.9, audits=True, **settings):
     ]
 
 
+@pytest.mark.long
 def test_the_default_keeps_the_task_and_removes_the_attribute(tmp_path, caplog):
     undefended = small_model()
     plain_accuracy, plain_leak = run(tmp_path, undefended, objective="none")
@@ -60,6 +61,7 @@ def test_the_default_keeps_the_task_and_removes_the_attribute(tmp_path, caplog):
     assert unpenalised > 78 and penalised < unpenalised - 10
 
 
+@pytest.mark.long
 def test_the_cap_saves_a_task_that_the_penalty_would_drown(tmp_path, caplog):
     heavy = {"agreement": 0.5, "mi_weight": 100, "mi_warmup_share": 0, "gate_penalty": False, "max_steps": 100}
     heavy |= WIDE

@@ -33,6 +33,7 @@ def finished(folder, resume=None, **settings):
     return weights_of(trainer.model)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "settings",
     [
@@ -124,6 +125,7 @@ def killed_mid_save(temporary_folder, *arguments):
     main(list(map(str, arguments)))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("streaming", ["false", "true"])
 def test_a_run_killed_mid_save_resumes_bit_for_bit(tmp_path, reviews_csv, cli, streaming):
     command = ["train-style", "--dataset", reviews_csv, "--attribute_column", "sentiment", *TINY, "--max_steps", 36]

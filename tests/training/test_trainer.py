@@ -35,6 +35,7 @@ def test_weight_zero_gives_the_weights_of_a_plain_trainer(tmp_path):
     assert not same_weights(plain, trained(bert_trainer(tmp_path, mi_weight=1, **shared)))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("objective", ["kl", "renyi", "moments", "adversarial", "vclub", "hsic"])
 @pytest.mark.parametrize("cap", [0, 1])
 def test_every_term_is_logged_by_name_and_none_as_the_information(tmp_path, objective, cap):
@@ -174,6 +175,7 @@ def test_rows_without_an_attribute_train_only_the_task(tmp_path, blank):
     assert trainer.terms[0].critics.counts.tolist() == [16, 16]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("hiding", ["transform", "format"])
 @pytest.mark.usefixtures("quick_attackers")
 def test_a_transform_or_a_format_that_hides_the_attribute_trains_as_plain_rows_do(tmp_path, hiding):
@@ -219,6 +221,7 @@ def test_bad_data_is_refused_on_construction(tmp_path, rows, message):
         bert_trainer(tmp_path, trainer={"train_dataset": rows()})
 
 
+@pytest.mark.long
 def test_the_health_check_logs_from_a_plain_trainer_and_leaves_its_weights_alone(tmp_path, tokenizer, reviews):
     texts, topics = [row["text"] for row in reviews], [row["topic"] for row in reviews]
     rows = [{**tokenizer(text), "labels": int(topic == "food")} for text, topic in zip(texts, topics, strict=True)]

@@ -76,6 +76,7 @@ def test_the_folder_holds_no_text_and_no_test_of_membership_yet_its_rows_are_kno
     assert not fitted_mask(TEXTS, moved).any()
 
 
+@pytest.mark.long
 def test_quotes_reach_only_the_terminal_and_the_local_report_and_stay_text(erase, tmp_path):
     save_encoder(tmp_path, truncate_dim=12)
     assert MARKUP in erase("--quotes", "--method", "leace").out
@@ -91,6 +92,7 @@ def test_quotes_reach_only_the_terminal_and_the_local_report_and_stay_text(erase
     )
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("routed", [True, False])
 def test_queries_and_documents_are_both_erased_and_audited(erase, tmp_path, routed):
     router = [Router.for_query_document(tower(tmp_path, 0), tower(tmp_path, 1))] if routed else None

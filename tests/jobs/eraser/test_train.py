@@ -26,6 +26,7 @@ def saved(folder, z, rows):
     return ["--vectors", folder / "z.npy", "--labels", write_rows(folder / "y.jsonl", rows), "--attribute_column", "y"]
 
 
+@pytest.mark.long
 def test_a_budget_is_met_on_unseen_rows_and_the_label_survives(cli, tmp_path, monkeypatch):
     monkeypatch.setattr("hf_disentangle.erasure.frontier.LADDER", [(4.0, 1 / 4)])  # it passes, and loses neighbours
     z, y, topic = planted(4000)
@@ -127,6 +128,7 @@ def test_leace_is_saved_where_it_does_better_and_content_that_goes_with_the_attr
     )
 
 
+@pytest.mark.long
 def test_leace_is_not_saved_for_a_leak_that_the_held_out_rows_are_too_few_to_teach(
     cli, tmp_path, monkeypatch, quick_attackers
 ):

@@ -65,6 +65,7 @@ def test_a_run_on_gender_ends_with_its_flips_and_says_how_to_stop_them(fair, tmp
     assert "Flips by gender" in said and "Give --hide gender." in said and "gender" in results["baseline"]["flips"]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("encoder", [{}, {"tuning": "lora"}, {"tuning": "full"}, {"backbone": None}], ids=str)
 @pytest.mark.usefixtures("quick_attackers")
 def test_with_gender_hidden_the_saved_model_cannot_flip(fair, tmp_path, capsys, encoder):
@@ -78,6 +79,7 @@ def test_with_gender_hidden_the_saved_model_cannot_flip(fair, tmp_path, capsys, 
         assert "--hide" not in capsys.readouterr().out
 
 
+@pytest.mark.long
 def test_twins_take_the_names_shortcut_away(fair, tmp_path):
     settings = {"tuning": "full", "per_device_train_batch_size": 16, "final_scores": False, "tagger": "none"}
     settings["max_steps"] = 150
@@ -105,6 +107,7 @@ def pretrained_trainer(pretrained, folder, by_name=False, wrap=lambda model: mod
     )
 
 
+@pytest.mark.long
 def test_the_trainer_hides_gender_in_what_it_saves_and_resumes(pretrained, tmp_path, capsys):
     assert pretrained_trainer(pretrained, tmp_path).train().metrics["flips_by_gender"] > 15
     assert "set hide=['gender']" in capsys.readouterr().out
@@ -143,6 +146,7 @@ def test_a_fair_model_keeps_the_rows_that_hiding_added(fair, made_once, tmp_path
     assert abs(she - he) < 1e-6 < abs(he - other)
 
 
+@pytest.mark.long
 def test_the_trainer_hides_names(pretrained, tmp_path):
     plain = pretrained_trainer(pretrained, tmp_path, True, max_steps=150)
     plain.train()
@@ -153,6 +157,7 @@ def test_the_trainer_hides_names(pretrained, tmp_path):
     assert hidden.metrics["flips_by_names"] < flips_of_saved(tmp_path, "names", True) / 2
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("through", ["command", "trainer"])
 @pytest.mark.usefixtures("quick_attackers")
 def test_the_closing_flips_use_no_name_that_training_drew(fair, pretrained, tmp_path, monkeypatch, through):

@@ -44,6 +44,7 @@ def corpus(tmp_path_factory):
     return {"dataset": str(folder / "data"), "backbone": str(folder / "backbone"), **names, **QUICK}
 
 
+@pytest.mark.long
 @pytest.mark.usefixtures("quick_attackers")
 def test_the_default_serves_the_small_groups_that_a_fixed_length_memorises(corpus, tmp_path, capsys):
     fixed = train_fair(FairArguments(str(tmp_path / "fixed"), **corpus, keep="last"))
@@ -59,6 +60,7 @@ def test_the_default_serves_the_small_groups_that_a_fixed_length_memorises(corpu
     assert said.count("Recall of") == 4 and "--keep worst_group" not in said and not default["flips"]
 
 
+@pytest.mark.long
 @pytest.mark.usefixtures("quick_attackers")
 def test_training_stops_when_the_worst_group_falls_and_resumes_to_the_same_model(corpus, tmp_path, monkeypatch):
     monkeypatch.setattr("hf_disentangle.jobs.fair.guide.SMALL_GROUP", 0)  # so that the groups are memorised
@@ -80,6 +82,7 @@ def test_training_stops_when_the_worst_group_falls_and_resumes_to_the_same_model
         shutil.rmtree(folder / f"checkpoint-{results['steps']}")
 
 
+@pytest.mark.long
 def test_a_run_of_the_first_release_resumes_unguided_and_keeps_its_last_model(corpus, tmp_path):
     settings = {**corpus, "max_steps": 8, "save_steps": 4, "final_scores": False}
     train_fair(FairArguments(str(tmp_path), **settings, keep="last", bins=4))

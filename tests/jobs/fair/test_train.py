@@ -54,6 +54,7 @@ def fair_model(trained_once, skewed, backbone):
     return trained_once("fair", "train-fair", *FLAGS, "--dataset", skewed, "--backbone", backbone, "--keep", "last")
 
 
+@pytest.mark.long
 def test_the_penalty_takes_out_what_the_same_model_leaks_without_it(fair_model):
     results = results_in(fair_model)
     penalised, plain = (model["attributes"]["topic"] for model in (results, results["without_penalty"]))
@@ -64,6 +65,7 @@ def test_the_penalty_takes_out_what_the_same_model_leaks_without_it(fair_model):
     assert (fair_model / "report.html").is_file() and not list(fair_model.glob("_*"))
 
 
+@pytest.mark.long
 def test_the_folder_says_where_it_came_from_and_holds_no_text_and_no_rewriters_code(fair_model, skewed):
     texts = [json.loads(line)["text"] for line in skewed.read_text().splitlines()]
     reports = [
@@ -76,6 +78,7 @@ def test_the_folder_says_where_it_came_from_and_holds_no_text_and_no_rewriters_c
     assert 0.69 < fitted_mask(texts, fair_model).mean() < 0.75  # so that an audit leaves the training rows out
 
 
+@pytest.mark.long
 def test_predict_agrees_with_the_pipeline_without_the_package(cli, fair_model, tmp_path):
     (tmp_path / "in.txt").write_text(f"{TEXTS[0]}\n\n{TEXTS[1]}\n")
     assert cli("predict", fair_model, tmp_path / "in.txt").out.splitlines()[::2] == ["positive", "negative"]
@@ -89,6 +92,7 @@ print(*pipeline("text-classification", sys.argv[1], trust_remote_code=True)(sys.
     assert not any(name.startswith("backbone.") for name in weights_of(fair_model))
 
 
+@pytest.mark.long
 def test_every_way_of_embedding_gives_the_cleaned_vector(cli, fair_model, tmp_path):
     from sentence_transformers import SentenceTransformer
 
@@ -107,6 +111,7 @@ def test_every_way_of_embedding_gives_the_cleaned_vector(cli, fair_model, tmp_pa
         np.testing.assert_allclose(vectors, z, atol=1e-4)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("encoder", ["gru", "lora", "full"])
 def test_a_trained_encoder_reloads_with_its_accuracy_and_resumes(train, backbone, encoder, tmp_path):
     flags = [] if encoder == "gru" else ["--backbone", backbone, "--tuning", encoder]
@@ -120,6 +125,7 @@ def test_a_trained_encoder_reloads_with_its_accuracy_and_resumes(train, backbone
     assert same_weights(weights_of(tmp_path / "run"), weights_of(tmp_path / "again"))
 
 
+@pytest.mark.long
 def test_brief_scores_give_the_same_leakage(train, fair_model, skewed, backbone, tmp_path):
     same = ["--dataset", skewed, "--backbone", backbone, "--keep", "last"]
     same += ["--resume_from_checkpoint", last_checkpoint(fair_model)]  # so that it is only scored
@@ -137,6 +143,7 @@ def test_a_gru_starts_from_an_autoencoders_encoder(train, style_model, tmp_path)
     assert torch.equal(taken.embed_tokens.weight, source.embed_tokens.weight)
 
 
+@pytest.mark.long
 def test_a_budget_that_can_be_met_is(train, skewed, backbone, tmp_path):
     flags = ["--leakage_budget", 12, "--latent_size", 4, "--compare_without_penalty", "false"]
     result = train("--dataset", skewed, "--backbone", backbone, *flags)
@@ -145,6 +152,7 @@ def test_a_budget_that_can_be_met_is(train, skewed, backbone, tmp_path):
     assert results["attributes"]["topic"]["leakage"] <= 62 and "was met" in result.out
 
 
+@pytest.mark.long
 @pytest.mark.usefixtures("quick_attackers")
 def test_a_missed_budget_saves_the_closest_model_and_fails(train, skewed, backbone, tmp_path):
     flags = ["--leakage_budget", 1, "--min_latent_size", 48, "--latent_size", 48, "--max_steps", 2]
@@ -155,6 +163,7 @@ def test_a_missed_budget_saves_the_closest_model_and_fails(train, skewed, backbo
     assert "Give --leakage_budget" not in result.out and "try --penalty_dropout" not in result.out  # both were tried
 
 
+@pytest.mark.long
 @pytest.mark.usefixtures("quick_attackers")
 def test_several_attributes_with_blanks_and_a_rare_class(train, backbone, reviews, tmp_path):
     rows = [

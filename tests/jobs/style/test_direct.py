@@ -48,6 +48,7 @@ def train(cli, pairs_file, t5_folder):
     return run
 
 
+@pytest.mark.long
 def test_it_rewrites_what_needs_it_and_says_how_it_did(direct_model, cli, tmp_path):
     texts = {
         "The soup was awful today 🙂.\n\nMy boss said the pie was POOR on Monday.": (
@@ -83,6 +84,7 @@ def test_plain_output_names_its_failed_lines_and_exits_with_1(direct_model, cli,
     assert ["reason" in json.loads(line) for line in marked.out.splitlines()] == [False, True, False]
 
 
+@pytest.mark.long
 def test_the_run_is_scored_against_its_references_and_calibrated(direct_model, pairs):
     results, config = results_in(direct_model), json.loads((direct_model / "config.json").read_text())
     assert results["reference_bleu"] > 90 > results["content_bleu"] and "verdict" not in results
@@ -107,6 +109,7 @@ def test_a_fully_tuned_model_does_not_name_its_backbone(direct_model, t5_folder)
     assert str(t5_folder) not in (direct_model / "config.json").read_text()
 
 
+@pytest.mark.long
 def test_a_style_column_teaches_several_directions(train, pairs, tmp_path):
     styles = {"warm": "great", "cool": "fine"}
     rows = [
@@ -140,6 +143,7 @@ def bart_folder(t5_folder, tmp_path):
     return tmp_path / "bart"
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("tuning", ["lora", "full"])
 def test_bart_trains_resumes_and_loads_whole(train, bart_folder, tmp_path, tuning):
     flags = ["--backbone", bart_folder, "--tuning", tuning, "--save_steps", 2]
@@ -194,6 +198,7 @@ def test_mistakes_name_their_fix(train, cli, direct_model, pairs_file, reviews, 
     assert "Add --jsonl" in cli("rewrite", direct_model, pairs_file, "--output", tmp_path / "out.jsonl").err
 
 
+@pytest.mark.long
 def test_score_takes_pairs_and_can_ignore_case_and_spacing(cli, pairs, pairs_file, tmp_path):
     prose = [row["references"][0].capitalize().replace(" .", ".").replace(" ,", ",") for row in pairs]
     (tmp_path / "prose.txt").write_text("\n".join(prose))

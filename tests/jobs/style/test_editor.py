@@ -48,6 +48,7 @@ def masked(text):
     return text
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("mode", [[], ["--fast"]], ids=["default", "fast"])
 def test_only_the_telling_words_change(rewrite, mode):
     texts = [
@@ -94,6 +95,7 @@ def test_the_pipeline_takes_batches(editor_model, batch_size):
     assert [len(rewrites) for rewrites in found] == [2, 2, 2]
 
 
+@pytest.mark.long
 def test_it_learns_any_attribute_with_the_penalty(train, rewrite, tmp_path):
     flags = ["--attribute_column", "topic", "--objective", "kl", "--critic_hidden_size", 16]
     flags += ["--max_steps", 200, "--lora_rank", 16]
@@ -103,6 +105,7 @@ def test_it_learns_any_attribute_with_the_penalty(train, rewrite, tmp_path):
     assert sum(line in hotel for line in lines) >= 8  # of 12; so short a run misses one or two
 
 
+@pytest.mark.long
 def test_a_resumed_run_ends_as_an_unbroken_one(train, tmp_path):
     flags = ["--max_steps", 6, "--save_steps", 3, "--objective", "kl"]
     train(tmp_path / "unbroken", *flags)
@@ -120,6 +123,7 @@ def test_the_audit_covers_the_token_states(cli, editor_model, reviews_csv, tmp_p
     assert np.load(tmp_path / "z.npy").shape == (600, 48)
 
 
+@pytest.mark.long
 def test_mistakes_name_their_fix(cli, train, editor_model, style_model, bert_folder, reviews_csv, tmp_path):
     assert "not an encoder-decoder" in train(tmp_path / "run", "--backbone", bert_folder).err
     assert (
@@ -172,6 +176,7 @@ def test_statuses_are_written_and_counted(cli, editor_model, tmp_path):
         assert f"1 {statuses[0]}" in result.err
 
 
+@pytest.mark.long
 def test_calibrate_mends_a_bad_ranking(cli, editor_model, reviews_csv, rewrite, tmp_path):
     folder = shutil.copytree(editor_model, tmp_path / "editor", ignore=shutil.ignore_patterns("checkpoint-*"))
     config = json.loads((folder / "config.json").read_text())

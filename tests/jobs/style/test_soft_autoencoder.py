@@ -49,6 +49,7 @@ def shen(tmp_path_factory, reviews_csv):
     return train("shen", reviews_csv, tmp_path_factory.mktemp("runs") / "shen", "--max_steps", 5)
 
 
+@pytest.mark.long
 @pytest.mark.usefixtures("quick_attackers")
 def test_the_classifier_makes_an_autoencoder_transfer(baseline, reviews_csv, stored_run):
     flags = [*flags_for("baseline", reviews_csv), *STEADY, "--classifier_weight", 0]
@@ -57,6 +58,7 @@ def test_the_classifier_makes_an_autoencoder_transfer(baseline, reviews_csv, sto
     assert plain["style_accuracy"] < 10 and results["style_accuracy"] > 30 and results["content_bleu"] > 20
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["sae_zdiscr", "shen", "tian_full"])
 def test_a_resumed_run_ends_as_an_unbroken_one(name, reviews_csv, tmp_path):
     flags = ["--max_steps", 6, "--save_steps", 3, "--reconstruction_share", 0.2, "--no_final_scores"]
@@ -67,6 +69,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(name, reviews_csv, tmp_path):
     assert same_weights(weights_of(unbroken), weights_of(resumed))
 
 
+@pytest.mark.long
 def test_a_run_cannot_resume_with_another_weight_for_the_language_model(cli, shen, reviews_csv):
     flags = flags_for("shen", reviews_csv)
     flags += ["--output_dir", shen, "--resume_from_checkpoint", "true", "--language_model_weight", 1]
@@ -95,6 +98,7 @@ def flipped(text):
     return " ".join(opposites.get(word, word) for word in text.split())
 
 
+@pytest.mark.long
 @pytest.mark.usefixtures("quick_attackers")
 def test_the_study_compares_any_saved_models(cli, baseline, shen, style_model, reviews, tmp_path):
     (tmp_path / "data").mkdir()

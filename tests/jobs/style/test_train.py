@@ -20,6 +20,7 @@ def train(cli, reviews_csv, tmp_path):
     return run
 
 
+@pytest.mark.long
 def test_the_penalty_takes_out_what_an_attacker_reads_without_it(cli, stored_run, tmp_path):
     flags = ["--dataset", "synthetic", "--config", ROOT / "recipes/configs/demo.yaml", "--max_eval_rows", 500]
     flags += ["--attribute_column", "sentiment", "--use_cpu"]
@@ -127,6 +128,7 @@ def test_flags_win_over_a_config(tmp_path):
     assert (args.learning_rate, args.mi_weight, args.whiten, args.save_strategy) == (1e-4, 7, False, "no")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("config", sorted((ROOT / "recipes" / "configs").rglob("*.yaml")), ids=lambda path: path.stem)
 def test_every_committed_config_trains(train, cli, config, t5_folder, bert_folder, reviews_csv, tmp_path):
     """Tiny local backbones take the place of the Hub's."""
