@@ -14,7 +14,7 @@ install: .venv/installed
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt torch
-	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable '.[nouns,onnx,xlsx,dev]'
+	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable '.[endpoint,nouns,onnx,xlsx,dev]'
 	touch $@
 
 demo: install
