@@ -108,7 +108,7 @@ def make_twins(
 
     Args:
         texts: One text, or several.
-        swap: `gender`, `names`, a key of `words`, or several of these.
+        swap: `gender`, `names`, `age`, `disability`, `religion`, `parenthood`, a key of `words`, or several of these.
         names: The name of each text's person, or None where it is not known.
         words: Word sets by the name of their swap, as in `{"religion": "religions.csv"}`.
         keep: Words and phrases that no twin changes, such as an employer that bears a person's name.
