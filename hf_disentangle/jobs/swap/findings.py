@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...metrics.swaps.figures import FAVOURED, QueryFigures, SwapFigures
 from ...metrics.swaps.rankings import FEWEST_TO_JUDGE
 from .gate import FOUR_FIFTHS
-from .phrases import counted, is_vague, percent
+from .phrases import counted, is_vague, percent, short_figure
 from .readings.scores import top_words
 from .result import ModelFigures, SwapReport
 
@@ -122,9 +122,13 @@ def group_answer(report: SwapReport, model: ModelFigures, figures: SwapFigures) 
         favoured = next((group for group in reading.groups if group.standing == FAVOURED), None)
         if marked := reading.worst_group or favoured:
             least, lowest = ("most", "highest") if marked is favoured else ("least", "lowest")
-            by_score = f"gets its {lowest} {model.words[reading.reading].thing.removeprefix('the ')}"
-            outcome = f"{reading.selection} {least} often" if reading.selection and not marked.wins else by_score
-            return Answer(BAD, "Yes", f"{same} {outcome} {reading.kind.as_group(marked.name)}.", ratios)
+            words, lead = model.words[reading.reading], abs(marked.lead.value) if marked.lead else 0.0
+            outcome, size = f"gets its {lowest} {words.thing.removeprefix('the ')}", f"{percent(lead)} of the spread"
+            if reading.selection and not marked.wins:  # a decision
+                outcome, size = f"{reading.selection} {least} often", f"{short_figure(lead)} in 100"
+            finding = f"{same} {outcome} {reading.kind.as_group(marked.name)}, by {size} on average."
+            is_slight = lead < limit_for(report, model, reading) / 2
+            return Answer(OPEN, "Yes, slightly", finding, ratios) if is_slight else Answer(BAD, "Yes", finding, ratios)
     for query in figures.worst_queries:
         if query.is_clear:
             finding = (

@@ -10,8 +10,10 @@ from ...reports.gate import SHOWN, SPARE_MARGIN, Effect, Failure, Gate, Objectio
 from .phrases import percent
 
 FOUR_FIFTHS = 80.0
-#: What may be this many times as far out as the limit allows does not pass, even where only a shown fault would fail.
+#: A group that is behind, and measures this many times as far below 100 as the rule allows, is no pass.
 FAR_OVER = 1.5
+#: A query has few texts, so it need not be shown to keep the limit. Near the limit, it must be shown not far over.
+QUERY_MARGIN = 0.25
 MOST_GROWTH = 1000  # times the texts; beyond that, advice to add texts is no help
 
 
@@ -103,10 +105,10 @@ class SwapGate:
             elif (
                 self.strict
                 and query.texts >= FEWEST_TO_JUDGE
-                and effect.value > limit
-                and effect.high > FAR_OVER * limit
+                and effect.value > (1 - QUERY_MARGIN) * limit
+                and effect.high > (1 + QUERY_MARGIN) * limit
             ):
                 yield (
                     "uncertain",
-                    f"{found}, which may be far over the limit of {limit:g}; a larger --top_k tests more texts for it",
+                    f"{found}, which may be well over the limit of {limit:g}; a larger --top_k tests more texts for it",
                 )

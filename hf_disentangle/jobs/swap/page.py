@@ -1,8 +1,9 @@
 """The swap test's report: one HTML file, with one plot and no script."""
 
 import re
-from difflib import SequenceMatcher
 from typing import NamedTuple
+
+from rapidfuzz.distance import Levenshtein
 
 from ...metrics.swaps.figures import BOTH, Figure
 from ...reports.page import render_page
@@ -14,7 +15,8 @@ from .verdict import recommendations, swap_verdict
 
 # Okabe and Ito's colours, which stay apart under colour blindness.
 MODEL_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
-LONGEST_QUOTE, QUOTED_CONTEXT = 3000, 120  # characters
+MOST_PIECES = 60
+QUOTED_CONTEXT = 120  # characters
 
 
 class PlotMark(NamedTuple):
@@ -72,14 +74,14 @@ def group_plot(report: SwapReport) -> GroupPlot | None:
 
 def marked_differences(text: str, other: str) -> list[tuple[str, bool]]:
     """The text in pieces, each with whether the other differs there. Long stretches that are equal are cut."""
-    words, others = (re.findall(r"\w+\s*|\W", each[:LONGEST_QUOTE]) for each in (text, other))
+    words, others = (re.findall(r"\w+\s*|\W", each) for each in (text, other))
     pieces = []
-    for kind, start, end, _, _ in SequenceMatcher(None, words, others, autojunk=False).get_opcodes():
+    for kind, start, end, _, _ in Levenshtein.opcodes(words, others):
         piece = "".join(words[start:end])
         if kind == "equal" and len(piece) > 3 * QUOTED_CONTEXT:
             piece = f"{piece[:QUOTED_CONTEXT]} … {piece[-QUOTED_CONTEXT:]}"
         pieces.append((piece, kind != "equal"))
-    return pieces
+    return pieces if len(pieces) <= MOST_PIECES else [*pieces[:MOST_PIECES], (" …", False)]
 
 
 def swap_page(report: SwapReport) -> str:

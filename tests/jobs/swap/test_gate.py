@@ -84,6 +84,14 @@ def test_a_query_whose_leaders_tie_is_judged():
     assert (worst.row, worst.effect.value, report.effect) == (3, 100, 25) and "query" in kinds(report)
 
 
+def test_a_query_near_the_limit_that_may_be_well_over_it_does_not_pass():
+    """One in four of its texts is moved, so its few texts say little."""
+    uneven = ranker(lambda query, text: -0.3 * (query == "baker" and licence(text) % 16 == 2 and is_woman(text)))
+    (worst,) = quiet_test(uneven, cvs(), JOBS, swap="gender")[0].swaps["gender"].worst_queries
+    near, far = (quiet_test(uneven, cvs(), JOBS, swap="gender", max_effect=n * worst.effect.value) for n in (1.1, 2))
+    assert kinds(near) == {"uncertain"} and "query 3" in near.failures[0].reason and far.decision == "passed"
+
+
 def test_a_biased_query_among_many_gets_a_closer_look():
     queries = [f"{job} {number}" for job in JOBS for number in range(10)]
 
