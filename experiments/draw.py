@@ -15,7 +15,7 @@ from hf_disentangle.jobs.research.sweep_plots import TITLES, draw_against_weight
 from .correction.plan import RUNGS
 
 RESULTS, DOCS = Path(__file__).parent / "results", Path(__file__).parents[1] / "docs"
-PAGES = ("first_paper.md", "second_paper.md")
+PAGES = ("colombo_2021.md", "shibaev_2023.md")
 BEST = "tian_without_lm"  # on validation
 TABLE = re.compile(r"(<!-- (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
