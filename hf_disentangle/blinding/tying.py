@@ -116,7 +116,8 @@ def neutralize_first_names(model: PreTrainedModel, tokenizer: PreTrainedTokenize
     Only that one direction changes, so the names stay distinct.
     """
     rows = model.get_input_embeddings().weight
-    names = {name.title(): gender for name, gender in known_first_names().items() if name not in spared}
+    # Sorted, since the means below round by their order, and one seed must fix a run.
+    names = {name.title(): gender for name, gender in sorted(known_first_names().items()) if name not in spared}
     genders = {
         row: names[name]
         for after_space in (True, False)

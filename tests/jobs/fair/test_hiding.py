@@ -9,12 +9,13 @@ from peft import LoraConfig, get_peft_model
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, Qwen2Config, Qwen2Tokenizer, pipeline
 
 from hf_disentangle import DisentangleArguments, DisentangleTrainer, FairArguments, UsageError, swap_test, train_fair
+from hf_disentangle.blinding import tying
 from hf_disentangle.data.biographies import DEEDS
 from hf_disentangle.metrics.swaps.decisions import swaps_for
-from hf_disentangle.people.names import is_held_out, name_pools
+from hf_disentangle.people.names import is_held_out, known_first_names, name_pools
 from hf_disentangle.people.twins import TwinMaker
 
-from ...helpers import QUIET, same_weights, weights_of, write_rows
+from ...helpers import QUIET, same_weights, tiny_bert, tiny_tokenizer, weights_of, write_rows
 from ..blind.tiny import save_tiny
 
 FIELDS = ("science", "sport")
@@ -193,6 +194,17 @@ def test_what_cannot_be_hidden_is_refused(pretrained, tmp_path):
         )
     with pytest.raises(UsageError, match="pairs"):
         pretrained_trainer(pretrained, tmp_path, pairs=True, hide="gender").train()
+
+
+def test_the_order_of_the_known_names_changes_no_bit(monkeypatch):
+    """They come from sets, whose order differs in each Python."""
+    tokenizer, results = tiny_tokenizer("BertTokenizer", []), []
+    for names in (list(known_first_names().items()), list(known_first_names().items())[::-1]):
+        monkeypatch.setattr(tying, "known_first_names", partial(dict, names))
+        model = tiny_bert(vocab_size=len(tokenizer))
+        assert tying.neutralize_first_names(model, tokenizer, set()) > 20
+        results.append(weights_of(model))
+    assert same_weights(*results)
 
 
 def test_an_attribute_is_known_by_its_name_or_its_values():
