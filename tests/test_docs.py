@@ -61,6 +61,11 @@ def test_the_reference_lists_exactly_the_exported_names():
     }
 
 
+def test_dir_shows_the_public_names():
+    package = import_module("hf_disentangle")
+    assert set(dir(package)) == {*package.__all__, "models"}
+
+
 def test_links_lead_to_files():
     links = [(page, link) for page in PAGES for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text())]
     assert links and [link for page, link in links if not (page.parent / link).exists()] == []

@@ -48,7 +48,7 @@ class Publisher:
         """Whether there is none, or one that a trainer wrote of other weights."""
         return not card.is_file() or (is_untouched(card, TRAINER) and self.card_step != self.trainer.state.global_step)
 
-    def adopt_stock_card(self) -> None:
+    def adopt_trainers_card(self) -> None:
         card, self.card_step = Path(self.trainer.args.output_dir, CARD_FILE), self.trainer.state.global_step
         self.write_card(card, text_of_card(card), is_ours=True)
 

@@ -113,7 +113,7 @@ class SavingTrainer(Trainer):
     def create_model_card(self, *args: Any, **kwargs: Any) -> None:
         super().create_model_card(*args, **kwargs)
         if self.is_world_process_zero():
-            self.publisher.adopt_stock_card()
+            self.publisher.adopt_trainers_card()
 
     def init_hf_repo(self, token: str | None = None, private: bool | None = None) -> None:
         self.push_in_progress = None

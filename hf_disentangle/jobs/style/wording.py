@@ -41,7 +41,7 @@ def rewrite_summary(counts: Mapping[str, int], failed: Mapping[str, Sequence[int
     for reason, numbers in failed.items():
         more = f" and {len(numbers) - MOST_NAMED_LINES:,} more" if numbers[MOST_NAMED_LINES:] else ""
         named = ", ".join(map(str, numbers[:MOST_NAMED_LINES]))
-        lines.append(f"Failed on line{'s' * (len(numbers) > 1)} {named}{more}: {reason}.")
+        lines.append(f"Failed on line{'s' if len(numbers) > 1 else ''} {named}{more}: {reason}.")
     advice = "Every row was written. Add --jsonl to mark each with its status, or --accept_failed to exit with 0."
     return "\n".join([*lines, advice] if failed else lines)
 
