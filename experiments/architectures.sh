@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The runs behind docs/second_paper.md. Finished runs are skipped.
+# The runs behind docs/shibaev_2023.md. Finished runs are skipped.
 # Usage: experiments/architectures.sh YELP OUTPUT [PART ...], with any of: texar shifted tian shen choose study penalty
 set -euo pipefail
 yelp=$(realpath "$1") output=$2 parts=("${@:3}")

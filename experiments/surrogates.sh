@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The runs behind docs/first_paper.md. Finished runs are skipped.
+# The runs behind docs/colombo_2021.md. Finished runs are skipped.
 # Usage: experiments/surrogates.sh DATA OUTPUT [PART ...]
 # Parts: sentiment fair_happydb fair_amazon fair_longer categories gender
 set -euo pipefail

@@ -1,4 +1,4 @@
-"""Does the runs behind "The correction term" in docs/first_paper.md that have no result yet.
+"""Does the runs behind "The correction term" in docs/colombo_2021.md that have no result yet.
 
 Each finished run leaves one small file in --results. At the time limit, a run on Yelp saves a checkpoint in OUTPUT, and
 a small run finishes. The same command goes on from there. Training takes the GPU if there is one.
