@@ -15,7 +15,6 @@ from hf_disentangle import UsageError
 from hf_disentangle.cli import main
 from hf_disentangle.data.by_name import CORPORA
 from hf_disentangle.data.hub_access import offline_if_unreachable
-from hf_disentangle.people.tagger import DEFAULT_TAGGER
 
 ROOT = Path(__file__).resolve().parents[1]
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -39,8 +38,7 @@ def command(*arguments: object) -> None:
 def has_models() -> bool:
     try:
         with offline_if_unreachable():
-            for name in (ENCODER, DEFAULT_TAGGER):
-                hf_hub_download(name, "config.json")
+            hf_hub_download(ENCODER, "config.json")
     except OSError:
         return False
     return True
