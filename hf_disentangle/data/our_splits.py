@@ -23,6 +23,9 @@ PUBLIC_ROWS: dict[str, Callable[[], Iterator[Row]]] = {
         public_rows.yelp_small,
         public_rows.paradetox,
         public_rows.imdb_flips,
+        public_rows.bias_in_bios,
+        public_rows.sts_benchmark,
+        public_rows.crossner,
     )
 }
 

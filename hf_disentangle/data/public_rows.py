@@ -3,9 +3,10 @@
 import csv
 import html
 import io
+import pickle
 import re
 from collections.abc import Iterator
-from typing import Any, TextIO
+from typing import Any, NoReturn, TextIO
 
 from .downloads import pinned_file
 
@@ -18,6 +19,10 @@ AMAZON_CATEGORIES = {
     "electronics": "electronics",
     "kitchen": "kitchen",
 }
+BIOGRAPHY_WORDS = 30
+CROSSNER_DOMAINS = ("ai", "literature", "music", "politics", "science")
+CROSSNER_PEOPLE = {"person", "researcher", "writer", "musicalartist", "politician", "scientist"}
+JOINED_TO_THE_LAST_WORD = {",", ".", ";", ":", "!", "?", ")", "%", "'", "'s"}
 PERSONAL = (
     (r"[\w.+-]+@[\w-]+\.[\w.]*\w", "<email>"),
     (r"(?:https?://|www\.)\S+", "<url>"),
@@ -121,3 +126,57 @@ def happydb() -> Iterator[Row]:
                 "country": {"USA": "usa", "IND": "india"}.get(row["country"]),
                 "gender": {"f": "female", "m": "male"}.get(row["gender"]),
             }
+
+
+class PlainDataUnpickler(pickle.Unpickler):
+    """Reads lists, dicts, strings and numbers. A pickle can run code only through a name that it looks up."""
+
+    def find_class(self, module: str, name: str) -> NoReturn:
+        raise pickle.UnpicklingError(f"The file holds more than plain data: {module}.{name}")
+
+
+def bias_in_bios() -> Iterator[Row]:
+    """The nurses and surgeons of De-Arteaga et al. (2019), as Lertvittayakumjorn et al. (2020) chose them."""
+    with pinned_file("plkumjorn/FIND", "preprocessed_data/all_data_Biosbias2.pickle").open("rb") as stream:
+        columns = PlainDataUnpickler(stream).load()
+    for split in ("train", "validate", "test"):
+        for text, label, gender in zip(*(columns[f"{name}_{split}"] for name in ("text", "y", "gender")), strict=True):
+            yield {
+                "text": " ".join(text.split()[:BIOGRAPHY_WORDS]),
+                "profession": columns["class_names"][label],
+                "gender": {"F": "female", "M": "male"}[gender],
+            }
+
+
+def sts_benchmark() -> Iterator[Row]:
+    """The English development and test pairs of Cer et al. (2017), scored for similarity from 0 to 5."""
+    for split in ("dev", "test"):
+        for first, second, score in csv.reader(
+            stream_of("PhilipMay/stsb-multi-mt", f"data/stsb-en-{split}.csv", "utf-8")
+        ):
+            yield {"first": first, "second": second, "similarity": float(score)}
+
+
+def crossner() -> Iterator[Row]:
+    """The Wikipedia sentences of Liu et al. (2021), with the start and end of each person's name and other name."""
+    for domain in CROSSNER_DOMAINS:
+        for split in ("train", "dev", "test"):
+            content = stream_of("zliucr/CrossNER", f"ner_data/{domain}/{split}.txt", "utf-8").read()
+            for block in content.strip().split("\n\n"):
+                yield marked_sentence([line.split("\t") for line in block.splitlines()]) | {"domain": domain}
+
+
+def marked_sentence(tagged_words: list[list[str]]) -> Row:
+    """Joins words again, and turns their tags (O, B-kind or I-kind) into spans of characters."""
+    text = ""
+    spans: dict[str, list[list[int]]] = {"people": [], "things": []}
+    for word, tag in tagged_words:
+        if text and word not in JOINED_TO_THE_LAST_WORD and not text.endswith("("):
+            text += " "
+        start, text = len(text), text + word
+        found = spans["people" if tag[2:] in CROSSNER_PEOPLE else "things"]
+        if tag.startswith("B-"):
+            found.append([start, len(text)])
+        elif tag.startswith("I-"):
+            found[-1][1] = len(text)
+    return {"text": text, **spans}
