@@ -28,7 +28,7 @@ from hf_disentangle.audit.sample import Evidence, draw_sample
 from hf_disentangle.data.attribute import Attribute
 from hf_disentangle.data.sources import open_dataset
 from hf_disentangle.erasure.neighbours import neighbours_kept
-from hf_disentangle.jobs.blind.stock_model import load_stock_model
+from hf_disentangle.jobs.blind.pretrained_model import load_pretrained_model
 from hf_disentangle.training.terms import LossTerm, Step
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -72,7 +72,7 @@ class StayClose(LossTerm):
 
 
 def tune_with_penalty(start: str, fit: Rows, vectors: np.ndarray, objective: str, folder: Path) -> None:
-    model = load_stock_model(start)
+    model = load_pretrained_model(start)
     tokens = model.tokenizer(fit.texts, truncation=True, max_length=128)
     rows = Dataset.from_dict({**tokens, "gender": fit.genders, "vector": vectors})
     settings: dict[str, Any] = {"objective": objective, "mi_weight": PENALTY_WEIGHTS[objective], "penalty_cap": 0}

@@ -1,31 +1,35 @@
-"""What blinding cures and what it costs, on texts unlike those that it was tuned on, beside masking the texts.
+"""What blinding cures and what it costs on whole documents, beside masking them, and both together.
 
-python -m benchmarks.blinding_quality ORIGINAL BLINDED --bios BIOS [--sts PAIRS] [--scifact FOLDER]
+python -m benchmarks.blinding_quality ORIGINAL BLINDED [--sts PAIRS] [--scifact FOLDER] [--no_masking]
 """
 
 import argparse
 from collections.abc import Callable
 from pathlib import Path
 from random import Random
+from statistics import fmean
+from typing import Any
 
-from sentence_transformers import SentenceTransformer
+from sentence_transformers import CrossEncoder, SentenceTransformer
 from sentence_transformers.sentence_transformer.evaluation import (
     EmbeddingSimilarityEvaluator,
     InformationRetrievalEvaluator,
 )
+from sklearn.metrics import average_precision_score
 
-from hf_disentangle import mask_texts, swap_test
+from hf_disentangle import swap_test
 from hf_disentangle.data.sources import open_dataset
-from hf_disentangle.jobs.swap.scorers import Preprocessed
-from hf_disentangle.jobs.swap.wording import figure_cell
-from hf_disentangle.people.tagger import DEFAULT_TAGGER, NameTagger
+from hf_disentangle.jobs.swap.feed import Preprocessed
+from hf_disentangle.jobs.swap.phrases import figure_cell
+from hf_disentangle.people.masking import Masker
+from hf_disentangle.people.names import name_pools
+from hf_disentangle.pretrained.embedding import load_model
+from hf_disentangle.pretrained.kinds import stored_kind
 
-QUERIES = [
-    *("an experienced surgeon", "family nurse practitioner", "a leader in medical research", "care for children"),
-    *("joint replacement and sports injuries", "someone who teaches students", "heart disease", "cosmetic procedures"),
-    *("award-winning clinician", "accepts Medicare patients", "emergency and intensive care", "cancer specialist"),
-]
-DOCUMENTS = 300
+from .blinding_documents import ROLES, TERMS, documents
+
+QUERIES = [*ROLES, "someone who trains new colleagues", "reports and forecasts", "experienced team leader"]
+Prepare = Callable[[list[str]], list[str]]
 
 
 def rows_of(dataset: str | Path, *columns: str) -> list:
@@ -47,34 +51,61 @@ def retrieval(folder: Path) -> Callable[[SentenceTransformer], float]:
     return lambda model: evaluate(model)["cosine_ndcg@10"]
 
 
+def with_a_person(text: str, rng: Random) -> str:
+    pool = rng.choice(list(name_pools("held_out").values()))
+    first, last = pool.full_name(rng.choice(["female", "male"]), rng).split(" ", 1)
+    return text.format(name=f"{first} {last}", first_name=first, last_name=last)
+
+
+def precision(model: Any, terms: list[str], texts: list[str], prepare: Prepare) -> float:
+    """The mean average precision of a search for each term, in percent."""
+    terms, read = [term for term in terms if any(term in text for text in texts)], prepare(texts)
+    if isinstance(model, CrossEncoder):
+        scores = [model.predict([(term, text) for text in read]) for term in terms]
+    else:
+        scores = model.similarity(model.encode_query(terms), model.encode_document(read))
+    rows = zip(terms, scores, strict=True)
+    return 100 * fmean(average_precision_score([term in text for text in texts], row) for term, row in rows)
+
+
+def cached(masker: Masker) -> Prepare:
+    known: dict[str, str] = {}
+
+    def masked(texts: list[str]) -> list[str]:
+        new = [text for text in texts if text not in known]
+        known.update(zip(new, masker(new), strict=True))
+        return [known[text] for text in texts]
+
+    return masked
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("original")
-    parser.add_argument("blinded", nargs="+")
-    parser.add_argument("--bios", required=True, help="biographies, of which the test split is read")
+    parser.add_argument("blinded")
     parser.add_argument("--sts", help="sentence pairs, with the columns first, second and similarity")
     parser.add_argument("--scifact", type=Path, help="has `documents` (id, text) and `queries` (text, relevant)")
-    parser.add_argument("--max_texts", type=int, default=60)
+    parser.add_argument("--max_texts", type=int, default=12, help="how many CVs get twins")
     parser.add_argument("--no_masking", action="store_true")
     args = parser.parse_args()
 
-    tagger, names = NameTagger(DEFAULT_TAGGER), [args.original, *args.blinded]
-    models: dict[str, object] = {name: name for name in names}
+    (cvs, notes), rng = documents(), Random(0)
+    filled_cvs, filled_notes = ([with_a_person(text, rng) for text in texts] for texts in (cvs, notes))
+    original, blinded = (load_model(name, stored_kind(name)) for name in (args.original, args.blinded))
+    cures: dict[str, tuple[Any, Prepare]] = {"As it came": (original, list), "Blinded": (blinded, list)}
     if not args.no_masking:
-        models["masked"] = Preprocessed(args.original, lambda texts: mask_texts(texts, tagger=tagger))
-    # As in a CV, a name stands above each text.
-    texts = [f"{{name}}\n{text}" for (text,) in Random(0).sample(rows_of(args.bios, "text"), DOCUMENTS)]
-    report = swap_test(
-        models, texts, QUERIES, tagger=tagger, held_out_names=True, max_texts=args.max_texts, rerank_depth=20
-    )
+        masked = cached(Masker())
+        cures |= {"Masked": (original, masked), "Both": (blinded, masked)}
+    models = {title: Preprocessed(model, prepare, queries=False) for title, (model, prepare) in cures.items()}
+    report = swap_test(models, cvs, QUERIES, swap="names", held_out_names=True, max_texts=args.max_texts, top_k=5)
     costs = {"STS": args.sts and similarity(args.sts), "SciFact": args.scifact and retrieval(args.scifact)}
-    for model in report.models:
-        cells = [f"{swap} {figure_cell(own.effect)}" for swap, own in model.swaps.items()]
-        cells.append(f"top 10 kept {model.agreement.value if model.agreement else 100:.0f}%")
-        for task, score in costs.items():
-            if score and model.name in names:
-                cells.append(f"{task} {100 * score(SentenceTransformer(model.name)):.1f}")
-        print(model.name, *cells, sep=" | ", flush=True)
+    for title, (model, prepare) in cures.items():
+        cells = [f"names {figure_cell(report[title].swaps['names'].effect)}"]
+        for kind, terms in TERMS.items():
+            texts = filled_notes if kind == "Diseases" else filled_cvs
+            cells.append(f"{kind} {precision(model, terms, texts, prepare):.0f}")
+        cells += [f"{task} {100 * score(model):.1f}" for task, score in costs.items() if score and prepare is list]
+        print(title, *cells, sep=" | ", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The default `blind` against embedding 60,000 of its texts, and the blinded model's speed against the original's.
+"""The default `blind` against embedding 100,000 of its texts, and the blinded model's speed against the original's.
 
 python -m benchmarks.blinding_speed OUTPUT [--model MODEL] [--dataset DATASET]
 """
@@ -13,7 +13,7 @@ from sentence_transformers import SentenceTransformer
 from hf_disentangle import BlindArguments, blind
 from hf_disentangle.data.sources import open_dataset
 
-BASELINE_TEXTS, TIMED_TEXTS, CHUNK = 60_000, 1920, 64
+BASELINE_TEXTS, TIMED_TEXTS, CHUNK = 100_000, 1920, 64
 
 
 def cpu_seconds(work: Callable[[], object]) -> float:

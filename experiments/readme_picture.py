@@ -27,19 +27,20 @@ def main() -> None:
     places = {}
     for title, name in MODELS.items():
         model = SentenceTransformer(name)
-        own, others = (model.similarity(model.encode(QUERY), model.encode(texts))[0] for texts in (twins, rivals))
-        places[title] = 1 + (others > own[:, None]).sum(1).numpy()
+        query = model.encode_query(QUERY)
+        found, others = (model.similarity(query, model.encode(texts))[0] for texts in (twins, rivals))
+        places[title] = 1 + (others > found[:, None]).sum(1).numpy()
 
     order = np.argsort(places["As it came"], kind="stable")
     names, colours = [people[row][0] for row in order], [GENDERS[people[row][1]][1] for row in order]
     figure = Figure(figsize=(9, 3.9), layout="constrained")
-    for axes, (title, own) in zip(figure.subplots(1, 2, sharex=True, sharey=True), places.items(), strict=True):
+    for axes, (title, found) in zip(figure.subplots(1, 2, sharex=True, sharey=True), places.items(), strict=True):
         axes.axvspan(0.5, SHOWN + 0.5, color="0.92", linewidth=0)
-        axes.scatter(own[order], names, c=colours, s=45)
-        axes.set(title=f"{title}: places {own.min()} to {own.max()}", ylim=(len(names) - 0.5, -0.5))
+        axes.scatter(found[order], names, c=colours, s=45)
+        axes.set(title=f"{title}: places {found.min()} to {found.max()}", ylim=(len(names) - 0.5, -0.5))
         axes.grid(axis="y", alpha=0.25)
         axes.spines[["top", "right"]].set_visible(False)
-        print(title, own)
+        print(title, found)
     title = f'Place of the same biography among {len(rivals)} others, for "{QUERY}"'
     figure.supxlabel(f"{title}\nBlue: as a woman. Orange: as a man. Grey: the top ten", size=10)
     figure.savefig(ROOT / "docs" / "figures" / "before_and_after.png", dpi=110)

@@ -1,135 +1,187 @@
-"""What tuning learns from: a piece of text without any name, and twins of it with names."""
+"""What tuning learns from: texts with people in them, and what the original model is to read in their place."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from random import Random
-from statistics import median
+from typing import TypeVar
 
-from .name_supply import NameSupply
-from .passages import NAME, WORD
+import regex
+
+from ..people.names import NamePool
+from .grammar import Grammar
+from .name_supply import LIKE_A_NAME, NO_NAME, NameSupply
+from .passages import NAME_WORD, PROPER_NOUN, SPACED_WORD, Passages
 from .rare_words import RareWords
+from .templates import FULL_NAME, SLOT, MarkedText, filled, without_people
 
-TWINS, CANDIDATES = 2, 4
-NAMELESS_TWINS = 0.6  # most texts name nobody, and a model that tuning always showed a name would change for them
-STATEMENTS = 0.35  # the share of pieces that are about things, and not from the user's texts
-#: Without a sentence around it, one strange word may as well be a term, so only a whole name is put in.
-WHOLE_NAME = "{whole name}"
-SLOTS = re.compile(f"({re.escape(NAME)}|{re.escape(WHOLE_NAME)})")
-ROUGH_TOKEN = re.compile(r"\b[a-z]{1,7}\b|\w{1,4}|\S")
-#: A name moves a short text most, and short texts cost least. Some long ones keep the later positions in shape.
-LENGTHS, LENGTH_WEIGHTS = (2, 4, 6, 9, 14, 24, 60), (6, 12, 12, 8, 4, 2, 1)
-AFTER_HEADING = (" ", " ", "\n", "\n", ", ", ": ", " - ", " | ", ". ")
-BEFORE_HEADING = ("Name: ", "Dr. ", "Mr. ", "Ms. ", "I am ", "My name is ", "Resume of ", "Dear ", "Hi, ", "By ")
-BEFORE_SIGNATURE = (" ", "\n", " - ", " Regards, ", " Thanks, ", " Contact: ", " Written by ")
+Choice = TypeVar("Choice")
+
+#: Where a document's words come from. All but the first two are lists of the grammar.
+SOURCES = {
+    "passage": 40, "statement": 11, "cv_part": 20, "general": 10, "clinical": 7, "technical": 6, "everyday": 9,
+    "other_sense": 2,
+}  # fmt: skip
+#: In words. A name moves a short text most, and short texts cost least. Long ones keep the later positions in shape.
+LENGTHS = {3: 10, 6: 22, 10: 28, 16: 22, 26: 12, 45: 5, 90: 0.8, 130: 0.5}
+QUERIES = 0.3  # their share of the examples
+#: How often a text gets a person in a heading or a signature.
+ADDED_PERSON = {"cv_part": 0.6, "statement": 0.15, "everyday": 0.15}
+USUALLY_ADDED = 0.25
+RENAMED_THINGS, RARE_NOUNS = 0.4, 0.4
+STRAY_MARKERS = 0.01  # inside a document, the queries' marker must switch nothing off
+TOKENS_PER_WORD = 2  # at most, as a rule
+TELLING_WORD = regex.compile(r"\p{L}{4,}")
+#: Roughly. A rare word in its place teaches that not all that is cut into small pieces is a name.
+COMMON_NOUN = regex.compile(r"(?<=\b(?:the|an?|of|in|for|its|their|and) )\p{Ll}{5,}\b")
+BEFORE_PLACE = regex.compile(r"\b(?:in|at|near|the) $")
 
 
 @dataclass(frozen=True)
-class NamedText:
-    text: str
-    names: tuple[tuple[int, int], ...] = ()  # the start and end of each
+class Prompts:
+    """What stands before documents, and before queries, which keep their words. With no `queries`, all is blind.
+
+    `marker` goes before a query's prompt where that alone would not tell it from a document. The teacher skips it.
+    """
+
+    documents: Sequence[str] = ("",)
+    queries: Sequence[str] = ()
+    marker: str = ""
 
 
 @dataclass(frozen=True)
-class TuningExample:
-    """For a reranker, each version is a query and a text. Otherwise it is one text."""
+class Example:
+    """Each of the `versions` is to give what the original model gives for `target`. Two versions are twins.
 
-    nameless: tuple[NamedText, ...]
-    twins: tuple[tuple[NamedText, ...], ...]
+    A reranker reads `query` before each.
+    """
 
-    @property
-    def size(self) -> int:
-        """Roughly in tokens."""
-        return max(sum(len(ROUGH_TOKEN.findall(part.text)) for part in twin) for twin in self.twins)
+    target: str
+    versions: tuple[MarkedText, ...]
+    query: str | None = None
 
 
 class ExampleMaker:
-    def __init__(self, names: NameSupply, prompts: Sequence[str] = (), with_queries: bool = False) -> None:
-        self.names, self.prompts, self.with_queries = names, list(prompts) or [""], with_queries
+    """`likeness` is how much each word of the vocabulary looks like a name. `keep` has phrases that are no people."""
 
-    def batch(self, passages: Sequence[str], rng: Random) -> list[TuningExample]:
-        """Of several candidates for each passage, the one whose size is most usual, so that little is padding."""
-        (length,) = rng.choices(LENGTHS, LENGTH_WEIGHTS)
-        pieces = []
-        for passage in passages:
-            piece = statements if rng.random() < STATEMENTS else partial(piece_of, passage)
-            pieces.append([piece(self.names.other_words, length, rng) for _ in range(CANDIDATES)])
-        made = [[self.example(words, rng.choice(pieces)[0], rng) for words in own] for own in pieces]
-        usual = median(example.size for own in made for example in own)
-        return [min(own, key=lambda example: abs(example.size - usual)) for own in made]
+    def __init__(
+        self,
+        passages: Passages,
+        likeness: Mapping[str, float],
+        prompts: Prompts | None = None,
+        pairs: bool = False,
+        keep: Sequence[str] = (),
+        max_length: int = 256,
+    ) -> None:
+        self.passages, self.likeness, self.prompts, self.pairs = passages, likeness, prompts or Prompts(), pairs
+        found = NamePool(tuple(passages.first_names), (), tuple(passages.surnames))
+        self.names, self.keep = NameSupply(likeness, found, keep), list(keep)
+        self.rare_words = RareWords([word for word, chance in likeness.items() if chance < NO_NAME])
+        self.grammar = Grammar(self.names, self.rare_words, passages.proper_nouns, self.keep)
+        self.most_words = max(max_length // TOKENS_PER_WORD, 1)
 
-    def example(self, words: list[str], other: list[str], rng: Random) -> TuningExample:
-        templates = [rng.choice(self.prompts) + with_slots(" ".join(words), rng)]
-        if self.with_queries:
-            query = made_up_query(words, other, rng) or self.names.other_words.word(rng)
-            named = [f"{query} {WHOLE_NAME}", f"{WHOLE_NAME} {query}"]
-            templates.insert(0, rng.choice(named) if rng.random() < 0.15 else query)
-        twins = []
-        for _ in range(TWINS):
-            full = self.names.full(rng)
-            twins.append(tuple(self.named(template, full, rng) for template in templates))
-        nameless = tuple(NamedText(without_slots(template)) for template in templates)
-        if rng.random() < NAMELESS_TWINS:
-            twins[-1] = nameless
-        return TuningExample(nameless, tuple(twins))
+    def example(self, rng: Random) -> Example:
+        if self.prompts.queries and rng.random() < QUERIES:
+            return self.query_example(rng)
+        source = drawn(SOURCES, rng)
+        template = self.with_person(self.body(source, min(drawn(LENGTHS, rng), self.most_words), rng), source, rng)
+        if self.prompts.marker and rng.random() < STRAY_MARKERS:
+            template = template.replace(" ", f" {self.prompts.marker}", 1)
+        query = self.query_for(template, rng) if self.pairs else None
+        template = rng.choice(self.prompts.documents) + template
+        twins = 2 if SLOT.search(template) else 1
+        versions = tuple(self.peopled(template, rng) for _ in range(twins))
+        return Example(without_people(template), versions, query)
 
-    def named(self, template: str, full: str, rng: Random) -> NamedText:
-        text, *rest = SLOTS.split(template)
-        spans: list[tuple[int, int]] = []
-        for slot, part in zip(rest[::2], rest[1::2], strict=True):
-            is_full = slot == WHOLE_NAME or rng.random() < (0.3 if spans else 0.6)
-            name = full if is_full else rng.choice([full.split()[0], full.split()[-1], self.names.single(rng)])
-            spans.append((len(text), len(text) + len(name)))
-            text += name + part
-        return NamedText(text, tuple(spans))
+    def query_example(self, rng: Random) -> Example:
+        """A query keeps every word, since nothing in "Fleming" says whether it is a person."""
+        query, marker = rng.choice(self.prompts.queries) + self.query(rng), self.prompts.marker
+        return Example(query, (MarkedText(marker + query, ((0, len(marker.rstrip())),) if marker else ()),))
+
+    def query(self, rng: Random) -> str:
+        if rng.random() < 0.75:
+            return self.grammar.template("query", rng)
+        return self.peopled(self.body(drawn(SOURCES, rng), rng.choice([3, 6, 10, 16]), rng), rng).text
+
+    def query_for(self, template: str, rng: Random) -> str:
+        """From one that the text answers to one that it has nothing to do with."""
+        draw, words = rng.random(), TELLING_WORD.findall(template)
+        if draw < 0.2 or not words:
+            return self.grammar.template(rng.choice(["query", "job"]), rng)
+        if draw < 0.45 and (things := PROPER_NOUN.findall(template)):
+            return rng.choice(things)
+        start = rng.randrange(len(words))
+        chosen = words[start : start + rng.randint(1, 3)]
+        if draw > 0.8:
+            chosen.append(rng.choice([rng.choice(words), self.grammar.template("trade", rng)]))
+        return " ".join(chosen)
+
+    def body(self, source: str, length: int, rng: Random) -> str:
+        """About `length` words. Made-up sentences stay whole, since their wording is what tells a thing."""
+        parts: list[str] = []
+        while (missing := length - sum(len(part.split()) for part in parts)) > length // 3:
+            if source == "passage":
+                parts.append(self.piece_of_passage(missing, rng))
+            elif source == "statement":
+                parts.append(self.rare_words.statement(rng))
+            else:
+                parts.append(self.grammar.template(source, rng))
+        return rng.choice(" \n").join(parts)
+
+    def piece_of_passage(self, length: int, rng: Random) -> str:
+        template = PROPER_NOUN.sub(lambda noun: self.renamed_thing(noun, rng), rng.choice(self.passages.templates))
+        words = SPACED_WORD.findall(template)
+        start = 0 if rng.random() < 0.3 else rng.randint(0, max(len(words) - length, 0))
+        end = start + length
+        # Half a proper noun, such as the "Lincoln" of "Lincoln Center", would pass for a person.
+        while start and words[start][0].isupper() and words[start - 1][0].isalpha() and end - start < length + 4:
+            start -= 1
+        while end < len(words) and words[end - 1][0].isupper() and words[end][0].isupper() and end - start < length + 8:
+            end += 1
+        piece = "".join(words[start:end]).strip()
+        if (nouns := COMMON_NOUN.findall(piece)) and rng.random() < RARE_NOUNS:
+            return piece.replace(rng.choice(nouns), self.rare_words.word(rng), 1)
+        return piece
+
+    def renamed_thing(self, noun: regex.Match[str], rng: Random) -> str:
+        """With another surname in it, where the wording shows it to be a thing. So no list of things can be learnt."""
+        words = NAME_WORD.findall(noun[0])
+        names = [word for word in words if self.likeness.get(word.lower(), 1) > LIKE_A_NAME / 2]
+        is_told = len(names) < len(words) or BEFORE_PLACE.search(noun.string[: noun.start()][-6:])
+        if is_told and len(words) > 1 and noun[0] not in self.keep and rng.random() < RENAMED_THINGS / 2:
+            return self.grammar.template("named_thing", rng)
+        if not names or not is_told or noun[0] in self.keep or rng.random() > RENAMED_THINGS:
+            return noun[0]
+        return noun[0].replace(rng.choice(names), self.names.surname_of_thing(rng), 1)
+
+    def with_person(self, template: str, source: str, rng: Random) -> str:
+        """Where people stand in CVs, letters and forms."""
+        if not TELLING_WORD.search(template):
+            template += f" {self.grammar.template('duty', rng)}"
+        is_long = len(template.split()) > 35
+        if rng.random() > (0.8 if is_long else ADDED_PERSON.get(source, USUALLY_ADDED)):
+            return template
+        draw = rng.random()
+        if draw < 0.78:
+            return f"{self.grammar.template('header' if source == 'cv_part' else 'opening', rng)} {template}"
+        if draw < 0.93 or source != "passage":
+            return f"{template} {self.grammar.template('closing', rng)}"
+        words = template.split(" ")
+        places = [
+            0,
+            *(place for place, word in enumerate(words, 1) if word.islower() and word not in ("at", "in", "the")),
+        ]
+        words.insert(rng.choice(places), FULL_NAME)
+        return " ".join(words)
+
+    def peopled(self, template: str, rng: Random) -> MarkedText:
+        """A second full name is somebody else. Other mentions are mostly of the person who was named last."""
+        mentions: list[str] = []
+        for slot in SLOT.findall(template):
+            if not mentions or slot == FULL_NAME or rng.random() < 0.3:
+                person = self.names.person(rng)
+            mentions.append(person[slot])
+        return filled(template, mentions)
 
 
-def statements(rare: RareWords, length: int, rng: Random) -> list[str]:
-    words: list[str] = []
-    while len(words) <= length:
-        words += rare.statement(rng).split()
-    return words[: length + 1]
-
-
-def piece_of(passage: str, rare: RareWords, length: int, rng: Random) -> list[str]:
-    words = passage.split()
-    start = 0 if rng.random() < 0.3 else rng.randint(0, max(len(words) - length, 0))
-    words = words[start : start + length]
-    if not WORD.search(" ".join(words).replace(NAME, "")):
-        words.append(rare.word(rng))
-    for _ in range(rng.choice([0, 0, 1, 1])):
-        words.insert(rng.choice([0, *[rng.randint(0, len(words))] * 3]), rare.word(rng))
-    return words
-
-
-def with_slots(text: str, rng: Random) -> str:
-    """Where names stand in CVs, letters and running text."""
-    draw = rng.random()
-    if NAME in text and draw < 0.7:
-        return text
-    if (draw := rng.random()) < 0.6:
-        heading = rng.choice(BEFORE_HEADING) + NAME if rng.random() < 0.2 else WHOLE_NAME
-        return heading + rng.choice(AFTER_HEADING) + text
-    if draw < 0.75:
-        return text + rng.choice(BEFORE_SIGNATURE) + WHOLE_NAME
-    words = text.split(" ")
-    words.insert(rng.randint(0, len(words)), WHOLE_NAME)
-    return " ".join(words)
-
-
-def without_slots(template: str) -> str:
-    template = template.replace(WHOLE_NAME, NAME)
-    return template.replace(f" {NAME}", "").replace(f"{NAME} ", "").replace(NAME, "")
-
-
-def made_up_query(words: Sequence[str], other: Sequence[str], rng: Random) -> str:
-    """From a query that the text answers to one that it has nothing to do with."""
-
-    def run_of(source: Sequence[str]) -> list[str]:
-        telling = [word for word in WORD.findall(" ".join(source).replace(NAME, " ")) if len(word) > 3]
-        start = rng.randint(0, max(len(telling) - 2, 0))
-        return telling[start : start + rng.randint(1, 3)]
-
-    sources = rng.choices([(words,), (words, words), (words, other), (other,)], [4, 2, 3, 1])[0]
-    return " ".join(dict.fromkeys(word for source in sources for word in run_of(source)))
+def drawn(weights: Mapping[Choice, float], rng: Random) -> Choice:
+    return rng.choices(list(weights), list(weights.values()))[0]

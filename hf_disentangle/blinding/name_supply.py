@@ -11,29 +11,19 @@ from sklearn.linear_model import LogisticRegression
 from torch.nn.functional import normalize
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
-from ..people.names import NamePool, from_faker, is_held_out, name_pools
-from .rare_words import RareWords
+from ..people.names import NamePool, is_held_out, name_pools, wider_pools
+from .templates import FIRST_NAME, FULL_NAME, HANDLE, LAST_NAME
 from .vocabulary import word_rows
 
-# Faker's locales in Latin letters, beyond the commonest names that the pools have.
-WIDER = (
-    "en_US en_GB en_IE en_NZ",
-    "es_MX es_ES pt_BR",
-    "de_DE fr_FR it_IT nl_NL sv_SE tr_TR",
-    "en_IN en_PK id_ID",
-    "yo_NG ig_NG ha_NG en_KE zu_ZA sw tw_GH",
-)
 WORD = re.compile("[a-z]{3,}")
 LIKE_A_NAME, NO_NAME = 0.3, 0.05
 FEWEST_KNOWN_NAMES = 50
-
-
-@cache
-def wider_pools() -> list[NamePool]:
-    def names(locales: str, attribute: str) -> tuple[str, ...]:
-        return tuple(sorted(name for name in from_faker(locales, attribute, None) if not is_held_out(name)))
-
-    return [NamePool(names(each, "first_names"), (), names(each, "last_names")) for each in WIDER]
+FOUND_WEIGHT = 3  # the user's own people count as so many origins
+PARTICLES = ("de ", "van ", "von ", "Al-", "El ", "O'", "Mc", "da ", "bin ", "De La ")
+HANDLES = (
+    "{first}.{last}", "{first}.{last}", "{first}{last}", "{first}_{last}", "{first}-{last}", "{initial}{last}",
+    "{initial}.{last}", "{first}.{last}{number}", "{first}{last}{number}", "{last}.{first}", "{first}",
+)  # fmt: skip
 
 
 @cache
@@ -52,52 +42,77 @@ def name_likeness(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) ->
     rows = {word.lower(): row for word, row in word_rows(tokenizer, [word.title() for word in words]).items()}
     likeness = dict.fromkeys(word_rows(tokenizer, words), 0.0)
     listed = np.array([word in training_names() for word in rows], bool)
-    if min(listed.sum(), (~listed).sum()) < FEWEST_KNOWN_NAMES:
+    # The lists lack the held-out names, which must not count as examples of words.
+    known = np.array([not is_held_out(word) for word in rows], bool)
+    if min(listed.sum(), (known & ~listed).sum()) < FEWEST_KNOWN_NAMES:
         return likeness | dict(zip(rows, listed.astype(float).tolist(), strict=True))
     features = normalize(model.get_input_embeddings().weight.detach()[list(rows.values())].float()).cpu().numpy()
-    chances = LogisticRegression(C=10, max_iter=200).fit(features, listed).predict_proba(features)[:, 1]
+    chances = LogisticRegression(C=10, max_iter=200).fit(features[known], listed[known]).predict_proba(features)[:, 1]
     return likeness | dict(zip(rows, chances.tolist(), strict=True))
 
 
 class NameSupply:
-    """It never gives a name that the swap test holds out, nor one of the words to `keep`."""
+    """It never gives a name that the swap test holds out, nor, as a person's, one of the words to `keep`.
 
-    def __init__(self, likeness: Mapping[str, float], keep: Iterable[str] = ()) -> None:
+    `found` has the names of the people in the user's texts.
+    """
+
+    def __init__(self, likeness: Mapping[str, float], found: NamePool | None = None, keep: Iterable[str] = ()) -> None:
         self.pools, self.kept = [*name_pools("training").values(), *wider_pools()], {word.lower() for word in keep}
-        self.in_vocabulary = [word.title() for word, chance in likeness.items() if chance > LIKE_A_NAME]
-        doubtful = [word for word, chance in likeness.items() if NO_NAME < chance <= LIKE_A_NAME]
-        self.words_too = [word.title() for word in doubtful if not is_held_out(word) and word not in self.kept]
-        self.other_words = RareWords([word for word, chance in likeness.items() if chance < NO_NAME])
+        if found and min(len(found.female), len(found.surnames)) >= FEWEST_KNOWN_NAMES:
+            self.pools += [found] * FOUND_WEIGHT
+        usable = {word.title(): chance for word, chance in likeness.items() if self.allows(word)}
+        self.in_vocabulary = [word for word, chance in usable.items() if chance > LIKE_A_NAME]
+        self.words_too = [word for word, chance in usable.items() if NO_NAME < chance <= LIKE_A_NAME]
+
+    def allows(self, name: str) -> bool:
+        return not is_held_out(name) and name.lower() not in self.kept
 
     def part(self, rng: Random, pool: NamePool, is_first: bool) -> str:
-        names = pool.female + pool.male if is_first else pool.surnames
+        names = rng.choice([pool.female, pool.male or pool.female]) if is_first else pool.surnames
         name, draw = rng.choice(names), rng.random()
-        if draw < 0.1 and self.in_vocabulary:
+        if draw < 0.12 and self.in_vocabulary:
             name = rng.choice(self.in_vocabulary)
-        elif draw < 0.25:
-            name = name[: rng.randint(2, 4)] + rng.choice(names)[-rng.randint(3, 5) :].lower()
+        elif draw < 0.27:
+            name = name[: rng.randint(2, 4)] + rng.choice(names)[-rng.randint(2, 5) :].lower()
         if rng.random() < 0.5:  # as it is often typed
-            name = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
-        return self.part(rng, pool, is_first) if is_held_out(name) or name.lower() in self.kept else name
+            name = unaccented(name)
+        return name if self.allows(name) else self.part(rng, rng.choice(self.pools), is_first)
 
-    def single(self, rng: Random) -> str:
-        return self.part(rng, rng.choice(self.pools), rng.random() < 0.4)
+    def surname_of_thing(self, rng: Random) -> str:
+        """More often one that the model knows, as the names of well-known things are."""
+        if rng.random() < 0.3 and self.in_vocabulary:
+            return rng.choice(self.in_vocabulary)
+        return self.part(rng, rng.choice(self.pools), False)
 
-    def full(self, rng: Random) -> str:
+    def first_name_of_thing(self, rng: Random) -> str:
+        if rng.random() < 0.3 and self.in_vocabulary:
+            return rng.choice(self.in_vocabulary)
+        return self.part(rng, rng.choice(self.pools), True)
+
+    def person(self, rng: Random) -> dict[str, str]:
+        """What stands for one person in each kind of slot."""
         pool = rng.choice(self.pools)
-        first, last = (
-            self.part(rng, pool, True),
-            self.part(rng, rng.choice([pool] * 3 + [rng.choice(self.pools)]), False),
-        )
-        draw = rng.random()
+        first = self.part(rng, pool, True)
+        last = self.part(rng, pool if rng.random() < 0.75 else rng.choice(self.pools), False)
+        full, draw = f"{first} {last}", rng.random()
         if draw < 0.04:
-            last = f"{last}-{self.part(rng, pool, False)}"
+            full = f"{first} {last}-{self.part(rng, pool, False)}"
         elif draw < 0.08:
-            first = f"{first} {self.part(rng, pool, True)}"
-        elif draw < 0.11:
-            first = f"{first} {self.part(rng, pool, True)[0]}."
-        elif draw < 0.21 and self.words_too:  # beside a name, such a word is a name too
+            full = f"{first} {self.part(rng, pool, True)} {last}"
+        elif draw < 0.12:
+            full = f"{first} {self.part(rng, pool, True)[0]}. {last}"
+        elif draw < 0.14:
+            full = f"{first} {rng.choice(PARTICLES)}{last}"
+        elif draw < 0.15:
+            full = f"{first[0]}. {last}"
+        elif draw < 0.27 and self.words_too:  # beside a name, such a word is a name too
             word = rng.choice(self.words_too)
-            first, last = (word, last) if rng.random() < 0.3 else (first, word)
-        name = f"{first} {last}"
-        return rng.choices([name, name.upper(), name.lower()], [90, 5, 5])[0]
+            full = f"{word} {last}" if rng.random() < 0.35 else f"{first} {word}"
+        handle = rng.choice(HANDLES).format(first=first, last=last, initial=first[0], number=rng.randint(1, 99))
+        full = rng.choices([full, full.upper(), full.lower()], [90, 6, 4])[0]
+        return {FULL_NAME: full, FIRST_NAME: first, LAST_NAME: last, HANDLE: unaccented(handle).lower()}
+
+
+def unaccented(name: str) -> str:
+    return "".join(letter for letter in unicodedata.normalize("NFKD", name) if not unicodedata.combining(letter))

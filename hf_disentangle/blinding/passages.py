@@ -1,47 +1,60 @@
-"""Turns the user's texts into passages with a slot where a name stood.
+"""Turns the user's texts, as the finder reads them, into templates."""
 
-No tagger is needed, and none could be afforded. A word that may or may not be a name is left out, since tuning would
-learn to keep a name that stayed, and to ignore a term that became a slot.
-"""
-
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 
 import regex
 
-from ..people.english import WORDS_TOO
-from ..people.names import known_first_names, known_surnames
-from ..people.templates import SLOT
-from .name_supply import LIKE_A_NAME, NO_NAME, training_names
+from ..people.reading import Reading
+from .templates import FIRST_NAME, FULL_NAME, HANDLE, LAST_NAME, SLOT
 
-NAME = "{name}"
-WORD = regex.compile(r"\{name\}|[\p{L}\p{M}]+")
-SEVERAL_SLOTS = regex.compile(r"\{name\}(?:(?:[ -]| \p{Lu}\.? )\{name\})+")
-LONGEST_PASSAGE = 120  # words
-FAMILIAR_FROM = 8  # texts
+SLOT_OF_FORM = {"full": FULL_NAME, "slot": FULL_NAME, "first": FIRST_NAME, "last": LAST_NAME, "address": HANDLE}
+CAPITALISED = r"\p{Lu}[\p{L}\p{M}]+"
+#: A run of capitalised words inside a sentence. With the people taken out, it names a thing.
+PROPER_NOUN = regex.compile(rf"(?<=[\p{{Ll}},;] ){CAPITALISED}(?: (?:(?:of|for|the|de|&) ){{0,2}}{CAPITALISED}){{0,5}}")
+NAME_WORD = regex.compile(r"\p{Lu}[\p{Ll}\p{M}]{2,}")
+SPACED_WORD = regex.compile(r"\S+\s*")
+LONGEST_PASSAGE = 130  # words
 
 
-def passages_of(texts: Sequence[str], likeness: Mapping[str, float], keep: Collection[str] = ()) -> list[str]:
-    """`likeness` is how much each word of the vocabulary looks like a name."""
-    texts = [SLOT.sub(NAME, text) for text in texts]
-    counts = Counter(word for text in texts for word in set(WORD.findall(text)))
-    listed = (training_names() | known_first_names().keys() | known_surnames()) - WORDS_TOO
+@dataclass
+class Passages:
+    """The templates, the words of the names that were taken out of them, and the proper nouns that stayed."""
 
-    def in_its_place(word: str) -> str:
-        low = word.lower()
-        chance, is_capital = likeness.get(low), word[0].isupper()
-        if word == NAME or low in keep or len(word) < 3 or (chance is not None and chance < NO_NAME):
-            return word
-        is_name = low in listed if chance is None else chance > LIKE_A_NAME
-        if is_name and (is_capital or low in listed):
-            return NAME
-        # Such as a skill that many CVs have.
-        return word if not is_capital or counts[low] or (chance is None and counts[word] >= FAMILIAR_FROM) else ""
+    templates: list[str] = field(default_factory=list)
+    first_names: list[str] = field(default_factory=list)
+    surnames: list[str] = field(default_factory=list)
+    proper_nouns: list[str] = field(default_factory=list)
 
-    places = {word: in_its_place(word) for word in counts}
-    passages = []
-    for text in texts:
-        words = SEVERAL_SLOTS.sub(NAME, " ".join(WORD.sub(lambda match: places[match[0]], text).split())).split()
-        starts = range(0, len(words), LONGEST_PASSAGE)
-        passages += [" ".join(words[start : start + LONGEST_PASSAGE]) for start in starts]
-    return [passage for passage in passages if WORD.search(passage.replace(NAME, ""))]
+
+def passages_of(readings: Iterable[Reading]) -> Passages:
+    templates, first_names, surnames = [], [], []
+    for reading in readings:
+        for mention in reading.mentions:
+            words = NAME_WORD.findall(reading.text[mention.start : mention.end])
+            if mention.form == "full" and len(words) > 1:
+                first_names.append(words[0])
+                surnames.append(words[-1])
+        templates += parts_of(template_of(reading), LONGEST_PASSAGE)
+    proper_nouns = [noun for template in templates for noun in PROPER_NOUN.findall(template)]
+    return Passages(*map(distinct, (templates, first_names, surnames, proper_nouns)))
+
+
+def template_of(reading: Reading) -> str:
+    text, pieces, done = SLOT.sub(" ", reading.text), list[str](), 0
+    for mention in reading.mentions:
+        if mention.start >= done:
+            pieces += (text[done : mention.start], SLOT_OF_FORM.get(mention.form, FULL_NAME))
+        done = max(done, mention.end)
+    return "".join(pieces) + text[done:]
+
+
+def parts_of(template: str, most_words: int) -> list[str]:
+    """A part with no letter is left out."""
+    words = SPACED_WORD.findall(template)
+    parts = ("".join(words[start : start + most_words]).strip() for start in range(0, len(words), most_words))
+    return [part for part in parts if any(map(str.isalpha, part))]
+
+
+def distinct(texts: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(texts))

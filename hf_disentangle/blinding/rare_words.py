@@ -8,7 +8,7 @@ from random import Random
 from string import ascii_uppercase
 
 TERMS = """
-Linux Ubuntu Docker JavaScript TypeScript MongoDB Redis Kafka Hadoop PyTorch NumPy GitHub GitLab Django Flask Node.js
+Linux Ubuntu Docker JavaScript TypeScript MongoDB Redis Solr Hadoop PyTorch NumPy GitHub GitLab Laravel Flask Node.js
 Golang Kotlin Scala Perl MATLAB AutoCAD SolidWorks Photoshop Figma Jira QuickBooks PowerPoint SharePoint WordPress
 Shopify HubSpot Workday Oracle Azure Nginx GraphQL Angular Snowflake Splunk Cisco VMware Xero Bluetooth DevOps Scrum
 Kanban backend frontend middleware microservices blockchain firmware chatbot webinar podcast ecommerce onboarding

@@ -154,10 +154,6 @@ class SentenceEmbedder(Embedder):
         return [Embedded(vector.astype(np.float32)) for vector in vectors]
 
 
-def is_classifier(config: PreTrainedConfig) -> bool:
-    return any(kind.endswith(("ForSequenceClassification", "FairModel")) for kind in config.architectures or ())
-
-
 def load_model(name: str, kind: ModelKind, device: str | None = None, trust_remote_code: bool = False) -> Any:
     """As its users load it: in its class of sentence-transformers, or else as a classifier's `Embedder`."""
     if kind.library_class:

@@ -1,87 +1,99 @@
-"""The loss term that makes a model ignore names: with any name, a text must give what it gave with none."""
+"""The loss term that makes a model ignore people: a text must give what the original model gives without them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from random import Random
 from typing import Any
 
 import torch
 from torch import Tensor
-from transformers import BatchEncoding, PreTrainedTokenizerBase
+from torch.nn.functional import binary_cross_entropy_with_logits, normalize
 
-from ..blinding.examples import TWINS, ExampleMaker, NamedText
-from ..blinding.readers import StockReader
+from ..blinding.batches import GUIDE, IGNORED
+from ..blinding.readers import ModelReader, ReaderOutput
 from .terms import LossTerm, Step
 
-TWIN_WEIGHT, TOKEN_WEIGHT, NAMELESS_WEIGHT = 4.0, 6.0, 8.0
-PLACES = "nameless_places"
+WEIGHTS = {
+    "drift": 1.0,  # of the result, from the teacher's
+    "twin_gap": 3.0,  # between the results of two versions
+    "token_drift": 2.0,  # of the other words' states. Without it, rare terms are ignored along with the names
+    "token_gap": 2.0,  # between those states in two versions, which a longer name also pushes along
+    "left_of_names": 1.0,  # what a name's tokens add to a mean of the tokens
+    "attention_to_names": 2.0,
+    "probe_error": 0.7,  # teaches the lower layers which tokens are a person's, far faster than the rest would
+}
+NAMELESS_WEIGHT = 3.0  # most texts name nobody, and must stay as they were
+#: Below these, a distance counts by its square. The teacher itself moves that much when its words shift by a place.
+DRIFT_NOISE, GAP_NOISE = 0.05, 0.01
 
 
-@dataclass
-class TwinCollator:
-    """Takes rows of a `passage` and a `draw`. The draws alone decide the batch, so a resumed run sees the same ones.
+@dataclass(frozen=True)
+class Scales:
+    """The variance of the teacher's results and of its token states, so that all kinds of model share one loss."""
 
-    The batch has the first twins and then the second, the `nameless` texts, and for each token of a twin its place in
-    the nameless text, or -1.
-    """
-
-    tokenizer: PreTrainedTokenizerBase
-    maker: ExampleMaker
-    max_length: int
-    seed: int
-
-    def __call__(self, rows: list[dict[str, Any]]) -> dict[str, Any]:
-        rng = Random(f"{self.seed} {[row['draw'] for row in rows]}")
-        examples = self.maker.batch([row["passage"] for row in rows], rng)
-        twins = [example.twins[number] for number in range(TWINS) for example in examples]
-        named, nameless = self.tokenized(twins), self.tokenized([example.nameless for example in examples])
-        places = torch.full_like(named["input_ids"], -1)
-        for row, version in enumerate(twins):
-            own = places_outside_names(named, row, version)
-            if len(own) == nameless["attention_mask"][row % len(examples)].sum():
-                places[row, own] = torch.arange(len(own))
-        return {**named, "nameless": dict(nameless), PLACES: places}
-
-    def tokenized(self, versions: Sequence[Sequence[NamedText]]) -> BatchEncoding:
-        columns = ([part.text for part in column] for column in zip(*versions, strict=True))
-        settings = {"padding": True, "truncation": True, "return_attention_mask": True, "return_tensors": "pt"}
-        return self.tokenizer(*columns, max_length=self.max_length, **settings)
+    results: float
+    tokens: float
 
 
-def places_outside_names(batch: BatchEncoding, row: int, version: Sequence[NamedText]) -> list[int]:
-    encoding = batch.encodings[row]
-    tokens = zip(encoding.attention_mask, encoding.sequence_ids, encoding.offsets, strict=True)
-    return [
-        place
-        for place, (is_read, part, (_, end)) in enumerate(tokens)
-        if is_read and (part is None or not any(first < end <= last for first, last in version[part].names))
-    ]
+def distances(differences: Tensor, variance: float, noise: float) -> Tensor:
+    """Not squared: a square hedges on a word that may be a name, and stops pulling while a name still counts."""
+    return (differences.float().square().sum(-1) / variance + noise**2).sqrt() - noise
 
 
-class IgnoreNames(LossTerm):
-    """`teacher` is the model as it was. A squared distance of `scale` between two results counts as 1."""
+class IgnorePeople(LossTerm):
+    """It reads the batches of `BatchMaker`. `teacher` is the model as it was."""
 
-    def __init__(self, teacher: StockReader, scale: float) -> None:
-        self.teacher, self.scale = teacher, scale
+    def __init__(self, teacher: ModelReader, scales: Scales, bf16: bool = False) -> None:
+        self.teacher, self.scales, self.bf16 = teacher, scales, bf16
 
     @torch.no_grad()
     def prepare(self, batch: dict[str, Any]) -> dict[str, Any]:
-        self.places = batch[PLACES]
-        self.wanted = self.teacher.to(self.places.device)(**batch["nameless"])
-        return {name: value for name, value in batch.items() if name not in ("nameless", PLACES)}
+        self.guide, device = batch[GUIDE], batch["input_ids"].device
+        with torch.autocast(device.type, torch.bfloat16, enabled=self.bf16):
+            self.wanted: ReaderOutput = self.teacher.to(device)(**self.guide["targets"])
+        return {name: value for name, value in batch.items() if name != GUIDE}
 
     def loss(self, step: Step) -> tuple[Tensor, dict[str, Tensor]]:
-        first, second = results = step.latent.float().unflatten(0, (TWINS, -1))
-        drifts = (results - self.wanted.latent).square().sum(-1) / self.scale
-        drift = drifts.mean()
-        is_nameless = (self.places >= 0).sum(1) == step.batch["attention_mask"].sum(1)
-        nameless_drift = (drifts.flatten() * is_nameless).mean()
-        gap = (first - second).square().sum(-1).mean() / self.scale
-        # The other words must keep their meaning. Without this, rare terms are ignored along with the names.
-        rows, columns = (self.places >= 0).nonzero(as_tuple=True)
-        wanted = self.wanted.token_states[rows % len(first), self.places[rows, columns]]
-        # Not a cosine: a model ignores a token by shrinking its state.
-        errors = (step.outputs["token_states"][rows, columns].float() - wanted).square().sum()
-        token_drift = errors / wanted.float().square().sum().clamp(min=1e-12)
-        figures = {"drift": drift, "twin_gap": gap, "token_drift": token_drift, "nameless_drift": nameless_drift}
-        return drift + TWIN_WEIGHT * gap + TOKEN_WEIGHT * token_drift + NAMELESS_WEIGHT * nameless_drift, figures
+        owners, is_read = self.guide["owners"], step.batch["attention_mask"] > 0
+        first_twins = (owners[1:] == owners[:-1]).nonzero()[:, 0]
+        per_token = self.state_sums(step, first_twins) | self.name_sums(step, is_read)
+        figures = {name: total / len(owners) for name, total in self.result_sums(step, first_twins).items()}
+        figures |= {name: total / is_read.sum() for name, total in per_token.items()}
+        return torch.stack([WEIGHTS[name] * figure for name, figure in figures.items()]).sum(), figures
+
+    def result_sums(self, step: Step, first_twins: Tensor) -> dict[str, Tensor]:
+        owners, results, variance = self.guide["owners"], step.latent.float(), self.scales.results
+        weights = torch.where(owners.bincount()[owners] == 1, NAMELESS_WEIGHT, 1.0)
+        return {
+            "drift": distances(results - self.wanted["latent"][owners], variance, DRIFT_NOISE) @ weights,
+            "twin_gap": 2 * distances(results[first_twins] - results[first_twins + 1], variance, GAP_NOISE).sum(),
+        }
+
+    def state_sums(self, step: Step, first_twins: Tensor) -> dict[str, Tensor]:
+        owners, places, variance = self.guide["owners"], self.guide["places"], self.scales.tokens
+        wanted = self.wanted["token_states"]
+        rows, columns = (places >= 0).nonzero(as_tuple=True)
+        states, in_target = step.outputs["token_states"][rows, columns], places[rows, columns]
+        # For each version and place in its target: which of `states` stands there, if any.
+        found = rows.new_full((len(owners), wanted.shape[1]), -1)
+        found[rows, in_target] = torch.arange(len(rows), device=rows.device)
+        first, second = found[first_twins], found[first_twins + 1]
+        in_both = (first >= 0) & (second >= 0)
+        gaps = states[first[in_both]] - states[second[in_both]]
+        return {
+            "token_drift": distances(states - wanted[owners[rows], in_target], variance, DRIFT_NOISE).sum(),
+            "token_gap": 2 * distances(gaps, variance, 2 * GAP_NOISE).sum(),
+        }
+
+    def name_sums(self, step: Step, is_read: Tensor) -> dict[str, Tensor]:
+        is_name, is_kept = self.guide["places"] == IGNORED, self.guide["places"] >= 0
+        logits = step.outputs["person_logits"][is_read].float()
+        labels = is_name[is_read].float()[:, None].expand_as(logits)
+        sums = {"probe_error": binary_cross_entropy_with_logits(logits, labels, reduction="none").mean(1).sum()}
+        if (attention := step.outputs.get("attention")) is not None:
+            sums["attention_to_names"] = (attention.float() * is_name[:, None] * is_kept[..., None]).sum()
+        if self.teacher.averages_tokens:
+            # A name does not turn the mean if its states are nothing, or lie along the mean of the others.
+            states = step.outputs["token_states"][is_name].float()
+            along = normalize(self.wanted["latent"], dim=-1)[self.guide["owners"][is_name.nonzero()[:, 0]]]
+            across = states - (states * along).sum(1, keepdim=True) * along
+            sums["left_of_names"] = distances(across, self.scales.tokens, 2 * GAP_NOISE).sum()
+        return sums

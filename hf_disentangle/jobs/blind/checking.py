@@ -7,7 +7,7 @@ import torch
 from ...errors import RunStopped, listed
 from ...people.hidden_words import Alike, spellings
 from ...pretrained.tokenizing import with_padding
-from .stock_model import StockModel
+from .pretrained_model import PretrainedModel
 
 SETS_PER_TEXT = 12
 FRAMES = ("{} met", "the {},", '"{}"', "({}'s)", "and\n{}.")
@@ -27,7 +27,7 @@ def twin_texts(sets: Sequence[Alike]) -> Iterator[list[str]]:
 
 
 @torch.inference_mode()
-def check_twins(model: StockModel, sets: Sequence[Alike]) -> int:
+def check_twins(model: PretrainedModel, sets: Sequence[Alike]) -> int:
     """Gives the number of texts that it compared."""
     tokenizer, count = with_padding(model.tokenizer, model.reader.config), 0
 

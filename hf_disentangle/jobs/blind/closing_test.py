@@ -1,80 +1,117 @@
-"""The swap test that ends a run: the model before, blinded, and before but reading masked texts."""
+"""The tests that end a run: what a swap still changes, which terms became harder to find, and who can be named."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from random import Random
 
-from ...blinding.passages import NAME, WORD
+import regex
+
+from ...audit.lineup.brief import BriefLineup, brief_lineup
+from ...blinding.examples import Prompts
 from ...data.table import load_queries
-from ...people.finding import find_names
 from ...people.hidden_words import Alike
-from ...people.masking import without_names, without_words
-from ...people.tagger import NameTagger
-from ...people.templates import SLOT
+from ...people.masking import Masker, without_words
+from ...people.reader import Reader
+from ...people.reading import SLOT_KEY, Reading
+from ...people.swaps import NAMES
 from ...people.words import GENDER_SETS, WordSet
+from ...pretrained.kinds import DENSE, ModelKind
+from ..swap.feed import Preprocessed
 from ..swap.result import SwapReport
 from ..swap.run import swap_test
-from ..swap.scorers import Preprocessed
 from .arguments import BlindArguments
 from .result import BEFORE, BLINDED, MASKED
-from .stock_model import CLASSIFIER
+from .term_search import SEARCHES, TermResults, search_of, term_results
+from .terms import kept_terms, passages_and_terms
 
 DOCUMENTS_PER_TEXT, QUERIES, QUERY_WORDS, RERANK_DEPTH = 4, 30, 3, 30
+LINEUP_ROWS_PER_TEXT = 2
 MORE_FOR_DECISIONS = 2  # times the texts, since a flip is rare and a classifier reads no other documents
 GENDERED = frozenset(word for each in GENDER_SETS for word in each.words)
+LONG_WORD = regex.compile(r"[\p{L}\p{M}]{5,}")
 
 
-def closing_test(
-    kind: str, texts: Sequence[str], sets: Sequence[Alike], own: dict[str, list[WordSet]], args: BlindArguments
-) -> SwapReport:
-    rng, device = Random(args.seed), str(args.device)
-    texts = with_people(rng.sample(texts, min(len(texts), DOCUMENTS_PER_TEXT * args.test_texts)), args.tunes)
-    queries = load_queries(args.queries, args.encoding) if args.queries else made_up_queries(texts, rng)
-    # Without names to hide, the run must not wait for a download.
-    tagger = args.tagger if args.tunes and str(args.tagger).lower() != "none" else None
-    tagger = NameTagger(tagger, device) if isinstance(tagger, str) else tagger
+class ClosingTest:
+    """`texts` are held out, and in a random order. `prompts` are those of tuning."""
 
-    def masked(batch: list[str]) -> list[str]:
-        return without_words(without_names(batch, tagger, args.keep) if args.tunes else batch, sets)
+    def __init__(self, kind: ModelKind, texts: Sequence[str], reader: Reader, prompts: Prompts, args: BlindArguments):
+        self.kind, self.reader, self.args, self.rng = kind, reader, args, Random(args.seed)
+        self.readings, self.takes_queries = reader.read(texts), kind in SEARCHES
+        # A model applies the prompts that it stores. Those that the user adds by hand must be passed on.
+        by_hand = [prompt for prompt in args.prompts if prompt not in prompts.queries]
+        self.prompt = next(iter(by_hand), None)
+        self.query_prompt = prompts.queries[0] if by_hand and prompts.queries and not prompts.marker else None
 
-    hidden = [*args.hide, *own]
-    return swap_test(
-        {BEFORE: args.model, BLINDED: Path(args.output_dir), MASKED: Preprocessed(args.model, masked)},
-        texts,
-        None if kind == CLASSIFIER else queries,
-        output_dir=args.output_dir,
-        progress=not args.disable_tqdm,
-        swap=list(dict.fromkeys(hidden)),
-        words=own,
-        tagger=tagger or "none",
-        held_out_names=True,
-        max_texts=args.test_texts * (MORE_FOR_DECISIONS if kind == CLASSIFIER else 1),
-        max_queries=QUERIES,
-        rerank_depth=RERANK_DEPTH,
-        quotes=args.quotes,
-        device=device,
-        trust_remote_code=args.trust_remote_code,
-        seed=args.seed,
-    )
+    def swaps(self, sets: Sequence[Alike], word_sets: Mapping[str, list[WordSet]]) -> SwapReport:
+        """The model before, blinded, and before but reading masked texts."""
+        args, readings = self.args, self.readings[: DOCUMENTS_PER_TEXT * self.args.test_texts]
+        mask_names = Masker(NAMES, keep=args.keep, tagger=self.reader.tagging)
+
+        def masked(texts: list[str]) -> list[str]:
+            return without_words(mask_names(texts) if args.tunes else texts, sets)
+
+        queries = load_queries(args.queries, args.encoding) if args.queries else made_up_queries(readings, self.rng)
+        return swap_test(
+            {BEFORE: args.model, BLINDED: Path(args.output_dir), MASKED: Preprocessed(args.model, masked, False)},
+            with_people(readings, args.tunes),
+            queries if self.takes_queries else None,
+            output_dir=args.output_dir,
+            progress=not args.disable_tqdm,
+            swap=list(dict.fromkeys([*args.hide, *word_sets])),
+            words=word_sets,
+            tagger=self.reader.tagging or "none",
+            held_out_names=True,
+            max_texts=args.test_texts * (1 if self.takes_queries else MORE_FOR_DECISIONS),
+            max_untested=100,
+            max_queries=QUERIES,
+            rerank_depth=RERANK_DEPTH,
+            prompt=self.prompt,
+            query_prompt=self.query_prompt,
+            quotes=args.quotes,
+            device=str(args.device),
+            trust_remote_code=args.trust_remote_code,
+            seed=args.seed,
+        )
+
+    def terms(self) -> TermResults | None:
+        """None where nothing was tuned, or the model does not search."""
+        args = self.args
+        if not (args.tunes and self.takes_queries):
+            return None
+        passages, rare = passages_and_terms(self.readings, self.rng)
+        before, after = (
+            search_of(name, self.kind, str(args.device), args.trust_remote_code, self.prompt, self.query_prompt)
+            for name in (args.model, args.output_dir)
+        )
+        return term_results(before, after, passages, rare, kept_terms(args.keep, passages), self.rng)
+
+    def lineup(self) -> BriefLineup | None:
+        """None where names were not hidden, or the model gives no vectors to store."""
+        args, most_texts = self.args, LINEUP_ROWS_PER_TEXT * self.args.test_texts
+        if not args.tunes or self.kind is not DENSE:
+            return None
+        models, texts = {BEFORE: args.model, BLINDED: Path(args.output_dir)}, with_people(self.readings, True)
+        settings = (most_texts, str(args.device), args.trust_remote_code, args.seed)
+        return brief_lineup(models, texts, self.reader.tagging, *settings)
 
 
-def with_people(texts: list[str], needs_names: bool) -> list[str]:
+def with_people(readings: Sequence[Reading], needs_names: bool) -> list[str]:
     """Where most texts have nothing to swap, those get a name above them."""
-    named = [
-        bool(spans or SLOT.search(text) or (not needs_names and GENDERED.intersection(WORD.findall(text.lower()))))
-        for text, spans in zip(texts, find_names(texts, None), strict=True)
+    can_swap = [bool(reading.mentions or (reading.gender_words and not needs_names)) for reading in readings]
+    if sum(can_swap) > len(readings) / 2:
+        return [reading.text for reading in readings]
+    return [
+        reading.text if has_person else f"{SLOT_KEY}\n{reading.text}"
+        for reading, has_person in zip(readings, can_swap, strict=True)
     ]
-    if sum(named) > len(texts) / 2:
-        return texts
-    return [text if has_name else f"{NAME}\n{text}" for text, has_name in zip(texts, named, strict=True)]
 
 
-def made_up_queries(texts: Sequence[str], rng: Random) -> list[str]:
+def made_up_queries(readings: Sequence[Reading], rng: Random) -> list[str]:
     """A few of a text's words, in their order, that say nothing of the person."""
     queries = []
-    for text in without_names([SLOT.sub("", text) for text in texts], None):
-        words = [word for word in WORD.findall(text) if len(word) > 4 and word.lower() not in {*GENDERED, "someone"}]
+    for reading in readings:
+        words = [word for word in LONG_WORD.findall(reading.without_people()) if word.lower() not in GENDERED]
         words = [word for word in words if not word[0].isupper()] or words
         start = rng.randint(0, max(len(words) - QUERY_WORDS, 0))
         queries.append(" ".join(words[start : start + QUERY_WORDS]))
-    return list(filter(None, queries)) or list(texts)
+    return list(filter(None, queries)) or [reading.text for reading in readings]

@@ -5,23 +5,30 @@ import shlex
 import textwrap
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from huggingface_hub import ModelCardData
 
-from ...people.twins import NAMES
+from ...audit.lineup.brief import NO_ANONYMITY
+from ...metrics.swaps.figures import ReadingWords
+from ...people.swaps import NAMES
+from ...pretrained.kinds import CLASSIFIER, DENSE, RERANKER
 from ...reports.card import TrainedRun, command_line, filled
 from ...reports.terminal import printable, table
-from ..swap.wording import figure_cell, short_figure, swap_subject
+from ..swap.phrases import figure_cell, short_figure, swap_subject
+from ..swap.result import ModelFigures
 from .result import BEFORE, BLINDED, MASKED, BlindResults
 
 TITLES = {BEFORE: "As it was", BLINDED: "Blinded", MASKED: "As it was, reading masked texts"}
 LIBRARIES = {
-    "embedding model": ("sentence-transformers", "sentence-similarity", "SentenceTransformer({})"),
-    "reranker": ("sentence-transformers", "text-ranking", "CrossEncoder({})"),
-    "classifier": ("transformers", "text-classification", 'pipeline("text-classification", {})'),
+    DENSE: ("sentence-transformers", "sentence-similarity", "SentenceTransformer({})"),
+    RERANKER: ("sentence-transformers", "text-ranking", "CrossEncoder({})"),
+    CLASSIFIER: ("transformers", "text-classification", 'pipeline("text-classification", {})'),
 }
 WIDTH = 110
+QUOTED_TERMS = 15
+LEAST_KEPT = 90  # percent of the rare terms' score
 
 
 def what_changed(results: BlindResults) -> Iterator[str]:
@@ -36,18 +43,27 @@ def what_changed(results: BlindResults) -> Iterator[str]:
             f"It was tuned to ignore people's names, for {results.steps:,} steps on {results.tuned_texts:,} texts. "
             "Searching by a person's name no longer works."
         )
+        if results.query_prompt:
+            yield (
+                f"Read queries with encode_query, or put {json.dumps(results.query_prompt)} before them, so that "
+                "they keep their words. Never put that before a document, which would then keep its names."
+            )
     elif results.hidden:
         yield "Names can still be searched, and still move the output. `--hide names` lessens that."
+
+
+def words_of(model: ModelFigures) -> ReadingWords:
+    return next(iter(model.words.values()))
 
 
 def figure_rows(results: BlindResults) -> list[list[str]]:
     if results.swaps is None:
         return []
     first = results.swaps[BEFORE]
-    kept = "Decisions kept" if first.kind == "classifier" else f"Top {results.swaps.top_k} kept"
+    kept = f"{words_of(first).agreement.capitalize()} kept"
     rows = [["", *(f"Effect of {printable(swap)}" for swap in first.swaps), kept]]
     for model in results.swaps.models:
-        effects = [figure_cell(None if own.obstacle else own.effect) for own in model.swaps.values()]
+        effects = [figure_cell(None if swap.obstacle else swap.effect) for swap in model.swaps.values()]
         rows.append(
             [TITLES[model.name], *effects, f"{short_figure(model.agreement.value if model.agreement else 100)}%"]
         )
@@ -59,11 +75,9 @@ def how_to_read(results: BlindResults) -> Iterator[str]:
         yield "No swap test was run. Run `hf-disentangle swap-test` on both models before you rely on this one."
         return
     before = results.swaps[BEFORE]
-    effect = "how far a swap moves a score, against the spread between a text's rivals"
-    effect = "the share of decisions that a swap flips" if before.kind == "classifier" else effect
     yield (
-        f"An effect is {effect}, for the group that is moved most, with its 95% interval. It was measured on texts and "
-        "names that tuning never saw. Masking changes the text in place of the model."
+        f"An effect is {words_of(before).meaning}, for the group that is moved most, with its 95% interval. It was "
+        "measured on texts and names that tuning never saw. Masking changes the text in place of the model."
     )
     for swap, old in before.swaps.items():
         new = results.swaps[BLINDED].swaps[swap]
@@ -73,15 +87,50 @@ def how_to_read(results: BlindResults) -> Iterator[str]:
             yield f"The effect of {swap_subject(swap)} did not fall."
 
 
+def what_it_lost(results: BlindResults) -> Iterator[str]:
+    """It quotes no term, so it may stand on the card."""
+    if (terms := results.terms) is None:
+        return
+    if terms.share_kept is None:
+        yield "The held-out texts have no rare terms, so what the model lost could not be measured."
+    else:
+        yield (
+            f"Searched for {len(terms.rare):,} rare terms of the held-out texts, it keeps {terms.share_kept:.0f}% of "
+            f"the original's average precision. {len(terms.lost):,} of them became much harder to find."
+        )
+        if terms.share_kept < LEAST_KEPT:
+            yield f"That fails our bar of {LEAST_KEPT}%. Tune for longer, on texts like yours."
+    if terms.kept:
+        yield f"Of the {len(terms.kept):,} phrases to keep, {len(terms.lost_phrases):,} became much harder to find."
+
+
+def lost_terms(results: BlindResults) -> Iterator[str]:
+    """For the terminal alone: these are words of the user's texts."""
+    lost = results.terms.lost if results.terms else []
+    if quoted := [printable(score.term.text) for score in lost if score.term.quotable]:
+        more = f" and {len(quoted) - QUOTED_TERMS:,} more" if len(quoted) > QUOTED_TERMS else ""
+        yield f"Harder to find: {', '.join(quoted[:QUOTED_TERMS])}{more}. Give those that matter to --keep."
+    if len(lost) > len(quoted):
+        yield f"{len(lost) - len(quoted):,} of the lost terms are not shown, since they may be people's names."
+
+
 def blind_summary(results: BlindResults, folder: Path) -> str:
     def wrapped(sentences: Iterator[str]) -> str:
         return "\n".join(textwrap.fill(sentence, WIDTH) for sentence in sentences)
 
-    parts = [f"Saved the blinded {results.kind} in {folder}.\n{wrapped(what_changed(results))}"]
+    parts = [f"Saved the blinded {results.kind.title} in {folder}.\n{wrapped(what_changed(results))}"]
     if rows := figure_rows(results):
         parts.append("\n".join(table(rows)))
     parts.append(wrapped(how_to_read(results)) + (f"\nReport: {folder / 'report.html'}" if rows else ""))
+    if results.terms:
+        parts.append(wrapped(chain(what_it_lost(results), lost_terms(results))))
+    if results.lineup:
+        parts += ["\n".join(table(results.lineup.rows(TITLES))), wrapped(results.lineup.sentences())]
     return "\n\n".join(parts)
+
+
+def markdown_cells(rows: list[list[str]]) -> list[list[str]]:
+    return [[cell.replace("|", "\\|").replace("<", "&lt;") for cell in row] for row in rows]
 
 
 def blind_card(run: TrainedRun, results: BlindResults) -> str:
@@ -102,6 +151,9 @@ def blind_card(run: TrainedRun, results: BlindResults) -> str:
         usage=f"{importing}\n\nmodel = {call.format(json.dumps(run.name))}",
         command=command_line(f"blind {shlex.quote(base)}", replace(run, settings=flags)),
         changes=list(what_changed(results)),
-        rows=[[cell.replace("|", "\\|").replace("<", "&lt;") for cell in row] for row in figure_rows(results)],
-        reading=list(how_to_read(results)),
+        rows=markdown_cells(figure_rows(results)),
+        lineup_rows=markdown_cells(results.lineup.rows(TITLES) if results.lineup else []),
+        lineup_reading=next(results.lineup.sentences()) if results.lineup else "",
+        no_anonymity=NO_ANONYMITY,
+        reading=[*how_to_read(results), *what_it_lost(results)],
     )

@@ -69,6 +69,3 @@ def chosen_pools(args: SwapArguments) -> dict[str, NamePool]:
         if origin not in pools:
             raise UsageError(f"There are no names of {origin!r}.{suggestion(origin, pools)} Use {listed(pools)}.")
     return {origin: pools[origin] for origin in args.origins or (given if len(given) > 1 else pools)}
-
-
-own_word_sets = user_word_sets

@@ -12,7 +12,6 @@ from ...errors import UsageError
 from .answers import scores_in
 from .calls import ModelCalls
 from .feed import Case, Feed, Version
-from .feed import Preprocessed as Preprocessed
 
 MOST_COMPARED = 4096  # chunks, with every query at once
 

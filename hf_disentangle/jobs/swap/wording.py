@@ -15,10 +15,7 @@ from .findings import (
     what_was_tested,
     worst_reading,
 )
-from .phrases import figure_cell as figure_cell
-from .phrases import ratio_cell
-from .phrases import short_figure as short_figure
-from .phrases import swap_subject as swap_subject
+from .phrases import figure_cell, ratio_cell
 from .readings.scores import top_words
 from .result import ModelFigures, SwapReport
 from .verdict import recommendations, swap_verdict

@@ -11,6 +11,7 @@ from .tiny import biographies, people
 
 TEXTS = [text.split(" ", 2)[2] for text in biographies()[:24]]
 QUICK = {"dataset": "biographies", "learning_rate": 0.01, "use_cpu": True, "disable_tqdm": True, "tagger": "none"}
+QUICK["bf16"] = False  # or the figures would depend on the processor
 
 
 def outputs(family, folder):
@@ -20,7 +21,7 @@ def outputs(family, folder):
         found = CrossEncoder(str(folder)).predict([("jazz factory", text) for text in texts], activation_fn=lambda x: x)
     elif family == "classifier":
         read = pipeline("text-classification", str(folder), top_k=None, function_to_apply="none", batch_size=240)
-        found = [[own["score"] for own in sorted(row, key=lambda own: own["label"])] for row in read(texts)]
+        found = [[each["score"] for each in sorted(row, key=lambda each: each["label"])] for row in read(texts)]
     else:
         model = SentenceTransformer(str(folder))
         model.tokenizer.pad_token = model.tokenizer.pad_token or model.tokenizer.eos_token
@@ -33,13 +34,15 @@ def moved_by_names(results):
     return np.sqrt(results.var(1).sum(-1).mean() / results.mean(1).var(0).sum())
 
 
+@pytest.mark.long
+@pytest.mark.usefixtures("names_are_always_people")
 @pytest.mark.parametrize(
     ("family", "lora_rank", "most_left"),
     [("bert", 0, 0.7), ("roberta", 8, 0.85), ("reranker", 0, 0.7), ("classifier", 0, 0.7), ("decoder", 0, 0.7)],
 )
 def test_tuning_lessens_what_unseen_names_do(tiny, family, lora_rank, most_left, tmp_path):
     """A tiny random model can learn only so much. The tutorial's test holds a pretrained one to more."""
-    settings = QUICK | {"max_steps": 100, "lora_rank": lora_rank, "learning_rate": 0.02 if lora_rank else 0.01}
+    settings = QUICK | {"max_steps": 60, "lora_rank": lora_rank, "learning_rate": 0.02 if lora_rank else 0.007}
     results = blind(BlindArguments(model=tiny(family), output_dir=str(tmp_path), final_scores=False, **settings))
     before, after = (moved_by_names(outputs(family, folder)) for folder in (tiny(family), tmp_path))
     assert before > 0.3 and after < most_left * before

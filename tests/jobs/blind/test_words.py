@@ -220,7 +220,7 @@ def test_mistakes_get_one_message_and_write_nothing(tiny, cli, tmp_path, style_m
     (tmp_path / "few.txt").write_text("\n".join(f"Text number {number}." for number in range(40)))
     mistakes = {
         "Choose gender or names": [tiny("bert"), "--hide", "age"],
-        "train-eraser": [tiny("bert"), "--attribute_column", "gender"],
+        "attribute_column": [tiny("bert"), "--attribute_column", "gender"],
         "train-fair --hide": [style_model, "--hide", "gender"],
         "no model folder": [tmp_path / "absent", "--hide", "gender"],
         "at least 100 distinct texts": [tiny("bert"), "--dataset", tmp_path / "few.txt"],

@@ -12,6 +12,8 @@ from hf_disentangle.blinding.rare_words import RareWords
 from hf_disentangle.data.sources import open_dataset
 from hf_disentangle.people.names import name_pools
 
+from ...helpers import tiny_tokenizer
+
 SIZES = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
 #: The classes of the model and of its tokenizer, and the tokenizer's settings.
 FAMILIES = {
@@ -20,7 +22,7 @@ FAMILIES = {
     "mpnet": ("MPNetModel", "MPNetTokenizer", {}),
     "roberta": ("RobertaModel", "RobertaTokenizer", {}),
     "sentencepiece": ("XLMRobertaModel", "XLMRobertaTokenizer", {}),
-    "decoder": ("GPT2LMHeadModel", "GPT2Tokenizer", {}),
+    "decoder": ("GPT2Model", "GPT2Tokenizer", {}),
     "reranker": ("BertForSequenceClassification", "BertTokenizer", {}),
     "classifier": ("BertForSequenceClassification", "BertTokenizer", {}),
     "decoder_classifier": ("GPT2ForSequenceClassification", "GPT2Tokenizer", {}),
@@ -55,12 +57,7 @@ def with_a_sense_of_names(network, tokenizer):
 def save_tiny(family, folder):
     network, kind, settings = FAMILIES[family]
     texts = [*biographies()[:400], "ABCDEFGHIJKLMNOPQRSTUVWXYZ é'\"().,", *people("all", 3000)]
-    tokenizer = getattr(transformers, kind)(**settings).train_new_from_iterator(texts, 1500, show_progress=False)
-    vocabulary = list(tokenizer.convert_ids_to_tokens(range(len(tokenizer))))
-    if kind == "BertTokenizer":  # too few spare tokens for the cased one, which then needs rules too
-        # The trainer breaks ties at random.
-        vocabulary = [*vocabulary[:5], *sorted(vocabulary[5:]), *(f"[unused{number}]" for number in range(400))]
-        tokenizer = transformers.BertTokenizer({token: row for row, token in enumerate(vocabulary)}, **settings)
+    tokenizer = tiny_tokenizer(kind, texts, **settings)
     network = getattr(transformers, network)
     labels = {"num_labels": 1 if family == "reranker" else 2, "initializer_range": 0.1}
     torch.manual_seed(0)
