@@ -79,9 +79,6 @@ def saving(target: str | Path, job: str = MODEL, *, adds: bool = False) -> Itera
         swap_in(draft, folder, outgoing | files_in(folder, [RECORD_FILE]))
 
 
-whole_folder = saving
-
-
 def write_card(folder: str | Path, text: str) -> None:
     """For a model that is already saved."""
     with saving(folder, adds=True) as draft:

@@ -1,6 +1,6 @@
 """The groups of settings that the training commands share."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from typing import Any
 
 from ...data.held_out import HELD_OUT_SHARE
@@ -127,12 +127,3 @@ class PenalisedRunSettings(PenaltySettings, RunSettings):
         require_at_least(self, 1, "hidden_size", "num_layers", "lora_rank")
         super().__post_init__()
         self.check_penalty()
-
-
-@dataclass
-class RunArguments(PenalisedRunSettings, DisentangleArguments):
-    """Until `blind` takes `RunSettings`."""
-
-    bottleneck_size: int | None = None
-    hide: list[str] = field(default_factory=list, init=False)
-    is_command = True
