@@ -6,6 +6,7 @@ from itertools import accumulate
 import regex
 
 from .contacts import Address, Contact
+from .english import PARTICLES
 from .mentions import IN_ADDRESS, INITIAL, Mention, NamePlace
 from .names import listed_keys, ordinary_words
 from .spans import Spans
@@ -13,6 +14,7 @@ from .tokens import Tokens, name_key
 
 LETTERS = regex.compile(r"[\p{L}\p{M}]+(?:['’][\p{L}\p{M}]{2,})?")
 DIGITS = regex.compile(r"\d{0,6}")
+JOINT = regex.compile(rf"(?i)[._+-]?(?:(?:\p{{L}}|{'|'.join(sorted(PARTICLES))})[._+-]?){{0,2}}")
 FILE_WORDS = frozenset({"cv", "resume", "portfolio", "dev", "dr", "mr", "mrs", "ms", "im", "iam"})
 Spellings = Mapping[str, tuple[str, bool]]  # for each way to spell a part: its key, and whether it is a first name
 Piece = tuple[int, int, str]
@@ -94,7 +96,7 @@ def places_of(run: regex.Match[str], pieces: list[Piece], spellings: Spellings) 
 
 def with_lone_initials(text: str, places: list[NamePlace], spellings: Spellings) -> list[NamePlace]:
     """As in a.lee and ann_l."""
-    initials = set()
+    initials = set[NamePlace]()
     for place in places:
         for at, mark, beyond in (
             (place.start - 2, place.start - 1, place.start - 3),
@@ -109,11 +111,11 @@ def with_lone_initials(text: str, places: list[NamePlace], spellings: Spellings)
 
 
 def joined(text: str, places: list[NamePlace]) -> Iterator[Mention]:
-    """Places that a mark or an initial parts are one mention, with the number that follows them."""
+    """Places that a mark, an initial or a particle parts are one mention, with the number that follows them."""
     groups: list[list[NamePlace]] = []
     for place in places:
-        between = text[groups[-1][-1].end : place.start] if groups else "none"
-        if len(between) <= 3 and len(between.strip("._+-")) <= 1 and not set(between) & set("/\\@ \n"):
+        between = text[groups[-1][-1].end : place.start] if groups else "/"
+        if len(between) < 12 and JOINT.fullmatch(between):
             groups[-1].append(place)
         else:
             groups.append([place])

@@ -74,11 +74,11 @@ def find_contacts(text: str) -> tuple[list[Contact], list[Address]]:
         if written in ANNOTATIONS or (kind == "labelled" and text[start:end] in ordinary_words()):
             continue
         if kind == "link" and (profile := PROFILE.search(text, start, end)):
-            contacts.append(Contact(*profile.span(), "handle"))
+            contacts.append(Contact(profile.start(), profile.end(), "handle"))
         elif kind == "link" and (site := HOST.match(text, start, end)):
             host = site.span()
             if PERSONAL_HOST.search(site[0]) or SITE_LABEL.search(text, max(0, start - 16), start):
-                contacts.append(Contact(*host, "link"))
+                contacts.append(Contact(site.start(), site.end(), "link"))
         elif kind not in ("link", "file"):
             contacts.append(Contact(start, end, "email" if kind == "email" else "handle"))
         addresses.append(Address(start, end, host))

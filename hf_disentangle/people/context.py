@@ -154,7 +154,7 @@ def stands_for_person(text: Tokens, index: int, is_first: bool) -> bool:
         if before in english.DETERMINERS - {"that", "one", "no"}:
             return False
         return low not in ordinary_words() or (text.caseless and acts_as_name(text, index))
-    if text.word(index).isupper() and len(low) <= 3:  # an abbreviation
+    if text.word(index).isupper() and len(low) <= 3 and not text.word(index - 1).isupper():  # an abbreviation
         return text.opens_sentence(index) and text.word(index + 1) in FIELD_ENDS
     return not is_word_too(low) or not is_ordinary_here(text, index)
 

@@ -6,8 +6,10 @@ import numpy as np
 
 from . import english
 from .context import (
+    FIELD_ENDS,
     follows_address,
     is_date,
+    is_word_too,
     label_before,
     name_words,
     names_a_thing,
@@ -21,6 +23,7 @@ from .tagger import LIKELY, PERSON, THING
 from .tokens import Tokens, name_key
 
 POSSIBLE, CONCEIVABLE = 0.1, 0.02
+HEADER_TOKENS = 40
 QUOTES = frozenset("\"'`“”\u2018’")
 
 
@@ -31,6 +34,7 @@ def found_mentions(text: Tokens, tags: np.ndarray | None, skipped: set[int], acc
     else:
         marked = tagged_words(text, tags, skipped, accounts)
         mentions = [name for each in whole_names(text, marked) if (name := without_titles(text, each))]
+        mentions = [each for number, each in enumerate(mentions) if not is_job(text, each, mentions[: min(number, 2)])]
     marked = {index for mention in mentions for index in mention}
     marked |= set(repeats(text, mentions, tags)) - skipped
     names = [with_initials(text, mention) for mention in whole_names(text, marked)]
@@ -67,11 +71,37 @@ def tagged_words(text: Tokens, tags: np.ndarray, skipped: set[int], accounts: st
         if any(each in marked or (each in spelt and person[index] + person[each] > CONCEIVABLE) for each in beside):
             marked.add(index)
     marked |= {index - 2 for index in marked if is_free(index - 2) and opens_filed_name(text, index - 2, marked)}
+    marked |= {index for index in named_fields(text) if is_free(index)}
+    for index in sorted(marked):
+        for other in partners(text, index, marked):
+            is_named = tags[other].sum() > LIKELY or text.keys[other] in listed_keys()[other > index]
+            if is_free(other) and is_named and (person[other] > CONCEIVABLE or not is_word_too(text.keys[other])):
+                marked.add(other)
     for step in (1, -1):
         for index in sorted(doubted, reverse=step < 0):
             if index - step * (1 + text.hyphen(index - step)) in marked and (text.capital(index) or text.uncased):
                 marked.add(index)
     return marked
+
+
+def named_fields(text: Tokens) -> Iterator[int]:
+    """What follows "Surname:" is a name, whatever a tagger thinks of it."""
+    for index, word in enumerate(text.words):
+        is_label = word == ":" and text.low(index - 1) in ("name", "surname", "forename")
+        if is_label and text.word(index + 1).istitle() and label_before(text, index + 1) in ("first", "last"):
+            yield index + 1
+
+
+def partners(text: Tokens, index: int, marked: set[int]) -> Iterator[int]:
+    """Where the other half of a name would be, if this word is one half and the two fill a field."""
+    if marked.isdisjoint((index - 1, index + 1)):
+        is_field = index == 0 or text.word(index - 1) == ":"
+        apart = [index + 2] if is_field and text.word(index + 1) in (",", "/") and text.word(index + 3) == "\n" else []
+        for other in (index - 1, index + 1, *apart):
+            before, after = min(index, other) - 1, max(index, other) + 1
+            opens = not text.word(before).isalpha() or text.low(before) in english.SURNAME_TITLES
+            if text.capital(index) and text.capital(other) and opens and text.word(after) in FIELD_ENDS:
+                yield other
 
 
 def opens_filed_name(text: Tokens, index: int, marked: set[int]) -> bool:
@@ -88,6 +118,16 @@ def without_titles(text: Tokens, mention: range) -> range:
     while len(mention) > 1 and text.low(mention.start) in english.TITLES and text.word(mention[1]).isalpha():
         mention = mention[1:]
     return mention if name_words(text, mention) else range(0)
+
+
+def is_job(text: Tokens, mention: range, earlier: list[range]) -> bool:
+    """An unlisted word on a line of its own, under a header that has a whole name already, as "Welder" is."""
+    index, key = mention.start, text.keys[mention.start]
+    fills_line = len(mention) == 1 and text.word(index - 1) == "\n" and text.word(index + 1) in ("\n", "")
+    if not fills_line or index > HEADER_TOKENS or any(key in keys for keys in listed_keys()):
+        return False
+    follows_sentence = text.word(index - 2 - (text.word(index - 2) == "\n")) in (",", ".", "!", "?", ":")
+    return sum(map(len, earlier)) > 1 and not follows_sentence
 
 
 def repeats(text: Tokens, mentions: list[range], tags: np.ndarray | None) -> Iterator[int]:

@@ -157,7 +157,8 @@ class GivenName:
             words = self.written.replace(",", " ").split()
             forms = {" ".join(words), "".join(words), "".join(words[::-1]), *(word for word in words if len(word) > 1)}
             for match in regex.finditer("|".join(map(regex.escape, sorted(forms, key=len, reverse=True))), text):
-                yield Mention(*match.span(), "full", (NamePlace(*match.span(), name_key(words[0]), True),))
+                start, end = match.span()
+                yield Mention(start, end, "full", (NamePlace(start, end, name_key(words[0]), True),))
 
     def left_in(self, text: str) -> list[str]:
         """The keys of those parts that `text` has as a person's name."""

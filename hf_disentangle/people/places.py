@@ -39,7 +39,8 @@ def placed(text: Tokens, mentions: Sequence[range], given_roles: Mapping[str, bo
         ]
         for index in {mention[0], mention[-1]} if len(places) == 1 else ():
             if is_initial(text, index):
-                places.append(NamePlace(*text.spans[index], text.keys[index], not first, INITIAL))
+                start, end = text.spans[index]
+                places.append(NamePlace(start, end, text.keys[index], not first, INITIAL))
         form = "full" if first and last else "first" if first else "last"
         found.append(Mention(text.spans[mention[0]][0], text.spans[mention[-1]][1], form, tuple(sorted(places))))
     return found

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from .small_tagger import SmallTagger
 
 BUILT_IN = "builtin"
-DEFAULT_TAGGER = "dslim/bert-base-NER-uncased"
+DEFAULT_TAGGER = BUILT_IN
 PERSON, THING = 0, 1  # the columns of a text's tags
 LIKELY = 0.5
 Tagging = Callable[[Sequence[Tokens]], list[np.ndarray]]

@@ -174,6 +174,8 @@ def is_in_proper_name(text: Tokens, index: int, tags: np.ndarray | None) -> bool
         return True
     if text.low(index - 1) in ("of", "for") and text.low(index - 2) in english.INSTITUTIONS | {"association"}:
         return text.capital(index - 2)
+    if text.low(index) in english.KIN and text.capital(index - 1 - (text.low(index - 1) in ("and", "&"))):
+        return True  # Castro and Sons
     if OCCUPATION.search(text.low(index)) and not text.capital(after):
         return False
     if text.in_headline(index):

@@ -38,6 +38,7 @@ def by_gender(text, swap="gender", name=None):
         ("Offer her £45k for her £2m idea.", "Offer him £45k for his £2m idea."),
         ("Sex: F. A 54 y/o F takes vitamin F.", "Sex: M. A 54 y/o M takes vitamin F."),
         ("She leads the Society of Women Engineers.", "He leads the Society of Women Engineers."),
+        ("She welds.\nCastro and Sons", "He welds.\nCastro and Sons"),
         ("It is a mother's duty to her child.", "It is a father's duty to his child."),
     ],
 )
