@@ -4,6 +4,7 @@ from importlib import import_module
 import pytest
 
 from experiments import draw
+from hf_disentangle.data.by_name import CORPORA
 from hf_disentangle.objectives.registry import OBJECTIVES
 
 from .helpers import ROOT, tiny_bert, tiny_gpt2, write_rows
@@ -64,6 +65,11 @@ def test_the_reference_lists_exactly_the_exported_names():
 def test_dir_shows_the_public_names():
     package = import_module("hf_disentangle")
     assert set(dir(package)) == {*package.__all__, "models"}
+
+
+def test_the_data_page_lists_exactly_the_named_corpora():
+    section = (ROOT / "docs/data.md").read_text("utf-8").split("## Named corpora")[1].split("\n## ")[0]
+    assert set(re.findall(r"^\| `(\w+)`", section, re.MULTILINE)) == set(CORPORA)
 
 
 def test_links_lead_to_files():
