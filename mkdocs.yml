@@ -36,12 +36,14 @@ plugins:
           options:
             allow_inspection: false  # read the source, and never import it
             extensions: [docs/site/docstrings.py]
-            filters: ["!^_"]
+            docstring_options: {returns_multiple_items: false, returns_named_value: false}
+            filters:  # the methods that are public
+              - ^(fit|transform|fit_transform|save_pretrained|from_pretrained|audit|attach|forward|generate)$
+              - ^(penalty|critic_loss|log_q|mean|at_true_class)$
             merge_init_into_class: true
-            separate_signature: false
             show_root_heading: true
             show_root_full_path: false
-            show_signature: false
+            show_signature: false  # the arguments are listed below each name
             show_source: false
             heading_level: 3
 
