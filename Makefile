@@ -6,7 +6,7 @@ BIN := .venv/bin
 # Compiling every installed module takes minutes, so Python caches those that it imports instead.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install demo lint pytest quick test weights gpu-check
+.PHONY: install demo docs lint pytest quick test weights gpu-check
 
 install: .venv/installed
 
@@ -19,6 +19,9 @@ install: .venv/installed
 
 demo: install
 	$(BIN)/python recipes/demo.py --dataset "$$DATASET" --attribute_column "$$ATTRIBUTE"
+
+docs: install
+	$(BIN)/mkdocs build --strict
 
 lint: install
 	$(BIN)/ruff check .
@@ -33,7 +36,7 @@ quick: install
 	$(BIN)/pytest --numprocesses 2 --dist worksteal -m 'not (long or hub or slow)'
 
 test: install
-	$(MAKE) --jobs 2 lint pytest
+	$(MAKE) --jobs 2 lint docs pytest
 
 # Only after a change to a rewriter's layers or tokenizer. It trains the weights that tests of behaviour load.
 weights: install
