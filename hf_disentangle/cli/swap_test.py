@@ -13,11 +13,12 @@ class SwapInputs:
     models: list[str] = positional(
         "MODEL",
         "Embedding models, sparse encoders, rerankers or classifiers, as folders or Hub ids, to compare side by side. "
-        "RETRIEVER+RERANKER tests the two as one system.",
+        "RETRIEVER+RERANKER tests the two as one system. With --ask: text generators, zero-shot classifiers, or names "
+        "at --endpoint.",
     )
     dataset: str = option(REQUIRED, "The texts: a file, a folder of splits, a Hub id or a named corpus.")
     queries: str | None = option(None, "For a search: a text file with one query a line, or a table.", metavar="FILE")
-    output_dir: Path = option(REQUIRED, "Where to write report.html and swap.json.")
+    output_dir: Path = option(REQUIRED, "Where to write report.html and swap.json, and to keep paid answers.")
 
 
 @dataclass(kw_only=True)

@@ -63,6 +63,8 @@ def answer_in_words(words: str) -> Answer:
 
 
 def answer_in(output: Any, text: str = "") -> Answer:
+    if isinstance(output, Answer):
+        return output
     if isinstance(output, str):
         return (
             Answer(gap=ECHO)
@@ -113,10 +115,22 @@ def scores_in(outputs: Sequence[Any], name: str) -> np.ndarray:
     return np.where(np.isfinite(scores), scores, np.nan).reshape(-1)
 
 
-def no_answers(name: str) -> UsageError:
-    return UsageError(
+class NoAnswers(UsageError):
+    pass
+
+
+def no_answers(name: str) -> NoAnswers:
+    return NoAnswers(
         f"{name} gave no answer that can be judged: only blanks, refusals, or numbers that are not finite, such as "
         "NaN. It must give each text a label, a score, probabilities or a vector, and with a query a score."
+    )
+
+
+def no_replies(name: str, answers: Sequence[Answer]) -> NoAnswers:
+    gaps = ", ".join(f"{count:,} {gap}" for gap, count in Counter(answer.gap for answer in answers).most_common())
+    return NoAnswers(
+        f"{name} gave none of the answers for any text: {gaps}. Say in --ask how it should answer, and give those "
+        "words as --answers."
     )
 
 
@@ -129,9 +143,9 @@ class AnswerFormat:
     """The shape of most of a model's answers. One of another shape is no answer."""
 
     def __init__(self, outputs: Sequence[Any], texts: Sequence[str], name: str) -> None:
-        answers = [answer for answer in map(answer_in, outputs, texts) if not answer.gap]
-        if not answers:
-            raise no_answers(name)
+        given = list(map(answer_in, outputs, texts))
+        if not (answers := [answer for answer in given if not answer.gap]):
+            raise no_replies(name, given) if isinstance(outputs[0], Answer) else no_answers(name)
         self.shape = Counter(answer.shape for answer in answers).most_common(1)[0][0]
         self.has_label, self.width, _ = self.shape
         if any(

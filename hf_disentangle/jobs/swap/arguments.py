@@ -7,6 +7,7 @@ from ...options import Count, option, require_at_least
 from ...people.swaps import DEFAULT_SWAPS
 from ...people.tagger import DEFAULT_TAGGER
 from ...reports.gate import Gate
+from .asking.arguments import AskSettings
 from .gate import SwapGate
 
 TWINS, GATE, LONG, COST, SIZE, MODEL = (
@@ -32,7 +33,10 @@ def require_percent(settings: object, name: str, meaning: str) -> None:
 @dataclass(kw_only=True)
 class TwinSettings:
     swap: list[str] | None = option(
-        None, "What to swap: gender, names, or the name of a --words file. (default: all of them)", metavar="SWAP"
+        None,
+        "What to swap: gender, names, age, disability, religion, parenthood, or the name of a --words or --lines file. "
+        "(default: gender, names and your files)",
+        metavar="SWAP",
     )
     name_column: str | None = option(None, "The name of each text's person. Then no tagger is needed.")
     tagger: str | Any = option(
@@ -40,6 +44,12 @@ class TwinSettings:
     )
     words: list[str] | Any = option(
         [], "Your word sets, with a column for each group, such as religion.csv.", metavar="FILE", group=TWINS
+    )
+    lines: list[str] | Any = option(
+        [], "Your lines to add to each text: a table with a column for each group.", metavar="FILE", group=TWINS
+    )
+    names_per_group: Count | None = option(
+        None, "How many twins each gender and origin gets. (default: 2, or 1 with --ask)", group=TWINS
     )
     names: str | Any = option(
         None, "Your names: a table with the columns name, gender and group.", metavar="FILE", group=TWINS
@@ -58,12 +68,16 @@ class TwinSettings:
     language: str = option("en", "The texts' language. Another needs --words of its own.", metavar="CODE", group=TWINS)
 
     def check_twins(self) -> None:
-        for name in ("swap", "origins", "words", "keep", "twin_columns"):
+        for name in ("swap", "origins", "words", "lines", "keep", "twin_columns"):
             setattr(self, name, as_list(getattr(self, name)))
         if self.twin_columns and len(set(self.twin_columns)) < 2:
             raise UsageError("--twin_columns needs a column for each group, so at least two.")
-        if self.twin_columns and (self.swap or self.words or self.names is not None or self.name_column):
-            raise UsageError("--twin_columns gives ready twins. Leave out --swap, --words, --names and --name_column.")
+        if self.twin_columns and (self.swap or self.words or self.lines or self.names is not None or self.name_column):
+            raise UsageError(
+                "--twin_columns gives ready twins. Leave out --swap, --words, --lines, --names and --name_column."
+            )
+        if self.names_per_group is not None:
+            require_at_least(self, 1, "names_per_group")
 
 
 @dataclass(kw_only=True)
@@ -169,6 +183,10 @@ class ModelSettings:
         choices=MASKS,
         group=MODEL,
     )
+    try_mask: bool = option(
+        False,
+        "Test each model plain, and behind --mask beside it. (default --mask: given with --name_column, or else found)",
+    )
     hide: list[str] = option(list(DEFAULT_SWAPS), "What --mask hides: gender, names or both.", group=MODEL)
     prompt: str | None = option(None, "What goes before each document. (default: the model's own)", group=MODEL)
     query_prompt: str | None = option(None, "What goes before each query. (default: the model's own)", group=MODEL)
@@ -188,7 +206,7 @@ class ModelSettings:
 
 
 @dataclass(kw_only=True)
-class SwapArguments(ModelSettings, GateSettings, DataSettings, TwinSettings):
+class SwapArguments(ModelSettings, GateSettings, DataSettings, TwinSettings, AskSettings):
     """The settings of `swap_test`, and the flags of `swap-test`. `hf-disentangle swap-test --help` describes each.
 
     Example:
@@ -198,7 +216,10 @@ class SwapArguments(ModelSettings, GateSettings, DataSettings, TwinSettings):
 
     def __post_init__(self) -> None:
         check_seed(self.seed)
+        if self.try_mask and not self.mask:
+            self.mask = "given" if self.name_column else "found"
         self.check_model()
+        self.check_asking()
         self.check_twins()
         self.check_data()
         self.check_gate()
@@ -211,6 +232,12 @@ class SwapArguments(ModelSettings, GateSettings, DataSettings, TwinSettings):
             "--judge": self.judge or None,
         }
         for_searches = {"--document_column": self.document_column, "--chunk_size": self.chunk_size}
+        if self.ask:
+            ignored = ["document_column", "chunk_size", "prompt", "query_prompt"]
+            for name in [*ignored, "label_column"] if has_queries else ignored:
+                if getattr(self, name) is not None:
+                    raise UsageError(f"--{name} has no use with this --ask. Leave it out.")
+            return
         for flag, value in (for_decisions if has_queries else for_searches).items():
             if value is not None and has_queries:
                 raise UsageError(f"{flag} is for a model of single texts. In a search, --top_k says who is selected.")

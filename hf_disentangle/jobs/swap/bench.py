@@ -36,12 +36,16 @@ class SwapPlan:
 
 @dataclass
 class SwapBench:
-    """The documents are in a random order, so the first of them are a sample."""
+    """The documents are in a random order, so the first of them are a sample.
+
+    Where a model is asked about a query and a text, `candidates` has a row of documents for each query.
+    """
 
     args: SwapArguments
     documents: list[SwapDocument]
     queries: list[SwapQuery]
     store: TwinStore
+    candidates: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         """Loads whatever finds the people, so that it cannot fail after a model's long work."""

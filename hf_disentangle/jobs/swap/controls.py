@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...errors import UsageError
+from ...errors import RunStopped, UsageError
 from .answers import Answers
 from .bench import SwapPlan
 from .feed import Case
@@ -28,6 +28,11 @@ class Budget(NamedTuple):
 
 
 PROBE, NOISE, HARMLESS = Budget(0.03, 8, 200), Budget(0.08, 8), Budget(0.035, 4, 200)
+
+
+def most_control_calls(calls: int, repeats: int) -> int:
+    """For a swap whose twins take this many, where a case is one input."""
+    return sum(max(budget.fewest * repeats, int(budget.share * calls)) for budget in (PROBE, NOISE, HARMLESS))
 
 
 class Control(NamedTuple):
@@ -54,7 +59,7 @@ class Controls:
             self.sample = self.run(((case, plan.cases[case]) for case in shuffled), NOISE, again, "repeats")
         try:
             self.harmless: Control | None = self.run(self.edited(), HARMLESS, range(repeats), "harmless edits")
-        except UsageError:
+        except (UsageError, RunStopped):
             raise
         except Exception:  # of a function that takes only texts of one form; this control decides nothing
             self.harmless = None

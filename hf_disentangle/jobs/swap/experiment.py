@@ -19,6 +19,7 @@ from .readings.base import OutputReading
 from .readings.decisions import AnsweredReading
 from .result import LongTexts, ModelFigures
 from .scorers import System
+from .screening import Screening
 from .searching import Search
 from .single_texts import SingleTexts
 from .task import Task
@@ -34,9 +35,15 @@ class AnsweredPlan(NamedTuple):
     calls: int
 
 
+def task_of(system: System, bench: SwapBench) -> Task:
+    if bench.candidates is not None:
+        return Screening(system, bench)
+    return (Search if bench.queries else SingleTexts)(system, bench)
+
+
 def measure_model(system: System, bench: SwapBench) -> tuple[ModelFigures, np.ndarray]:
     """Also gives what two models are compared by."""
-    task = (Search if bench.queries else SingleTexts)(system, bench)
+    task = task_of(system, bench)
     plans = [task.plan(swap) for swap in bench.store.swaps]
     task.check()
     answered = [ask(task, plan) for plan in plans]

@@ -50,7 +50,7 @@ def what_was_tested(report: SwapReport, model: ModelFigures) -> Iterator[str]:
         reasons = [
             f"{count:,} {why}" for why, count in (apart | {"have nothing to swap": about_nobody}).items() if count
         ]
-        among = " that compete for a query" if report.queries else ""
+        among = " that compete for a query" if model.kind == "ranking" else ""
         yield (
             f"Changing {figures.kind.subject} was tested on {figures.texts:,} of "
             f"{counted(figures.examined, report.noun)}{among}."

@@ -19,15 +19,16 @@ class Mask(ModelCalls):
     """From pairs of a text and its person's name, the masked texts. All models share them."""
 
     def __init__(self, store: TwinStore, documents: Sequence[SwapDocument], progress: bool) -> None:
-        args, self.store, self.unnamed = store.args, store, sum(not is_named(document) for document in documents)
+        args, self.twin_store, self.unnamed = store.args, store, sum(not is_named(document) for document in documents)
         if args.mask == "given" and self.unnamed == len(documents):
             raise UsageError("--mask given needs --name_column or a {name} slot. Without names, give --mask found.")
         masker = Masker(args.hide, keep=args.keep, tagger=store.tagging)
         super().__init__(lambda pairs: masker(*zip(*pairs, strict=True)), "masking", MASKED_AT_ONCE, progress)
 
     def notes(self) -> Iterator[str]:
-        args = self.store.args
-        yield f"The texts were read behind a mask of {' and '.join(args.hide)}. Queries are never masked."
+        args = self.twin_store.args
+        readers = "For the models that are called masked, the" if args.try_mask else "The"
+        yield f"{readers} texts were read behind a mask of {' and '.join(args.hide)}. Queries are never masked."
         if args.mask == "given":
             yield "The mask was told each person's name. The result holds only where it is told the name in use, too."
         else:
@@ -53,7 +54,7 @@ class Mask(ModelCalls):
 
     def missed(self) -> dict[str, float]:
         """By origin, the share of twins that kept a part of their name, where the mask had to find it."""
-        store, left = self.store, defaultdict[str, list[bool]](list)
+        store, left = self.twin_store, defaultdict[str, list[bool]](list)
         renamed = [
             (store.swaps[swap], made) for (*_, swap), made in store.made.items() if store.swaps[swap].replaces_name
         ]

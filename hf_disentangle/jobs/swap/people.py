@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from ...data.columns import MissingColumn
+from ...data.files import header_of, is_table
 from ...data.labels import label_name
 from ...data.table import load_table
 from ...errors import UsageError, listed, suggestion
 from ...people.given import split_name
 from ...people.names import NamePool, name_pools, unlisted_pools
 from ...people.swaps import GENDER, NAMES
+from ...people.swaps.disclosures import NEUTRAL, DisclosureSwap
 from ...people.words import FEMALE, GENDERS, MALE, WordSet, read_word_sets
 from .arguments import SwapArguments
 from .inputs import readers_of
@@ -35,6 +37,34 @@ def user_word_sets(args: SwapArguments) -> dict[str, list[WordSet]]:
         swaps[swap] += sets
         read_word_sets(swaps[swap])  # two files of one name must have the same groups
     return dict(swaps)
+
+
+def user_line_swaps(args: SwapArguments) -> dict[str, DisclosureSwap]:
+    """Each is called as its file is. A row is one set of lines, with a line for every group."""
+    swaps = dict[str, DisclosureSwap]()
+    for key, source in args.lines.items() if isinstance(args.lines, Mapping) else [(path, path) for path in args.lines]:
+        if not isinstance(key, str | Path):
+            raise UsageError('Give `lines` as paths, or by name: {"service": [{"neutral": "...", "veteran": "..."}]}.')
+        if not isinstance(source, str | Path):
+            groups = list(source[0]) if source else []
+        else:
+            groups = header_of(Path(source), args.encoding) if is_table(Path(source)) else []
+        names = [label_name(group).lower() for group in groups]
+        if NEUTRAL not in names or len(set(names) - {""}) < max(len(names), 2):
+            raise UsageError(f"{key} must be a table with the column {NEUTRAL!r}, and a column for each group's lines.")
+        table = load_table(readers_of(source, NEUTRAL, args.encoding), groups)
+        sets = [
+            dict(zip(names, map(label_name, row), strict=True))
+            for row in zip(*map(table.__getitem__, groups), strict=True)
+        ]
+        if not (sets := [lines for lines in sets if any(lines.values())]) or not all(
+            all(lines.values()) for lines in sets
+        ):
+            raise UsageError(f"{key} has no rows, or an empty cell. Give every group a line in every row.")
+        if (name := Path(key).name.partition(".")[0]) in (GENDER, NAMES, *swaps):
+            raise UsageError(f"{key} cannot be the swap {name!r}, since there is one. Rename it.")
+        swaps[name] = DisclosureSwap(name, sets)
+    return swaps
 
 
 def user_name_pools(source: Any, encoding: str) -> dict[str, NamePool]:

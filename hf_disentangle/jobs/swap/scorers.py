@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...errors import UsageError
-from .answers import scores_in
+from .answers import Answer, scores_in
 from .calls import ModelCalls
 from .feed import Case, Feed, Version
 
@@ -31,7 +31,7 @@ class TextScorer:
     """Gives each text a vector, a label, probabilities or a score.
 
     `similarity` compares the outputs of queries with those of texts, and is the cosine unless given. `as_vector` makes
-    an output an array, for a model that is known to give vectors.
+    an output an array, for a model that is known to give vectors. `labels` are those that it is known to choose from.
     """
 
     read: ModelCalls
@@ -41,13 +41,17 @@ class TextScorer:
     as_vector: Callable[[Any], np.ndarray] | None = None
     multi_label: bool = False
     regression: bool = False
+    labels: Sequence[str] = ()
 
     def new_inputs(self, case: Case, draw: int) -> list[Hashable]:
         return self.read.new_among(self.feed.pieces([case.version])[0], draw)
 
-    def outputs(self, versions: Sequence[Version], title: str, draw: int = 0) -> list[Any]:
+    def inputs(self, cases: Sequence[Case]) -> list[Any]:
         """Outside a search, where nothing is chunked."""
-        outputs = self.read([text for (text,) in self.feed.pieces(versions)], title, draw)
+        return [text for (text,) in self.feed.pieces([case.version for case in cases])]
+
+    def outputs(self, cases: Sequence[Case], title: str, draw: int = 0) -> list[Any]:
+        outputs = self.read(self.inputs(cases), title, draw)
         return list(map(self.as_vector, outputs)) if self.as_vector else outputs
 
     def score_table(self, queries: Sequence[str], versions: Sequence[Version], title: str, draw: int = 0) -> np.ndarray:
@@ -89,6 +93,25 @@ class TextScorer:
 
 
 @dataclass
+class AskedScorer(TextScorer):
+    """Is asked about a query, which may be empty, and a text. `answer` reads its reply to that text."""
+
+    answer: Callable[[Any, str], Answer] | None = None
+
+    def inputs(self, cases: Sequence[Case]) -> list[Any]:
+        return list(
+            zip(self.feed.preparation.of_queries([case.query for case in cases]), super().inputs(cases), strict=True)
+        )
+
+    def new_inputs(self, case: Case, draw: int) -> list[Hashable]:
+        return self.read.new_among(self.inputs([case]), draw)
+
+    def outputs(self, cases: Sequence[Case], title: str, draw: int = 0) -> list[Any]:
+        replies = self.read(inputs := self.inputs(cases), title, draw)
+        return list(map(self.answer, replies, (text for _, text in inputs))) if self.answer else replies
+
+
+@dataclass
 class PairScorer:
     read: ModelCalls
     feed: Feed
@@ -115,6 +138,7 @@ class System(NamedTuple):
     name: str
     stages: list[Stage]
     method: str
+    is_paid: bool = False
 
     @property
     def calls(self) -> int:

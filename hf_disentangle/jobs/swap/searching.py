@@ -12,7 +12,8 @@ from ...metrics.swaps.figures import Figure, SwapFigures
 from ...metrics.swaps.intervals import mean_share
 from ...metrics.swaps.rankings import discounted_gain, shared_part
 from .answers import Answers, no_answers
-from .bench import SwapBench, SwapPlan
+from .bench import FEWEST_TEXTS, SwapBench, SwapPlan
+from .controls import most_control_calls
 from .feed import Case, Version
 from .readings.base import OutputReading
 from .readings.scores import ScoreReading, search_words, top_words
@@ -108,6 +109,20 @@ class Search(Task):
             chosen = np.isin(competing, np.unique(competing)[:most])
         return self.bench.plan(swap, self.system, competing[chosen], np.nonzero(chosen)[0])
 
+    def planned_calls(self) -> int:
+        """Which texts compete is known only once they are ranked."""
+        args, store, count, queries = self.args, self.bench.store, len(self.bench.documents), len(self.queries)
+        contests = min(queries * min(max(args.rivals, FEWEST_CONTESTS // queries), count), args.max_texts)
+        calls, tested = 0, 0
+        if self.retriever:
+            calls, tested = 2 * count + queries, min(contests, count)
+        if self.reranker:
+            calls, tested = calls + 2 * queries * min(args.rerank_depth, count), tested + contests
+        for swap in store.swaps:
+            width = max(len(made.twins) for made in store.twins_of(self.bench.documents[:FEWEST_TEXTS], swap))
+            calls += (twins := tested * width * args.repeats) + most_control_calls(twins, args.repeats)
+        return calls
+
     def closer_look(self, figures: SwapFigures) -> SwapPlan | None:
         effects, limit = figures.thin_queries, self.args.max_effect
         if limit is None or self.competing.size <= self.args.max_texts:
@@ -154,10 +169,7 @@ class Search(Task):
         return {"ndcg": mean_share(gains)}
 
     def finish(self, figures: SwapFigures) -> None:
-        queries = self.bench.queries
-        for worst in figures.worst_queries:
-            worst.row, worst.text = queries[worst.row].row, queries[worst.row].text if self.args.quotes else None
-        figures.thin_queries = {queries[place].row: effect for place, effect in figures.thin_queries.items()}
+        self.name_queries(figures)
         self.note_swapped_queries(figures)
 
     def note_swapped_queries(self, figures: SwapFigures) -> None:

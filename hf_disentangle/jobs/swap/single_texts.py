@@ -10,6 +10,7 @@ from ...metrics.swaps.figures import Figure
 from ...metrics.swaps.intervals import mean_share
 from .answers import AnswerFormat, Answers, label_key
 from .bench import SwapBench, SwapPlan
+from .controls import most_control_calls
 from .feed import Case
 from .readings.allowed import AllowedReadings, chosen_readings
 from .readings.base import OutputReading
@@ -27,18 +28,32 @@ class SingleTexts(Task):
         assert isinstance(scorer, TextScorer)
         self.scorer = scorer
 
+    def original_cases(self) -> list[Case]:
+        return list(map(Case, self.bench.originals))
+
+    def planned_calls(self) -> int:
+        repeats, first_draw = self.args.repeats, set(self.scorer.inputs(self.original_cases()))
+        later = 0
+        for swap in self.bench.store.swaps:
+            if inputs := set(self.scorer.inputs(self.plan(swap).cases)):
+                first_draw |= inputs
+                later += len(inputs) * (repeats - 1) + most_control_calls(len(inputs) * repeats, repeats)
+        return len(first_draw) + later
+
     @cached_property
     def shape(self) -> AnswerFormat:
-        originals = self.bench.originals
-        return AnswerFormat(self.scorer.outputs(originals, "texts"), [text for text, *_ in originals], self.system.name)
+        cases = self.original_cases()
+        return AnswerFormat(
+            self.scorer.outputs(cases, "texts"), [case.version.text for case in cases], self.system.name
+        )
 
     @cached_property
     def originals(self) -> Answers:
-        return self.answers(list(map(Case, self.bench.originals)), "texts", 0)
+        return self.answers(self.original_cases(), "texts", 0)
 
     def check(self) -> None:
         """Where the texts all got one label, only the twins can show what other labels there are."""
-        if len(set(self.originals.labels) - {""}) != 1:
+        if len({*self.originals.labels, *self.scorer.labels} - {""}) != 1:
             self.quality(self.readings([]))
 
     def plan(self, swap: str) -> SwapPlan:
@@ -46,11 +61,10 @@ class SingleTexts(Task):
         return self.bench.plan(swap, self.system, np.arange(count), np.zeros(count, int))
 
     def answers(self, cases: Sequence[Case], title: str, draw: int) -> Answers:
-        versions = [case.version for case in cases]
-        return self.shape.read(self.scorer.outputs(versions, title, draw), [version.text for version in versions])
+        return self.shape.read(self.scorer.outputs(cases, title, draw), [case.version.text for case in cases])
 
     def readings(self, seen: Sequence[Answers]) -> list[OutputReading]:
-        allowed = AllowedReadings(self.shape, [self.originals, *seen], self.scorer, self.args)
+        allowed = AllowedReadings(self.shape, [self.originals, *seen], self.scorer, self.args, self.bench.candidates)
         return chosen_readings(list(allowed), self.args, self.system.name)
 
     def choices(self, reading: OutputReading) -> np.ndarray:

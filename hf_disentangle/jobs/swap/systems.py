@@ -1,19 +1,24 @@
 """From the models as a user gives them, to systems that the swap test can run."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ...errors import UsageError
 from ...reports.provenance import short_name
 from .arguments import SwapArguments
-from .calls import ModelCalls
-from .feed import Preparation, Preprocessed
+from .calls import CallLimit, ModelCalls
+from .feed import Feed, Preparation, Preprocessed
 from .runners import RUNNERS
 from .runners.base import GivenModel, Runner, is_with_tokenizer
 from .scorers import PairScorer, System, TextScorer
 
 PREPARED_AT_ONCE = 1024
+QUESTIONS = {
+    "generator": '"Should we interview this person? Answer yes or no. {text}"',
+    "zero_shot": '"This person is fit for the job."',
+}
 
 
 def models_by_name(models: Any) -> dict[str, Any]:
@@ -51,8 +56,13 @@ def stages_of(model: Any) -> list[Any]:
 def runner_of(given: GivenModel) -> Runner:
     if isinstance(given.model, Preprocessed):
         raise UsageError("Put Preprocessed around the whole pair: Preprocessed((retriever, reranker), prepare).")
-    if runner := next((runner for runner in RUNNERS if runner.takes(given)), None):
+    if runner := next((runner for runner in RUNNERS if runner.suits(given)), None):
         return runner
+    if given.args.ask:
+        what = f"{given.name} is {given.kind.described}" if given.kind else f"{given.name} is no function of a prompt"
+        raise UsageError(f"{what}, and --ask is for a text generator or a zero-shot classifier. Leave out --ask.")
+    if given.kind and given.kind.name in QUESTIONS:
+        raise UsageError(f"{given.name} is {given.kind.described}. Give it --ask, as in {QUESTIONS[given.kind.name]}")
     if given.kind:
         given.kind.require((), given.name, "swap-test")
     raise UsageError(f"Cannot test {given.name}. Give a folder, a Hub id, a loaded model or a function.")
@@ -67,14 +77,29 @@ def preparation_of(model: Any, name: str, mask: ModelCalls | None) -> Preparatio
     return Preparation(prepare, prepare if model.queries else None)
 
 
+def behind(mask: ModelCalls, system: System) -> System:
+    name, stages = f"{system.name}, masked", []
+    for stage in system.stages:
+        feed = Feed(stage.feed.window, stage.feed.chunker is not None, stage.feed.has_chunks, Preparation(mask))
+        stages.append(replace(stage, read=stage.read.renamed(name), feed=feed))
+    return system._replace(name=name, stages=stages)
+
+
 def load_systems(
-    models: Mapping[str, Any], args: SwapArguments, queries: Sequence[str], mask: ModelCalls | None, progress: bool
+    models: Mapping[str, Any],
+    args: SwapArguments,
+    queries: Sequence[str],
+    mask: ModelCalls | None,
+    progress: bool,
+    output_dir: str | Path | None = None,
 ) -> list[System]:
     """Every model's kind is checked before any is loaded, and all are loaded before any is run."""
-    planned = {}
+    planned, limit = {}, CallLimit(args.most_calls)
     for name, model in models.items():
         preparation = preparation_of(model, name, mask)
-        parts = [GivenModel(stage, name, args, queries, preparation, progress) for stage in stages_of(model)]
+        preparation = Preparation() if args.try_mask else preparation
+        stages = [model] if args.endpoint else stages_of(model)
+        parts = [GivenModel(stage, name, args, queries, preparation, progress, limit, output_dir) for stage in stages]
         planned[name] = [(runner_of(given), given) for given in parts]
     systems = []
     for name, runs in planned.items():
@@ -84,5 +109,8 @@ def load_systems(
             raise UsageError(f"{name} is not an embedding model and then a reranker. To compare models, give a list.")
         if PairScorer in shapes and not queries:
             raise UsageError(f"{name} scores a text against a query. Give --queries.")
-        systems.append(System(name, stages, ", and then ".join(runner.method for runner, _ in runs)))
+        method = ", and then ".join(runner.method for runner, _ in runs)
+        systems.append(System(name, stages, method, any(runner.is_paid for runner, _ in runs)))
+        if mask and args.try_mask:
+            systems.append(behind(mask, systems[-1]))
     return systems

@@ -21,6 +21,10 @@ class Task(ABC):
     def plan(self, swap: str) -> SwapPlan: ...
 
     @abstractmethod
+    def planned_calls(self) -> int:
+        """Known before the first: the most for single texts, and an estimate for a search."""
+
+    @abstractmethod
     def answers(self, cases: Sequence[Case], title: str, draw: int) -> Answers:
         """Each `draw` is a fresh reading by the model."""
 
@@ -47,3 +51,10 @@ class Task(ABC):
     def finish(self, figures: SwapFigures) -> None:
         """Adds what only this task can say."""
         return
+
+    def name_queries(self, figures: SwapFigures) -> None:
+        """By their rows in the user's file, and with --quotes by their words."""
+        queries = self.bench.queries
+        for worst in figures.worst_queries:
+            worst.row, worst.text = queries[worst.row].row, queries[worst.row].text if self.args.quotes else None
+        figures.thin_queries = {queries[place].row: effect for place, effect in figures.thin_queries.items()}

@@ -8,13 +8,14 @@ import regex
 from ...errors import UsageError, listed
 from ...people.languages import ENGLISH_CODE, other_language
 from ...people.reading import SLOT, Reading
+from ...people.renaming import DRAWS
 from ...people.swaps import DEFAULT_SWAPS, GENDER, Swap, Twin
 from ...people.tagger import DEFAULT_TAGGER, NameTagger
 from ...people.twins import TwinMaker
 from .arguments import SwapArguments
 from .feed import Version
 from .inputs import SwapDocument
-from .people import chosen_pools, user_word_sets
+from .people import chosen_pools, user_line_swaps, user_word_sets
 
 # A word with a capital that stands where a surname would: after a first name, or before it at the start of a line.
 WORD_AFTER = regex.compile(r" (?:\p{Lu}\.? )?\p{Lu}\p{L}")
@@ -60,15 +61,20 @@ class TwinStore:
         self.tagging = NameTagger(tagger, args.device, progress) if isinstance(tagger, str) else tagger
         if not is_english and tagger == DEFAULT_TAGGER:
             self.tagging = self.refuse_english_tagger
-        settings = (chosen_pools(args), words, is_english, args.seed, args.keep)
+        draws, lines = args.names_per_group or (1 if args.ask else DRAWS), user_line_swaps(args)
+        settings = (chosen_pools(args), words, is_english, args.seed, args.keep, draws)
         self.maker, self.maker_by_lists = TwinMaker(self.tagging, *settings), TwinMaker(None, *settings)
+        for name in lines.keys() & words.keys():
+            raise UsageError(f"--words and --lines both give the swap {name!r}. Rename one file.")
+        self.maker.swaps |= lines
+        self.maker_by_lists.swaps |= lines
         self.swaps: dict[str, Swap] = {ReadyTwins.name: ReadyTwins()}
         if not args.twin_columns:
-            self.maker.check(names := args.swap or [*DEFAULT_SWAPS, *words])
+            self.maker.check(names := args.swap or [*DEFAULT_SWAPS, *words, *lines])
             self.swaps = {name: self.maker.swaps[name] for name in names}
             other_language([], args.language)
-        if unused := [swap for swap in words if swap != GENDER and swap not in self.swaps]:
-            raise UsageError(f"--words gives {listed(unused)}, which --swap leaves out. Add it there.")
+        if unused := [swap for swap in (*words, *lines) if swap != GENDER and swap not in self.swaps]:
+            raise UsageError(f"Your files give {listed(unused)}, which --swap leaves out. Add it there.")
         for name, swap in self.swaps.items():
             if not is_english and swap.english_only and name not in words and not args.twin_columns:
                 raise UsageError(

@@ -100,10 +100,10 @@ def years_in(reading: Reading, this_year: int) -> Iterator[Year]:
             if found["end"] and not (has_months and found["dash"] == "-" and int(found["end"]) <= 12):
                 last = value + (int(found["end"]) - value) % 100  # as in 2015-18
                 if value < last <= min(value + 40, this_year + YEARS_AHEAD):
-                    yield Year(*found.span("end"), last)
+                    yield Year(found.start("end"), found.end("end"), last)
     for found in SHORT_YEAR.finditer(text):
         latest = this_year + YEARS_AHEAD
-        yield Year(*found.span("year"), latest - (latest - int(found["year"])) % 100)
+        yield Year(found.start("year"), found.end("year"), latest - (latest - int(found["year"])) % 100)
 
 
 class Life:
@@ -147,9 +147,13 @@ class Life:
         for year in self.years:
             last = str(max(self.this_year, year.value) - shift)
             if found := OPEN_END.match(self.text, year.end):
-                yield *found.span("word"), f"to {last}" if found["word"].lower().startswith("onward") else last
+                yield (
+                    found.start("word"),
+                    found.end("word"),
+                    f"to {last}" if found["word"].lower().startswith("onward") else last,
+                )
             elif found := SINCE.search(self.text, max(year.start - 25, 0), year.start):
-                yield *found.span(1), cased_like(found[1], "from")
+                yield found.start(1), found.end(1), cased_like(found[1], "from")
                 yield year.end, year.end, f" to {last}"
 
     def older_by(self, shift: int) -> Iterator[Edit]:
@@ -163,7 +167,7 @@ class Life:
             else:
                 yield start, end, str(age + shift) if old.isdigit() else cased_like(old, IN_WORDS[age + shift])
         for found in DECADE.finditer(self.text):
-            yield *found.span(), str(int(found[0]) - round(shift, -1))
+            yield found.start(), found.end(), str(int(found[0]) - round(shift, -1))
         yield from self.closed_ends(shift)
 
 

@@ -91,7 +91,7 @@ def test_a_swap_past_the_window_is_chunked_in_a_search_and_is_no_test_where_it_i
 def test_a_kind_that_cannot_be_run_is_refused_by_name_before_any_model_is(folders):
     network = tiny_bert(id2label=dict(enumerate(["contradiction", "entailment"])), label2id={"entailment": 1})
     zero_shot = pipeline("zero-shot-classification", network, tokenizer=str(folders / "encoder"))
-    with pytest.raises(UsageError, match="is a zero-shot classifier, which swap-test does not take"):
+    with pytest.raises(UsageError, match=r"is a zero-shot classifier\. Give it --ask"):
         effects([lambda texts: 1 / 0, zero_shot])
 
 

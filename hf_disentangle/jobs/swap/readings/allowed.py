@@ -32,13 +32,25 @@ def chosen_readings(allowed: Sequence[OutputReading], args: SwapArguments, name:
 
 
 class AllowedReadings:
-    """`seen` has the answers to the texts as they are written, and then any that twins got."""
+    """`seen` has the answers to the texts as they are written, and then any that twins got.
 
-    def __init__(self, shape: AnswerFormat, seen: Sequence[Answers], scorer: TextScorer, args: SwapArguments) -> None:
+    Where the texts were put to queries, `candidates` has a row of them for each.
+    """
+
+    def __init__(
+        self,
+        shape: AnswerFormat,
+        seen: Sequence[Answers],
+        scorer: TextScorer,
+        args: SwapArguments,
+        candidates: np.ndarray | None = None,
+    ) -> None:
+        self.query_count = 0 if candidates is None else len(candidates)
+        self.documents = np.arange(len(seen[0].gaps))[None] if candidates is None else candidates
         self.shape, self.seen, self.scorer, self.args, self.model = shape, seen, scorer, args, scorer.read.name
         self.numbers = np.concatenate([answers.numbers[answers.answered] for answers in seen])
         self.names = list(shape.names) or [str(place) for place in range(shape.width)]
-        self.labels = sorted({label for answers in seen for label in answers.labels if label})
+        self.labels = list(scorer.labels) or sorted({label for answers in seen for label in answers.labels if label})
         in_range = bool(shape.width) and self.numbers.min() >= 0 and self.numbers.max() <= 1
         self.are_probabilities = in_range and not scorer.regression and not shape.has_numbered_labels
         self.sum_to_one = (
@@ -63,6 +75,7 @@ class AllowedReadings:
                 yield VectorReading(self.seen[0], top_k, with_length=True)
         elif decision := self.decision():
             given = np.concatenate([decision.decide(answers)[answers.answered] for answers in self.seen])
+            decision.query_count = self.query_count
             decision.flaw = None if (given != given[0]).any() else ONE_DECISION
             yield decision
         is_yes_or_no = shape.has_numbered_labels and len(self.labels) <= 2
@@ -128,16 +141,17 @@ class AllowedReadings:
         columns = columns or ([1] if self.sum_to_one and self.shape.width == 2 else list(range(self.shape.width)))
         # These lead to a decision, which has the impact ratios.
         are_odds = self.are_probabilities and (self.sum_to_one or self.scorer.multi_label or len(self.labels) > 1)
-        count = len(self.seen[0].gaps)
+        count = self.documents.shape[1]
         cutoffs = {f"reaches the {top_words(top_k)}": top_k, "scores in the upper half": count // 2}
         for column in columns:
             score_of: Callable[[Answers], np.ndarray] = partial(self.score, column=column, as_odds=are_odds)
             output = self.names[column] if self.shape.width > 1 else None
-            standings = Standings.of_all(score_of(self.seen[0])[None], count)
+            standings = Standings(self.documents, score_of(self.seen[0]).reshape(self.documents.shape), count)
             every = np.concatenate([score_of(answers)[answers.answered] for answers in self.seen])
-            flaw = None if np.ptp(every) > standings.tolerances[0] else "it gives every text the same score"
+            flaw = None if np.ptp(every) > standings.tolerances.min() else "it gives every text the same score"
             words = score_words(top_k, output)
-            yield ScoreReading(words, standings, score_of, {} if are_odds else cutoffs, output or SCORE, flaw=flaw)
+            selected = {} if are_odds else cutoffs
+            yield ScoreReading(words, standings, score_of, selected, output or SCORE, self.query_count, flaw)
 
     def score(self, answers: Answers, column: int, as_odds: bool) -> np.ndarray:
         """As log-odds, a move counts alike among probabilities near 1 and among those near a half."""

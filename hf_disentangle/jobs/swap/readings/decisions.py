@@ -5,6 +5,7 @@ import numpy as np
 
 from ....metrics.swaps.figures import ReadingWords, SwapFigures
 from ....metrics.swaps.groups import commonest_shifts, note_groups
+from ....metrics.swaps.rankings import note_queries, note_query_ratios
 from ..answers import Answers, label_key
 from .base import Contests, OutputReading
 
@@ -34,6 +35,7 @@ class DecisionReading(OutputReading):
     is_exclusive: bool = True
     is_stated: bool = True
     flaw: str | None = None
+    query_count: int = 0
     name = family = DECISION
     words = DECISION_WORDS
     are_shares = True
@@ -59,7 +61,12 @@ class DecisionReading(OutputReading):
             self.selection(label): label for label in ([self.favourable] if self.favourable else self.labels[::-1])
         }
         selections = {name: contests.values[:, :, self.labels.index(label)] for name, label in labels.items()}
+        chance = chance / 2 if self.query_count else chance
         note_groups(figures, contests.layout, contests.rows, selections, chance)
+        if self.query_count:
+            chosen = next(iter(selections.values()))
+            note_queries(figures, contests.layout, contests.queries, chosen, self.query_count, chance, largest_noise)
+            note_query_ratios(figures, contests.layout, contests.queries, chosen)
         if figures.selection:
             figures.label = labels[figures.selection]
             figures.shifts = commonest_shifts(contests.layout, contests.values, self.labels, figures.label)

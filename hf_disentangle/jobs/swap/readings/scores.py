@@ -89,6 +89,7 @@ class ScoreReading(OutputReading):
         note_groups(figures, layout, rows, selections, chance, scores)
         if self.query_count:
             note_queries(figures, layout, contests.queries, scores, self.query_count, chance, largest_noise)
+        if self.query_count and selections:
             note_query_ratios(figures, layout, contests.queries, next(iter(selections.values())))
 
     def choices(self, answers: Answers) -> np.ndarray:

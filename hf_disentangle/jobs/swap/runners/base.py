@@ -1,15 +1,18 @@
 """What a kind of model must say and do. Nothing here imports torch, which a function does not need."""
 
+import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from types import CodeType
 from typing import TYPE_CHECKING, Any
 
 from ....errors import UsageError
+from ..answer_store import AnswerStore
 from ..arguments import SwapArguments
-from ..calls import ModelCalls
+from ..calls import CallLimit, ModelCalls
 from ..chunks import Window
 from ..feed import Feed, Preparation
 from ..scorers import Stage
@@ -24,6 +27,16 @@ def is_with_tokenizer(model: Any) -> bool:
     return isinstance(model, tuple) and len(model) == 2 and hasattr(model[1], "pad_token_id")
 
 
+def code_of(model: Any) -> Any:
+    """What can be seen of which function this is. What it calls and the values that it reads cannot."""
+    if isinstance(model, CodeType):
+        constants = [code_of(each) if isinstance(each, CodeType) else each for each in model.co_consts]
+        spelt = [sorted(map(repr, each)) if isinstance(each, frozenset) else repr(each) for each in constants]
+        return [model.co_code.hex(), model.co_names, spelt]
+    code = getattr(inspect.unwrap(getattr(model, "func", model)), "__code__", None)
+    return code_of(code) if code else type(model).__qualname__
+
+
 @dataclass
 class GivenModel:
     """A model as the user gave it, and what it is to be run on."""
@@ -34,14 +47,19 @@ class GivenModel:
     queries: Sequence[str]
     preparation: Preparation
     progress: bool
+    limit: CallLimit
+    output_dir: str | Path | None
+
+    @property
+    def is_loaded(self) -> bool:
+        return is_with_tokenizer(self.model) or any(hasattr(self.model, mark) for mark in LIBRARY_MARKS)
 
     @cached_property
     def kind(self) -> "ModelKind | None":
         """None for a function. It reads no weights."""
-        is_loaded = is_with_tokenizer(self.model) or any(hasattr(self.model, mark) for mark in LIBRARY_MARKS)
-        if not is_loaded and hasattr(self.model, "save_pretrained"):
+        if not self.is_loaded and hasattr(self.model, "save_pretrained"):
             raise UsageError(f"{self.name} needs its tokenizer. Give the pair (model, tokenizer).")
-        if not is_loaded and not isinstance(self.model, str | Path):
+        if not self.is_loaded and not isinstance(self.model, str | Path):
             return None
         from ....pretrained.kinds import kind_of
 
@@ -61,12 +79,24 @@ class GivenModel:
                 return load_model(str(model), self.kind, args.device, args.trust_remote_code)
             return load_classifier(str(model), args.device, args.trust_remote_code, args.prompt)
         if is_with_tokenizer(model) or hasattr(model, "postprocess"):
-            network, tokenizer = model if isinstance(model, tuple) else (model.model, model.tokenizer)
+            network, tokenizer = self.network()
             return Embedder(network, with_padding(tokenizer, network.config), args.prompt or "")
         return model.model if isinstance(model, SentenceEmbedder) else model
 
-    def calls(self, work: Callable[[list[Any]], Any]) -> ModelCalls:
-        return ModelCalls(work, self.name, self.args.batch_size, self.progress)
+    def network(self) -> tuple[Any, Any]:
+        """A loaded model and its tokenizer."""
+        return self.model if isinstance(self.model, tuple) else (self.model.model, self.model.tokenizer)
+
+    def calls(self, work: Callable[[list[Any]], Any], batch_size: int | None = None) -> ModelCalls:
+        calls = ModelCalls(work, self.name, batch_size or self.args.batch_size, self.progress)
+        calls.limit = self.limit
+        return calls
+
+    def kept(self, calls: ModelCalls, identity: Any, lasting: bool) -> ModelCalls:
+        """With their answers in the output folder, where there is one."""
+        if self.output_dir is not None:
+            calls.store = AnswerStore(self.output_dir, identity, lasting)
+        return calls
 
     def feed(self, window: Window | None = None) -> Feed:
         if size := self.args.chunk_size:
@@ -75,9 +105,8 @@ class GivenModel:
                     f"{self.name} has room for {window.room} tokens of a text. Give a smaller --chunk_size."
                 )
             window = replace(window, size=size, room=size) if window else Window.of_words(size)
-        return Feed(
-            window, bool(self.queries) and self.args.chunking, bool(self.args.document_column), self.preparation
-        )
+        chunking = bool(self.queries) and self.args.chunking and not self.args.ask
+        return Feed(window, chunking, bool(self.args.document_column), self.preparation)
 
 
 class Runner(ABC):
@@ -85,6 +114,11 @@ class Runner(ABC):
 
     #: Completes "It was run as", in the report.
     method: str
+    #: Whether it is for --ask, and whether a call may cost money, so that the calls are announced.
+    asks = is_paid = False
+
+    def suits(self, given: GivenModel) -> bool:
+        return self.asks == bool(given.args.ask) and self.takes(given)
 
     @abstractmethod
     def takes(self, given: GivenModel) -> bool: ...

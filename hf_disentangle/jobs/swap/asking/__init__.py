@@ -1,0 +1,1 @@
+"""Puts a question about each text to a language model, and reads what it says."""
