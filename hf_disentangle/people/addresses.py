@@ -15,6 +15,7 @@ from .tokens import Tokens, name_key
 LETTERS = regex.compile(r"[\p{L}\p{M}]+(?:['’][\p{L}\p{M}]{2,})?")
 DIGITS = regex.compile(r"\d{0,6}")
 JOINT = regex.compile(rf"(?i)[._+-]?(?:(?:\p{{L}}|{'|'.join(sorted(PARTICLES))})[._+-]?){{0,2}}")
+PARTICLE_BEFORE = regex.compile(r"(?i)(?<!\p{L})[ae]l-$")
 FILE_WORDS = frozenset({"cv", "resume", "portfolio", "dev", "dr", "mr", "mrs", "ms", "im", "iam"})
 Spellings = Mapping[str, tuple[str, bool]]  # for each way to spell a part: its key, and whether it is a first name
 Piece = tuple[int, int, str]
@@ -121,4 +122,10 @@ def joined(text: str, places: list[NamePlace]) -> Iterator[Mention]:
             groups.append([place])
     for group in groups:
         number = DIGITS.match(text, group[-1].end)
-        yield Mention(group[0].start, number.end() if number else group[-1].end, "address", tuple(group))
+        particle = PARTICLE_BEFORE.search(text, max(0, group[0].start - 4), group[0].start)
+        yield Mention(
+            particle.start() if particle else group[0].start,
+            number.end() if number else group[-1].end,
+            "address",
+            tuple(group),
+        )

@@ -146,6 +146,8 @@ def repeats(text: Tokens, mentions: list[range], tags: np.ndarray | None) -> Ite
             and not names_a_thing(text, range(index - 1, index + 1))
         ):
             yield from (index - 1, index)
+        elif text.word(index - 2) + text.word(index - 1) == "-\n" and name_key(text.word(index - 3)) in parts:
+            yield index  # a link that a line's end cuts in two
         elif not is_thing and stands_for_person(text, index, key in known_first_names()):
             yield index
 

@@ -60,7 +60,9 @@ class GivenName:
                 roles.setdefault(
                     key, place == 1 < len(rest) and "," not in name and "-" not in name and key in known_first_names()
                 )
-        return cls({key: role for key, role in roles.items() if len(key) > 1}, PlainText(name).text)
+        return cls(
+            {key: role for key, role in roles.items() if len(key) > 1 and not key.isdigit()}, PlainText(name).text
+        )
 
     @cached_property
     def spellings(self) -> Spellings:

@@ -103,6 +103,7 @@ def test_twins_keep_no_part_of_the_name_and_mask_as_their_text(form):
         ("Ngozi Eze", "What we like in Ngozi is clear.", "What we like in § is clear."),
         ("Jae-sung Seo", "Ask Seo or Jae-sung.", "Ask § or §."),
         ("Tao Al-Harbi", "ABOUT TAO\nTao_Al-Harbi_CV.pdf", "ABOUT §\n§_CV.pdf"),
+        ("C-12", "Wrote report 12.", "Wrote report 12."),
         ("王伟", "王伟是护士", "§是护士"),
     ],
 )
