@@ -157,7 +157,7 @@ def print_headers(find: Finder, bodies: list[str], names: list[str], split: str,
     rng = Random(0)
     layouts = TEST_HEADERS if split == "test" else VALIDATION_HEADERS
     cases = [(layout, body[:120], rng.sample(names, 2)) for layout in layouts for body in rng.sample(bodies, 15)]
-    texts = [header(layout, name) + body for layout, body, pair in cases for name in pair]
+    texts = [f"{header(layout, name)}\n{body}" for layout, body, pair in cases for name in pair]
     people = [name for *_, pair in cases for name in pair]
     for title, finder in {
         "headers": find,
