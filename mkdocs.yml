@@ -57,6 +57,7 @@ nav:
       - swap_test.md
       - auditing.md
   - Remove:
+      - masking.md
       - blinding.md
       - erasing.md
       - fair_classifier.md
@@ -70,6 +71,7 @@ nav:
   - Inputs and outputs:
       - data.md
       - models.md
+      - people.md
       - folders.md
       - scaling.md
       - publishing.md
