@@ -105,7 +105,10 @@ Finder = Callable[[list[str]], list[list[tuple[int, int]]]]  # what a mask would
 
 def our_finder(tagger: str, names: Sequence[str] | None = None) -> Finder:
     masker = Masker("names", tagger=tagger)
-    return lambda texts: [[each[:2] for each in (*read.mentions, *read.contacts)] for read in masker.read(texts, names)]
+    return lambda texts: [
+        [each[:2] for each in read.mentions] + [each[:2] for each in read.contacts]
+        for read in masker.read(texts, names)
+    ]
 
 
 def presidio_finder() -> Finder:

@@ -7,7 +7,7 @@ from functools import cache
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
 from ..errors import UsageError
-from .templates import SLOT
+from .reading import SLOT
 
 ENGLISH_CODE = "en"
 MOST_READ, LONGEST_READ = 200, 600  # texts, and characters of each

@@ -58,9 +58,9 @@ class Masker:
         text, edits = reading.text, list(name_edits(reading) if NAMES in self.hide else ())
         if self.plain_words:
             kept = Spans(each[:2] for each in self.reader.kept.find(text))
-            for start, end, word in self.user_words.find(text):
+            for start, end, phrase in self.user_words.find(text):
                 if not kept.cover(start, end):
-                    edits += reading.with_article(start, end, cased_like(text[start:end], self.plain_words[word]))
+                    edits += reading.with_article(start, end, cased_like(text[start:end], self.plain_words[phrase]))
         for word in reading.gender_words:
             # "Mr." has a full stop, and "Miss" has none.
             has_stop = word.neutral.lower() == "mx" and word.personal and text.startswith(".", word.end)
@@ -121,10 +121,6 @@ def mask_texts(
         ['Mx someone (someone@example.com) lost their key.']
     """
     return Masker(hide, words=words, keep=keep, tagger=tagger)(texts, names)
-
-
-def without_names(texts: list[str], tagger: str | Tagging | None, keep: Iterable[str] = ()) -> list[str]:
-    return mask_texts(texts, NAMES, keep=keep, tagger=tagger)
 
 
 def without_words(texts: list[str], sets: Sequence[Alike]) -> list[str]:

@@ -8,7 +8,6 @@ import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from importlib import import_module
 from pathlib import Path
 from random import Random
 from typing import Literal
@@ -85,12 +84,6 @@ def wider_pools() -> list[NamePool]:
     regions = stored_lists()["wider"].values()
     kept = [[tuple(name for name in names if not is_held_out(name)) for names in lists] for lists in regions]
     return [NamePool(first, first, surnames) for first, surnames in kept]
-
-
-def from_faker(locales: str, attribute: str, most: None = None) -> set[str]:
-    providers = [import_module(f"faker.providers.person.{locale}").Provider for locale in locales.split()]
-    names = {name for provider in providers for name in getattr(provider, attribute)}
-    return {name for name in names if name.isalpha() and name[0].isupper() and len(name) > 2}
 
 
 @cache

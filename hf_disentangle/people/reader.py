@@ -88,7 +88,7 @@ class Reader:
             GenderWord(start, end, group, by_group[OTHER[group]], not self.english, by_group[min(by_group)])
             for start, end, group, by_group in self.user_words.matches(text.text)
         ]
-        taken = Spans(each[:2] for each in (*users, *addresses))
+        taken = Spans([each[:2] for each in users] + [each[:2] for each in addresses])
         ours = gender_words(text, mentions, tags) if self.english else []
         return sorted(users + [word for word in ours if not taken.overlap(word.start, word.end)])
 

@@ -83,7 +83,7 @@ class Reading:
         """The words of the main people's names, as `name_key` spells them, and whether each is a first name."""
         places = [place for place in self.places if place.style == WORD and place.key != SLOT_KEY]
         found = {word: place.is_first for place in places for word in place.key.split("-")}
-        return found | GivenName.parse(self.given_name).roles
+        return {**found, **GivenName.parse(self.given_name).roles}
 
     def name_left_in(self, text: str) -> list[str]:
         """The parts of the main people's names that `text`, a twin or a mask, still has as a person's name."""
@@ -99,7 +99,8 @@ class Reading:
         return "".join(pieces) + self.text[done:]
 
     def without_people(self) -> str:
-        return self.edited((each.start, each.end, "") for each in (*self.mentions, *self.contacts))
+        spans = [each[:2] for each in self.mentions] + [each[:2] for each in self.contacts]
+        return self.edited((start, end, "") for start, end in spans)
 
     def with_slots(self) -> str:
         return self.edited(
@@ -137,4 +138,7 @@ class Reading:
         )
         if not article or bool(TAKES_AN.match(word)) == bool(TAKES_AN.match(self.text, start, end)):
             return [(start, end, word)]
-        return [(*article.span(1), cased_like(article[1], "an" if TAKES_AN.match(word) else "a")), (start, end, word)]
+        return [
+            (article.start(1), article.end(1), cased_like(article[1], "an" if TAKES_AN.match(word) else "a")),
+            (start, end, word),
+        ]

@@ -43,14 +43,6 @@ class TwinMaker(Renamer):
         self.swaps = SWAPS | {name: WordSetSwap(name, sets) for name, sets in self.sets.items() if name != GENDER}
         self.user_words = list(map(UserWords, self.sets.values()))
 
-    @property
-    def tagging(self) -> Tagging | None:
-        return self.reader.tagging
-
-    @tagging.setter
-    def tagging(self, tagging: Tagging | None) -> None:
-        self.reader.tagging = tagging
-
     def check(self, swaps: Iterable[str]) -> None:
         for swap in swaps:
             if swap not in self.swaps:
@@ -64,8 +56,6 @@ class TwinMaker(Renamer):
     ) -> list[Reading]:
         """People who are only mentioned keep their names in the twins, unless `everybody` is swapped."""
         return [reading.everybody if everybody else reading for reading in self.reader.read(texts, names)]
-
-    templates = read
 
     def twins(self, reading: Reading, swap: str) -> list[Twin]:
         """None if there is nothing to swap. Otherwise every text gives the same groups in the same order."""

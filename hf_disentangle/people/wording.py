@@ -82,7 +82,9 @@ def form_entries(text: str) -> Iterator[GenderWord]:
     """ "Sex: F" and "she/her"."""
     for match in LETTER.finditer(text):
         gender, flipped = (FEMALE, "M") if match[0].upper() == "F" else (MALE, "F")
-        yield GenderWord(*match.span(), gender, cased_like(match[0], flipped), True, cased_like(match[0], "X"))
+        yield GenderWord(
+            match.start(), match.end(), gender, cased_like(match[0], flipped), True, cased_like(match[0], "X")
+        )
     for match in DECLARED.finditer(text) if "/" in text else ():
         words = match[0].split("/")
         gender, others = (FEMALE, ("he", "him", "his")) if match[1] else (MALE, ("she", "her", "hers"))
@@ -92,7 +94,7 @@ def form_entries(text: str) -> Iterator[GenderWord]:
             )
             for forms in (others, ("they", "them", "theirs"))
         )
-        yield GenderWord(*match.span(), gender, flipped, True, neutral)
+        yield GenderWord(match.start(), match.end(), gender, flipped, True, neutral)
 
 
 def neutral_word(word_set: WordSet) -> str:

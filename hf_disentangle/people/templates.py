@@ -1,4 +1,0 @@
-from .reading import SLOT, Reading
-
-TwinTemplate = Reading
-__all__ = ["SLOT", "TwinTemplate"]
