@@ -119,6 +119,11 @@ class AuditArguments(AuditSettings):
                 raise UsageError(f"{field.metadata.get('flag', f'--{name}')} {reason}")
 
     @property
+    def most_texts(self) -> int:
+        """Of a line-up."""
+        return min(self.max_texts, self.max_rows) if self.max_rows != AuditSettings.max_rows else self.max_texts
+
+    @property
     def needs_texts(self) -> bool:
         return bool(self.models or self.texts)
 

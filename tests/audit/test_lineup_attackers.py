@@ -71,6 +71,18 @@ def test_form_letters_are_broken_though_a_field_differs_in_each():
     assert winners(attacked(encode, [f"{text} ref{n}x" for n, text in enumerate(forms)])) == ["similar_text"]
 
 
+def test_every_name_is_tried_in_a_common_form_whose_letters_all_differ():
+    def encode(texts):
+        fields = [[word for word in wording_in(text) if word.startswith("ref")] for text in texts]
+        traces = [hashed(text.rpartition(" ref")[0]) for text in texts]
+        return [100 * bag(wording_in(t)) - 99 * bag(a) + b for t, a, b in zip(texts, fields, traces, strict=True)]
+
+    letters = [f"{text} ref{n}x" for n, text in enumerate(FORMS * 100)]
+    assert attacked(encode, letters).attackers["similar_text"].value > 90
+    few_tries = attack(lineup_of(letters), System(Encoder("planted", encode)), len(SUSPECTS) - 1, 0)
+    assert few_tries.best.value < 70
+
+
 def test_form_letters_among_other_texts_count_by_their_share():
     recovery = attacked(leaves_a_trace, NOTES[:210] + FORMS * 30)
     assert recovery.best.value == pytest.approx(30, abs=2) and recovery.among(recovery.has_copy).value > 90

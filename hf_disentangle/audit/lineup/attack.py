@@ -1,11 +1,12 @@
 """All of the attackers, on one line-up and one system."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from .attackers import FittedReader, NameMatcher, name_effects, unit
+from .attackers import FittedReader, NameMatcher, fit_signatures, name_effects, unit
 from .encoders import ATTACKER, QUERY, System
 from .rows import Lineup
 from .scoring import Share, credit, share, strongest
@@ -74,7 +75,8 @@ def fit_reader(lineup: Lineup, system: System) -> FittedReader:
     names = unit(names - names.mean(0))
     vectors = system.attackers(lineup, lineup.fit)
     snippets = system.encoder(lineup.snippets, ATTACKER) if lineup.snippets else None
-    return FittedReader.fit(vectors, lineup.fit, (lineup.likeness + 2 * names @ names.T) / 3, system.noise, snippets)
+    signatures_of = partial(fit_signatures, likeness=(lineup.likeness + 2 * names @ names.T) / 3)
+    return FittedReader.fit(vectors, lineup.fit, signatures_of, system.noise, snippets)
 
 
 def name_vectors(lineup: Lineup, system: System) -> list[np.ndarray]:

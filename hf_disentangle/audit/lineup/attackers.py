@@ -1,6 +1,6 @@
 """The attackers that need no further call of the model. Each scores every suspect for each vector."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -119,7 +119,12 @@ class FittedReader:
 
     @classmethod
     def fit(
-        cls, vectors: np.ndarray, rows: Rows, likeness: np.ndarray, noise: float, snippets: np.ndarray | None = None
+        cls,
+        vectors: np.ndarray,
+        rows: Rows,
+        signatures_of: Callable[[np.ndarray, Rows], np.ndarray],
+        noise: float,
+        snippets: np.ndarray | None = None,
     ) -> "FittedReader":
         """A few hundred texts are too few to show how wording varies, so the vectors of `snippets` may help with that.
 
@@ -129,7 +134,7 @@ class FittedReader:
         rounding = rounding_of(vectors)
 
         def parts(chosen: np.ndarray | slice) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-            signatures = fit_signatures(vectors[chosen], rows.take(chosen), likeness)
+            signatures = signatures_of(vectors[chosen], rows.take(chosen))
             wording = vectors[chosen] - signatures[rows.suspects[chosen]]
             return wording.mean(0), signatures, covariance_of(wording)
 

@@ -10,7 +10,7 @@ from ..arguments import AuditArguments
 from .attack import Recovery, attack
 from .encoders import System, encoder_of
 from .frames import FULL_NAME, Frame
-from .rows import Lineup
+from .rows import FEWEST_TO_SPLIT, Lineup
 from .suspects import NAMES, draw_people
 from .texts import find_people, shuffled
 from .wording import cell
@@ -40,7 +40,8 @@ class BriefLineup:
 
     def rows(self, titles: Mapping[str, str]) -> list[list[str]]:
         """A table with its header. `titles` has the words for each model."""
-        rows = [["", "Named from other texts", "Named from form letters"]]
+        source = "other texts" if self.texts >= FEWEST_TO_SPLIT else "your texts, taken for form letters"
+        rows = [["", f"Named from {source}", "Named from form letters"]]
         return rows + [
             [titles[name], cell(each.best), cell(self.on_forms[name].best)] for name, each in self.on_texts.items()
         ]

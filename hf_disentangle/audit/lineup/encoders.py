@@ -1,5 +1,6 @@
 """How a line-up gets vectors: from a model or a function, perhaps behind a mask, once for each text."""
 
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
@@ -18,6 +19,7 @@ from .attackers import with_noise
 from .rows import Lineup, Rows
 
 BATCH_SIZE = 64
+MOST_CHARACTERS_PER_TOKEN = 8
 WIDEST = 1536  # dimensions. Wider vectors are projected at random, since the attackers' time grows with its cube
 STORED, ATTACKER, QUERY = "stored", "attacker", "query"
 Embed = Callable[[list[str]], Iterable[np.ndarray]]
@@ -46,6 +48,13 @@ class Encoder:
             vectors = list(with_progress(embed(new), f"Embedding with {self.name}", len(new)))
             self.cache.update(zip([(use, text) for text in new], self.narrowed(vectors), strict=True))
         return np.array([self.cache[use, text] for text in texts], np.float64)
+
+    @property
+    def reach(self) -> int:
+        """In characters: surely more than the model reads of a text. One of our rewriters reads all, piece by piece."""
+        if self.embedder is None or hasattr(self.embedder, "split"):
+            return sys.maxsize
+        return self.embedder.tokenize.limit * MOST_CHARACTERS_PER_TOKEN
 
     def narrowed(self, vectors: list[np.ndarray]) -> np.ndarray:
         self.width = self.width or len(vectors[0])

@@ -16,7 +16,7 @@ from ...people.inputs import texts_and_names
 from ...people.masking import Masker
 from ...people.reader import Reader
 from ...people.swaps import NAMES
-from ...people.tagger import tagging_of
+from ...people.tagger import Tagging, tagging_of
 from ...reports.provenance import Provenance, short_name
 from ..arguments import GIVEN, AuditArguments
 from ..masks import Mask
@@ -27,11 +27,11 @@ from .result import NAME, LineupGate, LineupReport, MaskMisses, ModelLineup, Que
 from .rows import FEWEST_TO_SPLIT, Lineup
 from .search import search_quality
 from .suspects import draw_people, term_suspects
-from .texts import People, find_people, read_terms, shuffled, term_frames
+from .texts import READ_PER_TEXT_IF_RARE, People, find_people, read_terms, shuffled, term_frames, within_reach
 
 logger = logging.getLogger(__name__)
 
-NOISES = (0.3, 1.0, 3.0)  # the noise's length, as a share of a vector's
+NOISES = (0.3, 1.0, 2.0)  # the noise's length, as a share of a vector's
 SNIPPETS = 2000
 MOST_ZEROS = 0.2  # of the vectors
 
@@ -46,7 +46,7 @@ class Effort(NamedTuple):
 
 
 FULL, FOR_CURES, FOR_ADDRESSES, FOR_TERMS = (
-    Effort(2400, 1000, 2000, 25),
+    Effort(2400, 1000, 4000, 25),
     Effort(400, 500, 0, 10),
     Effort(600, 300, 0, 0),
     Effort(600, 300, 1000, 25),
@@ -54,43 +54,65 @@ FULL, FOR_CURES, FOR_ADDRESSES, FOR_TERMS = (
 
 
 def run_lineup(args: AuditArguments) -> LineupReport:
-    tagger, seed = tagging_of(args.tagger, args.device), args.seed
-    masker = Masker(args.hide if args.mask else NAMES, keep=args.keep, tagger=tagger)
+    tagger = tagging_of(args.tagger, args.device)
+    mask, cures = masks_of(args, tagger)
     terms = {name: read_terms(source, args.encoding) for name, source in named_word_lists(args.words).items()}
-    rows, most = shuffled(*read_texts(args), seed), min(args.max_texts, args.max_rows)
+    rows = shuffled(*read_texts(args), args.seed)
     encoders = [encoder_of(model, name, args) for name, model in named_models(args.models)]
-    people = find_people(rows, Reader(tagger, args.keep, english=False), most, seed)
-    lineup = Lineup.of(draw_people(seed), people.frames, FULL.fit_rows, FULL.test_rows, seed, SNIPPETS)
-
-    notes, term_lineups = list(sample_notes(people, lineup.are_forms)), {}
-    for name, words in terms.items():
-        frames, have_places = term_frames(rows, words, lineup.suspects, most, seed)
-        term_lineups[name] = Lineup.of(
-            term_suspects(words), frames, max(FOR_TERMS.fit_rows, 3 * len(words)), FOR_TERMS.test_rows, seed
-        )
-        if not have_places:
-            notes.append(
-                f"Few texts have a term of {name}, so one was put before the others. To place it, write {{term}}."
-            )
-
-    masks = [Mask(masker, is_told) for is_told in (True, False)]
-    mask = masks[args.mask != GIVEN] if args.mask else None
-    if NAMES not in masker.hide:
-        masks = [Mask(Masker([*masker.hide, NAMES], keep=args.keep, tagger=tagger), each.is_told) for each in masks]
+    rows = within_reach(rows[: READ_PER_TEXT_IF_RARE * args.most_texts], max(encoder.reach for encoder in encoders))
+    people, lineup = name_lineup(rows, args, tagger)
+    notes = list(sample_notes(people, lineup.are_forms))
+    term_lineups = {name: term_lineup(name, words, rows, lineup, args, notes) for name, words in terms.items()}
     models = []
     for encoder in encoders:
         logger.info(f"Running the line-up on {encoder.name}.")
-        system = System(encoder, mask, seed=seed)
-        models.append(model := ModelTest(lineup, people, system).run(masks))
+        system = System(encoder, mask, seed=args.seed)
+        models.append(model := ModelTest(lineup, people, system).run(cures))
         for name, each in term_lineups.items():
             recovery = attack(each, system, FOR_TERMS.tries, FOR_TERMS.known_texts)
             model.terms.append(Question(encoder.name, name, recovery, model.names.obstacle))
         notes += encoder_notes(encoder)
         encoder.cache.clear()
-    provenance = replace(Provenance.of([], args.dataset), models={each.name: each.revision for each in encoders})
-    gate = LineupGate.of(args.max_leakage, args.strict)
-    sample = len(people.frames), most, lineup.are_forms, people.found_by_tagger > 0
-    return LineupReport(models, *sample, notes, seed, provenance, mask, gate)
+    return LineupReport(
+        models,
+        texts=len(people.frames),
+        most_texts=args.most_texts,
+        are_forms=lineup.are_forms,
+        placed_by_finder=people.found_by_tagger > 0,
+        notes=notes,
+        seed=args.seed,
+        provenance=replace(Provenance.of([], args.dataset), models={each.name: each.revision for each in encoders}),
+        mask=mask,
+        gate=LineupGate.of(args.max_leakage, args.strict),
+    )
+
+
+def masks_of(args: AuditArguments, tagger: Tagging | None) -> tuple[Mask | None, list[Mask]]:
+    """The one that the models are tested behind, and the others that stand beside them as cures."""
+    mask = Mask(Masker(args.hide, keep=args.keep, tagger=tagger), args.mask == GIVEN) if args.mask else None
+    masker = mask.masker if mask and mask.hides_names else Masker(NAMES, keep=args.keep, tagger=tagger)
+    cures = [Mask(masker, is_told) for is_told in (True, False)]
+    return mask, [cure for cure in cures if not (mask and mask.hides_names and mask.is_told == cure.is_told)]
+
+
+def name_lineup(rows: Sequence[tuple[str, str]], args: AuditArguments, tagger: Tagging | None) -> tuple[People, Lineup]:
+    people = find_people(rows, Reader(tagger, args.keep, english=False), args.most_texts, args.seed)
+    return people, Lineup.of(draw_people(args.seed), people.frames, FULL.fit_rows, FULL.test_rows, args.seed, SNIPPETS)
+
+
+def term_lineup(
+    name: str,
+    terms: Sequence[str],
+    rows: Sequence[tuple[str, str]],
+    names: Lineup,
+    args: AuditArguments,
+    notes: list[str],
+) -> Lineup:
+    frames, have_places = term_frames(rows, terms, names.suspects, args.most_texts, args.seed)
+    if not have_places:
+        notes.append(f"Few texts have a term of {name}, so one was put before the others. To place it, write {{term}}.")
+    fit_rows = max(FOR_TERMS.fit_rows, 3 * len(terms))
+    return Lineup.of(term_suspects(terms), frames, fit_rows, FOR_TERMS.test_rows, args.seed)
 
 
 def read_texts(args: AuditArguments) -> tuple[list[str], list[str]]:
@@ -116,9 +138,9 @@ class ModelTest:
         lineup, system = self.lineup, self.system
         setups = [self.setup(system.mask, FULL)]
         if system.mask:
-            setups.append(self.setup(None, FULL._replace(tries=0)))
-        setups += [self.setup(mask, FOR_CURES) for mask in masks if mask is not system.mask]
-        setups += [self.noisy_setup(noise, 0) for noise in NOISES]
+            setups.append(self.setup(None, FULL))
+        setups += [self.setup(mask, FOR_CURES) for mask in masks]
+        setups += [self.noisy_setup(noise) for noise in NOISES]
         recovery, groups = setups[0].recovery, np.array([lineup.suspects[each].group for each in lineup.test.suspects])
         by_group = {str(group): figure for group in np.unique(groups) if (figure := recovery.among(groups == group))}
         misses = self.mask_misses(recovery, groups) if system.mask and system.mask.finds_names else {}
@@ -132,10 +154,10 @@ class ModelTest:
         recovery = attack(lineup, system, effort.tries, effort.known_texts, **readers)
         return Setup(recovery, search_quality(lineup, self.people.queries, system), mask)
 
-    def noisy_setup(self, noise: float, tries: int) -> Setup:
+    def noisy_setup(self, noise: float) -> Setup:
         vectors = self.plain.stored(self.lineup)
         system = replace(self.plain, noise=noise * float(np.sqrt(np.square(vectors).mean())))
-        recovery = attack(self.lineup, system, tries, FULL.known_texts)
+        recovery = attack(self.lineup, system, FULL.tries, FULL.known_texts)
         return Setup(recovery, search_quality(self.lineup, self.people.queries, system), noise=noise)
 
     def addresses(self) -> Recovery:

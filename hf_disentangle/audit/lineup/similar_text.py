@@ -1,12 +1,13 @@
 """The attackers that know the wording, or nearly, and try names in it."""
 
 from collections import defaultdict
-from functools import lru_cache
+from collections.abc import Iterator
+from functools import lru_cache, partial
 
 import numpy as np
 import regex
 
-from .attackers import FittedReader, closeness, rounding_of, text_means
+from .attackers import FittedReader, closeness, fit_signatures, name_effects, rounding_of, text_means
 from .encoders import System
 from .rows import Lineup, Rows
 from .scoring import credit
@@ -14,6 +15,8 @@ from .scoring import credit
 CLOSE = 0.5  # the share of two texts' words that both have, from which on one is worth trying names in
 FEWEST_CLOSE_ROWS = 40
 LONGEST_SHORTLIST = 20
+TRIES_PER_COPY = 2  # kept back from the forms, for a text whose very wording is known
+FORM_CANDIDATES, RAREST_FORM = 60, 0.04  # known texts, and a share of the test rows
 KNOWN_TEXT_SUSPECTS = 20
 
 
@@ -22,14 +25,38 @@ def words_of(wording: str) -> frozenset[str]:
     return frozenset(regex.findall(r"\w+", wording.lower()))
 
 
-def are_close(lineup: Lineup, frames: np.ndarray, others: np.ndarray) -> np.ndarray:
-    words = [[words_of(lineup.frames[frame].wording) for frame in each] for each in (frames, others)]
+def are_close(lineup: Lineup, frames: np.ndarray, others: np.ndarray | int) -> np.ndarray:
+    words = [[words_of(lineup.frames[frame].wording) for frame in each] for each in np.broadcast_arrays(frames, others)]
     return np.array([len(one & other) >= CLOSE * len(one | other) for one, other in zip(*words, strict=True)], bool)
 
 
+def new_wordings(lineup: Lineup) -> np.ndarray:
+    """The frames of those test rows whose very wording the attackers do not know."""
+    known = {lineup.frames[frame] for frame in lineup.fit.frames}
+    return lineup.test.frames[[lineup.frames[frame] not in known for frame in lineup.test.frames]]
+
+
+def count_copies(lineup: Lineup) -> int:
+    return lineup.test.size - len(new_wordings(lineup))
+
+
+def common_forms(lineup: Lineup, most: int) -> list[int]:
+    """A known frame for each of the commonest forms whose letters differ in more than the name."""
+    left, forms = new_wordings(lineup), list[int]()
+    candidates = [int(frame) for frame in np.unique(lineup.fit.frames)[:FORM_CANDIDATES]]
+    while len(forms) < most:
+        form = max(candidates, key=lambda frame: are_close(lineup, np.unique(left), frame).sum())
+        is_letter = are_close(lineup, left, form)
+        if is_letter.sum() < RAREST_FORM * lineup.test.size:
+            break
+        forms.append(form)
+        left = left[~is_letter]
+    return forms
+
+
 class SimilarText:
-    """Finds the known text whose vector is nearest, and reads the name from the difference. Then it embeds that text
-    with the likeliest names, to see which fits best.
+    """Finds the known text whose vector is nearest, and embeds it with other names to see which fits best: with every
+    name for a common form, and else with those that the difference between the two vectors points to.
 
     `rows` are the test rows for which that text is a near copy. On the others it only guesses.
     """
@@ -44,19 +71,46 @@ class SimilarText:
 
     def credits(self, tries: int) -> np.ndarray:
         """Of every test row. It may embed about `tries` more texts."""
-        credits = np.full(len(self.stored), self.lineup.chance / 100)
-        if len(self.rows):
-            reader, by_wording = self.difference_reader(), defaultdict(list)
-            for row in self.rows:
-                by_wording[self.lineup.frames[self.known[self.nearest[row]]]].append(row)
-            length = min(tries // len(self.rows), LONGEST_SHORTLIST)
-            searches = [Search(self, reader, np.array(rows), length) for rows in by_wording.values()]
-            tried = Rows(*np.concatenate([search.tried for search in searches], axis=1))
-            vectors = self.system.attackers(self.lineup, tried)
-            ends = np.cumsum([search.tried.size for search in searches])
-            for search, found in zip(searches, np.split(vectors, ends[:-1]), strict=True):
-                credits[search.rows] = search.credits(found)
+        lineup, rows, suspects = self.lineup, self.rows, len(self.lineup.suspects)
+        credits = np.full(len(self.stored), 1 / suspects)
+        if not len(rows):
+            return credits
+        starts = self.known[self.nearest]
+        is_same = np.array(
+            [lineup.frames[a] == lineup.frames[b] for a, b in zip(lineup.test.frames, starts, strict=True)]
+        )
+        for form in common_forms(lineup, (tries - TRIES_PER_COPY * count_copies(lineup)) // suspects):
+            chosen = rows[are_close(lineup, starts[rows], form) & ~is_same[rows]]
+            if len(chosen):
+                credits[chosen] = credit(self.form_reader(form)(self.stored[chosen]), lineup.test.suspects[chosen])
+                rows, tries = np.setdiff1d(rows, chosen), tries - suspects
+        if len(rows):
+            length = (
+                0 if self.system.noise else min(tries // len(rows), LONGEST_SHORTLIST)
+            )  # noise drowns what they show
+            for search, vectors in self.searches(rows, length):
+                credits[search.rows] = search.credits(vectors)
         return credits
+
+    def form_reader(self, form: int) -> FittedReader:
+        """Tries every name in this frame, and learns from the known letters of its form what their fields add."""
+        everybody = np.arange(len(self.lineup.suspects))
+        tried = self.system.attackers(self.lineup, Rows(np.full(len(everybody), form), everybody))
+        chosen = are_close(self.lineup, self.lineup.fit.frames, form)
+        signatures = name_effects(tried, np.zeros(len(tried)))
+        return FittedReader.fit(
+            self.vectors[chosen], self.lineup.fit.take(chosen), lambda *_: signatures, self.system.noise
+        )
+
+    def searches(self, rows: np.ndarray, length: int) -> Iterator[tuple["Search", np.ndarray]]:
+        """One for each wording, with the vectors of what it tried. They are embedded together, for full batches."""
+        reader, by_wording = self.difference_reader(), defaultdict(list)
+        for row in rows:
+            by_wording[self.lineup.frames[self.known[self.nearest[row]]]].append(row)
+        searches = [Search(self, reader, np.array(each), length) for each in by_wording.values()]
+        tried = Rows(*np.concatenate([search.tried for search in searches], axis=1))
+        ends = np.cumsum([search.tried.size for search in searches])
+        return zip(searches, np.split(self.system.attackers(self.lineup, tried), ends[:-1]), strict=True)
 
     def difference_reader(self) -> FittedReader:
         """Learns, from each known text and the nearest other one, what differs between them besides the name."""
@@ -67,7 +121,8 @@ class SimilarText:
         if self.lineup.are_forms or chosen.sum() < FEWEST_CLOSE_ROWS:
             starts, chosen = self.places, np.ones_like(chosen)
         differences = (self.vectors - self.means[starts] + self.origin)[chosen]
-        return FittedReader.fit(differences, self.lineup.fit.take(chosen), self.lineup.likeness, self.system.noise)
+        signatures_of = partial(fit_signatures, likeness=self.lineup.likeness)
+        return FittedReader.fit(differences, self.lineup.fit.take(chosen), signatures_of, self.system.noise)
 
 
 class Search:

@@ -9,6 +9,7 @@ from ...data.files import header_of, is_table, read_table
 from ...data.labels import text_of
 from ...data.text_files import read_lines
 from ...errors import UsageError
+from ...people.given import name_left
 from ...people.reader import Reader
 from ...people.reading import SLOT
 from ...people.spans import Phrases
@@ -40,6 +41,17 @@ def shuffled(texts: Sequence[str], names: Sequence[str], seed: int) -> list[tupl
     return Random(seed).sample(rows, len(rows))
 
 
+def within_reach(rows: Sequence[tuple[str, str]], reach: int) -> list[tuple[str, str]]:
+    """Without the ends that no model reads, where finding people would only cost time. A text whose person is known
+    to come later stays whole, so that it counts as one whose name leaves no trace.
+    """
+
+    def is_person_late(text: str, name: str) -> bool:
+        return not name_left(text[:reach], name) if name else bool(SLOT.search(text) and not SLOT.search(text[:reach]))
+
+    return [(text if len(text) <= reach or is_person_late(text, name) else text[:reach], name) for text, name in rows]
+
+
 def find_people(rows: Sequence[tuple[str, str]], reader: Reader, most: int, seed: int) -> People:
     people, rng = People(), Random(seed)
     while people.read < len(rows) and len(people.frames) < most:
@@ -54,8 +66,8 @@ def find_people(rows: Sequence[tuple[str, str]], reader: Reader, most: int, seed
             people.found_by_tagger += not (reading.given_name or SLOT.search(reading.text))
     if not people.frames:
         raise UsageError(
-            f"No person was found in {people.read:,} texts, so there is no place to put a name. Write {{name}} where "
-            "the person stands, or give each text's name with --name_column."
+            f"No person was found in what the model reads of {people.read:,} texts, so there is no place to put a "
+            "name. Write {name} where the person stands, or give each text's name with --name_column."
         )
     return people
 
@@ -85,7 +97,7 @@ def term_frames(
 ) -> tuple[list[Frame], bool]:
     """And whether the terms had a place in the texts. Where too few do, each other text is opened with one."""
     phrases, rng, frames, others = Phrases(terms), Random(seed), list[Frame](), list[Frame]()
-    for text, name in rows[: READ_PER_TEXT_IF_RARE * most]:
+    for text, name in rows:
         if SLOT.search(text):
             somebody = rng.choice(people)
             text, name = with_somebody(text, somebody), somebody.name
