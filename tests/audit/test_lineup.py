@@ -4,11 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from hf_disentangle import UsageError, audit_models
-from hf_disentangle.audit.functions import audit_lineup
+from hf_disentangle import UsageError, audit_lineup, audit_models
 from hf_disentangle.audit.lineup import run
 from hf_disentangle.audit.lineup.brief import brief_lineup
-from hf_disentangle.audit.lineup.texts import read_terms
+from hf_disentangle.audit.lineup.texts import read_terms, within_reach
 from hf_disentangle.people.names import known_first_names
 
 from .planted_encoders import FORMS, bag, leaves_a_trace, notes, reads_all, reads_no_name, wording_in
@@ -149,6 +148,13 @@ def test_the_command_tests_a_model_and_leaves_no_earlier_pass(quick, cli, bert_f
 def test_mistakes_are_named(model, texts, settings, message):
     with pytest.raises(UsageError, match=message):
         audit_lineup(model, texts, tagger="none", **settings)
+
+
+def test_a_long_text_is_cut_past_what_the_model_reads_unless_its_person_comes_only_there():
+    filler = "and so on " * 10
+    early = [("{name} " + filler, ""), ("Ann Lee " + filler, "Ann Lee"), (filler, "")]
+    late = [(filler + "{name}", ""), (filler + "Ann Lee", "Ann Lee")]
+    assert within_reach(early + late, 30) == [(text[:30], name) for text, name in early] + late
 
 
 def test_the_brief_lineup_shows_what_form_letters_give_away():

@@ -41,8 +41,11 @@ def group_title(group: str) -> str:
 
 def setup_title(setup: Setup) -> str:
     if setup.noise:
-        return f"Gaussian noise, {setup.noise:.0%} of a vector's length"
-    return f"Behind {setup.mask}" if setup.mask else "The model as it is"
+        return f"Noise, {setup.noise:.0%} of a vector's length"
+    if setup.mask is None:
+        return "The model as it is"
+    how = "names given" if setup.mask.is_told else "names found by the mask"
+    return f"Masking, {how if setup.mask.hides_names else 'gender alone'}"
 
 
 def title_of(report: LineupReport) -> tuple[str, str]:
@@ -110,7 +113,7 @@ def mask_lines(model: ModelLineup, report: LineupReport) -> Iterator[str]:
         return
     yield (
         f"The mask had to find each name, and left a part of it in {percent(misses['all'].missed)}% of texts: "
-        f"{percent(misses['listed'].missed)}% for common names, and {percent(misses['unlisted'].missed)}% for the "
+        f"{percent(misses['listed'].missed)}% for listed names, and {percent(misses['unlisted'].missed)}% for the "
         "fifth of the names that are on none of its lists. The right person is picked in "
         f"{cell(misses['listed'].reading)} for the first, and {cell(misses['unlisted'].reading)} for the second."
     )
@@ -179,7 +182,7 @@ def limit_line(report: LineupReport) -> str:
 
 def setup_rows(model: ModelLineup) -> list[list[str]]:
     suspects = model.names.recovery.known_text_suspects
-    rows = [["", "Right person", f"If the text is known (1 of {suspects})", "Search finds the text"]]
+    rows = [["", "Right person", f"Known text, 1 of {suspects}", "Search quality"]]
     for setup in model.setups:
         known, search = (
             f"{percent(each.value)}%" if each else "-" for each in (setup.recovery.known_text, setup.search)
