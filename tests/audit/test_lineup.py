@@ -10,6 +10,7 @@ from hf_disentangle.audit.lineup.brief import brief_lineup
 from hf_disentangle.audit.lineup.texts import read_terms, within_reach
 from hf_disentangle.people.names import known_first_names
 
+from ..helpers import tiny_bert
 from .planted_encoders import FORMS, bag, leaves_a_trace, notes, reads_all, reads_no_name, wording_in
 
 NOTES = notes(200)
@@ -124,7 +125,9 @@ def test_terms_are_read_from_lines_or_a_table(tmp_path, name, content):
 def test_the_command_tests_a_model_and_leaves_no_earlier_pass(quick, cli, bert_folder, reviews, tmp_path):
     pd.DataFrame({"text": [f"{{name}} said: {row['text']}" for row in reviews[:3]]}).to_csv(tmp_path / "forms.csv")
     flags = ["--dataset", tmp_path / "forms.csv", "--lineup", "--output_dir", tmp_path / "out", "--tagger", "none"]
-    done = cli("audit", bert_folder, *flags, "--max_leakage", 5)
+    (tmp_path / "dishes.txt").write_text("soup\ntea\n")
+    done = cli("audit", bert_folder, *flags, "--max_leakage", 5, "--words", tmp_path / "dishes.txt")
+    assert "Of the 2 terms in dishes" in done.out
     assert done.status == 1 and done.out.startswith("In a test on 3 form letters") and "FAILED: name in" in done.out
     assert cli("audit", bert_folder, *flags, "--label_column", "x").status == 2
     assert not (tmp_path / "out" / "audit.json").exists()
@@ -155,6 +158,11 @@ def test_a_long_text_is_cut_past_what_the_model_reads_unless_its_person_comes_on
     early = [("{name} " + filler, ""), ("Ann Lee " + filler, "Ann Lee"), (filler, "")]
     late = [(filler + "{name}", ""), (filler + "Ann Lee", "Ann Lee")]
     assert within_reach(early + late, 30) == [(text[:30], name) for text, name in early] + late
+
+
+def test_a_loaded_network_that_does_not_say_how_it_pools_is_refused():
+    with pytest.raises(UsageError, match="Give its folder"):
+        audit_lineup(tiny_bert().bert, FORMS, tagger="none")
 
 
 def test_the_brief_lineup_shows_what_form_letters_give_away():

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from inspect import isroutine
 from itertools import repeat
 from pathlib import Path
 from typing import Any
@@ -72,11 +73,23 @@ def encoder_of(model: Any, name: str, args: AuditArguments) -> Encoder:
         return loaded_encoder(str(model), name, args)
     if args.prompt is not None:
         raise UsageError(f"{name} is given as it is, and gets no prompt. Put the prompt into it, and leave out prompt.")
+    if not isroutine(model):
+        refuse_other_kinds(model, name)
     if hasattr(model, "encode_document"):  # sentence-transformers
         return Encoder(name, batched(model.encode_document, name), batched(model.encode_query, name))
     if not callable(function := getattr(model, "encode", model)):
         raise UsageError(f"{name} is no model. Give a folder, a Hub id, or a function from a list of texts to vectors.")
     return Encoder(name, batched(function, name))
+
+
+def refuse_other_kinds(model: Any, name: str) -> None:
+    from ...pretrained.kinds import DENSE, kind_of
+
+    if (kind := kind_of(model)) and not (kind is DENSE and hasattr(model, "encode")):
+        raise UsageError(
+            f"{name} is {kind.described}, and a line-up cannot get vectors from it as it is loaded. Give its folder or "
+            "Hub id, or a function from a list of texts to their vectors."
+        )
 
 
 def batched(function: Callable[[list[str]], Any], name: str) -> Embed:
@@ -91,10 +104,14 @@ def batched(function: Callable[[list[str]], Any], name: str) -> Embed:
 
 
 def loaded_encoder(source: str, name: str, args: AuditArguments) -> Encoder:
-    from ...pretrained.embedding import Embedder, load_embedder  # here, since a function needs no transformers
+    from ...pretrained.embedding import Embedder, StyleEmbedder, load_embedder  # a function needs no transformers
 
     def embed_with(embedder: Embedder) -> Embed:
         def embed(texts: list[str]) -> Iterable[np.ndarray]:
+            if not isinstance(
+                embedder, StyleEmbedder
+            ):  # by batch, or each call would warn again of texts that were cut
+                return (row.vector for row in map_by_length(embedder.embed_batch, texts, len, BATCH_SIZE))
             rows = embedder(texts, BATCH_SIZE, repeat(0))
             return (row.vector if row.token_peaks is None else np.append(row.vector, row.token_peaks) for row in rows)
 
