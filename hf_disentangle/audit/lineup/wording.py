@@ -23,7 +23,7 @@ NOT_TESTED = [
     "What else in a text points to a person: an employer, a place, a date, a case number or a way of writing.",
     "Attackers that rebuild the whole text from its vector, or that have more texts and time than these had.",
     "Whether two vectors can be told to be about the same person, without naming them.",
-    "Names in other scripts than Latin, and whatever you store beside the vectors.",
+    "Names that are not in Latin script, and whatever you store beside the vectors.",
 ]
 
 
@@ -64,7 +64,8 @@ def first_sentence(report: LineupReport) -> str:
     behind = f" (behind {report.mask})" if report.mask else ""
     knowing = ", the letters' wording" if report.are_forms else ""
     return (
-        f"In a test on {report.texts:,} {kind}{'' if report.texts == 1 else 's'}, an attacker who held the vectors, "
+        f"In a test on {report.texts:,} {kind}{'' if report.texts == 1 else 's'} with made-up names put in, "
+        "an attacker who held the vectors, "
         f"the model {question.model}{behind}{knowing} and a list of {question.recovery.suspects:,} names picked the "
         f"right person {percent(best.value)}% of the time (95% interval {percent(best.low)} to {percent(best.high)}; "
         f"guessing gives {question.recovery.chance:.1f}%); other clues to a person, such as an employer or a date, and "
@@ -191,6 +192,13 @@ def setup_rows(model: ModelLineup) -> list[list[str]]:
     return rows
 
 
+def cure_caveat(report: LineupReport) -> str:
+    caveat = "A mask among the cures gets a smaller test, so run it with --mask before you rely on it."
+    if report.placed_by_finder:
+        caveat += " One that finds names looks better than it is, since names were put only where it had seen a person."
+    return caveat
+
+
 def lineup_summary(report: LineupReport) -> str:
     def wrapped(text: str, indent: str = "") -> list[str]:
         return textwrap.wrap(text, WIDTH, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False)
@@ -207,7 +215,14 @@ def lineup_summary(report: LineupReport) -> str:
         for line in (*findings(model, report), f"By group of names: {groups}.", f"By attacker: {attackers}."):
             lines += wrapped(line, "  ")
         lines += ["", *(f"  {row}" for row in table(setup_rows(model)))]
-    return joined([*lines, "", *(line for note in report.notes for line in wrapped(note)), str(report.provenance)])
+    return joined(
+        [
+            *lines,
+            "",
+            *(line for note in (cure_caveat(report), *report.notes) for line in wrapped(note)),
+            str(report.provenance),
+        ]
+    )
 
 
 def lineup_outcome(report: LineupReport) -> str:
@@ -230,6 +245,7 @@ def lineup_page(report: LineupReport) -> str:
         first_sentence=first_sentence(report),
         limit=limit_line(report),
         steps=list(next_steps(report)),
+        cure_caveat=cure_caveat(report),
         not_tested=NOT_TESTED,
         attackers=ATTACKERS,
         findings=findings,
