@@ -97,8 +97,8 @@ def attack(
     """
     stored, vectors, truth = system.stored(lineup), system.attackers(lineup, lineup.fit), lineup.test.suspects
     reader = reader or fit_reader(lineup, system)
-    scorers = {NAME: NameMatcher(name_vectors(lineup, system), vectors, lineup.fit), READER: reader}
-    credits = {name: credit(scorer(stored), truth) for name, scorer in scorers.items()}
+    matcher = NameMatcher(name_vectors(lineup, system), vectors, lineup.fit)
+    credits = {NAME: credit(matcher(stored), truth), READER: credit(reader(stored), truth)}
     if plain_reader:
         credits[PLAIN_READER] = credit(plain_reader(stored), truth)
     similar = SimilarText(lineup, system, stored, reader)

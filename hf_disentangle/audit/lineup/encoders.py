@@ -119,7 +119,9 @@ def loaded_encoder(source: str, name: str, args: AuditArguments) -> Encoder:
 
     sides = load_embedder(source, args.device, args.trust_remote_code, args.prompt, "audit").sides()
     documents, queries = next(iter(sides.values())), sides.get("queries")
-    return Encoder(name, embed_with(documents), queries and embed_with(queries), revision_of(source), documents)
+    return Encoder(
+        name, embed_with(documents), embed_with(queries) if queries else None, revision_of(source), documents
+    )
 
 
 @dataclass(frozen=True)

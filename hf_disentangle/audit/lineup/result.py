@@ -152,7 +152,8 @@ class LineupReport:
         return failures
 
     def to_json(self) -> dict[str, Any]:
-        worst, undecided = self.worst.to_json(), {"decision": None, "limit": None, "failures": []}
+        worst = self.worst.to_json()
+        undecided: dict[str, Any] = {"decision": None, "limit": None, "failures": []}
         headline = ("model", "attribute", "verdict", "leakage", "interval", "chance", "rows", "known_text")
         return {
             "format_version": AUDIT_FORMAT_VERSION,

@@ -19,7 +19,7 @@ WORD = regex.compile(r"\S*\p{L}\S*")
 
 def query_from(reading: Reading, rng: Random) -> str | None:
     """Words that stand together, of which none is a person's name. Of three draws the longest, to skip filler."""
-    people = sorted((each.start, each.end) for each in (*reading.mentions, *reading.contacts))
+    people = sorted([each[:2] for each in reading.mentions] + [each[:2] for each in reading.contacts])
     queries = []
     for (_, start), (end, _) in pairwise([(0, 0), *people, (len(reading.text), 0)]):
         spans = [word.span() for word in WORD.finditer(reading.text, start, max(start, end))]

@@ -1,6 +1,6 @@
 """Those among whom an attacker has to choose: a thousand names, or the user's sensitive terms."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import cycle, islice
 from random import Random
 from typing import NamedTuple
@@ -13,7 +13,7 @@ UNLISTED_SHARE = 0.2
 # A frame marks each way of writing a name with one of Unicode's noncharacters, which no text needs.
 MARKS = "".join(map(chr, range(0xFDD0, 0xFDD0 + 13)))
 TERM = MARKS[-1]
-STYLES = {
+STYLES: dict[str, Callable[[str], str]] = {
     "plain": str,
     "upper": str.upper,
     "lower": str.lower,
