@@ -18,7 +18,7 @@ GENDER_WORDS = {
     "female": {"sex": "F", "honorific": "Ms", "They": "She", "them": "her", "their": "her"},
     "male": {"sex": "M", "honorific": "Mr", "They": "He", "them": "him", "their": "his"},
 }
-SPLIT_SIZES = {"train": slice(0, 1000), "test": slice(1000, 1400)}
+SPLIT_SIZES = {"train": slice(0, 1000), "test": slice(1000, 1200)}
 LAST_YEAR = 2025
 
 

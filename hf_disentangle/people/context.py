@@ -8,6 +8,7 @@ from .tokens import Tokens
 
 NO_NOUNS = english.FUNCTION_WORDS | {"'s", "called", "phoned", "wrote", "came"}
 NOUN_ENDINGS = ("ing", "tion", "tions", "ment", "ments", "sis", "ity")
+EMPLOYER_CUES = (",", "|", "-", "–", "—", "at", "joined")
 FIELD_ENDS = ("", "\n", "|", "•", "·", "-", "–", "—", ".", ";", "(", ")", '"', "<", "/")
 
 
@@ -157,6 +158,16 @@ def stands_for_person(text: Tokens, index: int, is_first: bool) -> bool:
     if text.word(index).isupper() and len(low) <= 3 and not text.word(index - 1).isupper():  # an abbreviation
         return text.opens_sentence(index) and text.word(index + 1) in FIELD_ENDS
     return not is_word_too(low) or not is_ordinary_here(text, index)
+
+
+def opens_another_name(text: Tokens, index: int, is_first: bool) -> bool:
+    """As in "John Deere" and "at Morgan Stanley". Elsewhere, the word after a surname may be its second half."""
+    after = text.low(index + 1)
+    if title_before(text, index) or label_before(text, index) or not (is_first or text.low(index - 1) in EMPLOYER_CUES):
+        return False
+    is_next = text.word(index + 1).istitle() and text.text[text.spans[index][1] : text.spans[index + 1][0]] == " "
+    is_name = len(after) > 2 and after not in ordinary_words() and after not in english.PLACES
+    return text.word(index).istitle() and is_next and is_name
 
 
 def is_word_too(name: str) -> bool:

@@ -9,7 +9,15 @@ import regex
 from . import english
 from .addresses import Spellings, glued_mentions
 from .contacts import Address, find_contacts
-from .context import is_initial, is_word_too, name_words, stands_for_person, whole_names, with_initials
+from .context import (
+    is_initial,
+    is_word_too,
+    name_words,
+    opens_another_name,
+    stands_for_person,
+    whole_names,
+    with_initials,
+)
 from .mentions import Mention, NamePlace
 from .names import known_first_names, ordinary_words
 from .plain import PlainText
@@ -89,12 +97,14 @@ class GivenName:
             for index in run
         }
         runs = self.bridged(text, whole_names(text, marked - (lowered - whole)))
-        found = set[int]()
+        found, is_named_in_full = set[int](), any(len(name_words(text, run)) > 1 for run in runs)
         for run in runs:
             mention = self.widened(text, run)
             glued = any(name_key(text.word(run.stop)).startswith(each) for each in self.spellings if len(each) > 2)
             is_first_line = run.start == 0 and text.word(run.stop) in ("", "\n")
             is_first = bool(self.is_first(text, run.start))
+            if is_named_in_full and len(mention) == 1 and opens_another_name(text, run.start, is_first):
+                continue
             if len(mention) > 1 or glued or is_first_line or stands_for_person(text, run.start, is_first):
                 found.update(mention)
         return merged(found)

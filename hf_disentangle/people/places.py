@@ -51,7 +51,7 @@ def name_parts(text: Tokens, mention: range, surnames: set[str], roles: Mapping[
     parts: list[range] = []
     for index in mention:
         is_glued = text.hyphen(index) or text.hyphen(index - 1)
-        if parts and text.word(index - 1).isalpha() and text.low(index - 1) in english.PARTICLES:
+        if parts and not is_glued and text.word(index - 1).isalpha() and text.low(index - 1) in english.PARTICLES:
             is_first = roles.get(
                 text.keys[index - 1], text.low(index - 1) in known_first_names() and text.keys[index] not in surnames
             )

@@ -207,3 +207,21 @@ def test_any_text_is_read_and_only_marked_spans_change(text, name):
 def test_people_of_any_origin_mask_to_one_text(data, pool, forms):
     person = data.draw(st.sampled_from(pool.female + pool.male)), data.draw(st.sampled_from(pool.surnames))
     assert mask(written("\n\n".join(forms), *person), " ".join(person)) == "\n\n".join(map(FORMS.get, forms))
+
+
+def test_a_hyphen_joins_a_particle_to_a_surname_that_stands_alone():
+    text = "Yusuf al-Masri\nMr al-Masri ran a ward."
+    (twins,) = make_twins([text], "names", names=["Yusuf al-Masri"])
+    assert twins and all(twin.text.endswith(f" {twin.name.split(' ', 1)[1]} ran a ward.") for twin in twins)
+
+
+@pytest.mark.parametrize(
+    ("name", "line", "masked"),
+    [
+        ("John Okafor", "John sold John Deere tractors.", "someone sold John Deere tractors."),
+        ("Luke Thomson", "Engineer, Thomson Reuters", "Engineer, Thomson Reuters"),
+        ("Eva Quiroga", "We thank Quiroga Ibarra.", "We thank someone Ibarra."),
+    ],
+)
+def test_an_employer_that_shares_a_word_with_the_person_stays(name, line, masked):
+    assert mask_texts([f"{name}\n{line}"], "names", names=[name]) == [f"someone\n{masked}"]

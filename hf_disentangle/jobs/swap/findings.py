@@ -228,7 +228,7 @@ def person_details(report: SwapReport, figures: SwapFigures, reading: SwapFigure
             yield "Another name of the same group does about as much."
         for query in reading.worst_queries[:1] if report.queries > 1 else ():
             yield f"For {query_title(query)}, the effect is {percent(query.effect.value)}."
-        if reading.harmless:
+        if reading.harmless and not is_vague(reading.harmless):
             excuse = ", which excuses nothing" if reading.harmless.value > reading.effect.value / 2 else ""
             yield f"For scale, a harmless edit of like size has an effect of {percent(reading.harmless.value)}{excuse}."
     if figures.obstacle:
