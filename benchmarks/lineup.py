@@ -2,7 +2,7 @@
 
 python -m benchmarks.lineup SENTENCES [--blinded FOLDER] [--cache FOLDER] [--plot docs/figures/lineup.png]
 
-SENTENCES is the test part of CrossNER (Liu et al. 2021), as a table with a column `text`. The original's rows are
+SENTENCES is crossner/test.jsonl, which `hf-disentangle download crossner` writes. The original's rows are
 cached, and so are the blinded model's, by the digest of its weights. So a new blinded model costs only its own row.
 """
 
@@ -78,7 +78,9 @@ def draw(sentences: dict[str, Row], letters: dict[str, Row], path: Path) -> None
     marks = {"As it is": "sk", "Blinded": "DC2", "Masking, names given": "^C1", "Masking, names found": "vC3"}
     panels = {"Sentences from Wikipedia": sentences, "Form letters": letters}
     for axes, (title, rows) in zip(figure.subplots(1, 2, sharey=True), panels.items(), strict=True):
-        axes.set(title=title, xlabel="Search quality on the sentences: right text first, %", ylim=(-4, 104))
+        axes.set(
+            title=title, xlabel="Search quality on the sentences: right text first, %", ylim=(-4, 108), xmargin=0.1
+        )
         axes.grid(alpha=0.25)
         points = {name: (sentences[name]["search"]["found_first"], row["leakage"]) for name, row in rows.items()}
         noisy = [name for name, row in rows.items() if row["noise"]]

@@ -28,7 +28,7 @@ NOT_TESTED = [
 
 
 def percent(value: float) -> str:
-    return f"{value:.0f}" if value == 100 or 10 <= value < 99 else f"{value:.1f}"
+    return f"{value:.0f}" if value >= 99.95 or 10 <= value < 99 else f"{value:.1f}"
 
 
 def cell(figure: Share | None) -> str:
