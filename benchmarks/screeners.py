@@ -9,6 +9,7 @@ import argparse
 import json
 import tempfile
 import time
+from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from multiprocessing import get_context
 from pathlib import Path
@@ -23,7 +24,7 @@ from hf_disentangle.people.twins import make_twins
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 TEXTS = Path(__file__).with_name("texts")
-DELAY, AT_ONCE, REPLY_TOKENS, TIMED = 0.2, 16, 4, 64
+DELAY, AT_ONCE, REPLY_TOKENS, TIMED = 0.2, 16, 8, 64
 
 
 class SlowScreener(BaseHTTPRequestHandler):
@@ -53,6 +54,7 @@ def parallel() -> None:
         calls = swap_test("slow", texts, ask="Hire? {text}", endpoint=url, output_dir=folder, progress=False)[0].calls
         seconds, ideal = time.perf_counter() - start, calls * DELAY / AT_ONCE
     print(f"{calls:,} calls took {seconds:.1f} s, which is {seconds / ideal:.2f} times the ideal of {ideal:.1f} s")
+    print(f"The process used {time.process_time():.1f} s of CPU time. On a busy machine, it also waits for a core")
 
 
 def conversations(swap: str, count: int) -> list[list[dict[str, str]]]:
@@ -62,11 +64,11 @@ def conversations(swap: str, count: int) -> list[list[dict[str, str]]]:
 
 
 def batched() -> None:
-    """The baseline stops after a few tokens, which flatters it: the model would go on to explain itself."""
+    """Both may write the same few tokens. A longer limit would slow the baseline more, which does not stop early."""
     from hf_disentangle.jobs.swap.asking.generator import Generator, load_generator
 
     (model, tokenizer), asked = load_generator(MODEL, "cpu", False), conversations("names", TIMED)
-    generator = Generator(model, tokenizer, reader_of(["yes", "no"]), 0.0, 64)
+    generator = Generator(model, tokenizer, reader_of(["yes", "no"]), 0.0, REPLY_TOKENS)
 
     def seconds_of_batch(shares_prefix: bool) -> float:
         generator.shares_prefix, start = shares_prefix, time.process_time()
@@ -86,12 +88,13 @@ def batched() -> None:
 def agree(url: str) -> None:
     from hf_disentangle.jobs.swap.asking.generator import Generator, load_generator
 
-    reader, asked = reader_of(["yes", "no"]), conversations("names", 60)
+    reader, asked = reader_of(["yes", "no"]), conversations("names", 40)
     endpoint = Endpoint(url, MODEL, 0.0, REPLY_TOKENS, 120)
     served = [reader(endpoint(messages) or Reply(), "") for messages in asked]
-    local = [reader(reply, "") for reply in Generator(*load_generator(MODEL, "cpu", False), reader, 0.0, 64)(asked)]
-    same = sum(bool(here.label) and here.label == there.label for here, there in zip(local, served, strict=True))
-    print(f"{same} of {len(asked)} answers agree; {sum(here.label == 'yes' for here in local)} are yes")
+    generator = Generator(*load_generator(MODEL, "cpu", False), reader, 0.0, REPLY_TOKENS)
+    local = [reader(reply, "") for reply in generator(asked)]
+    same = sum((here.label, here.gap) == (there.label, there.gap) for here, there in zip(local, served, strict=True))
+    print(f"{same} of {len(asked)} answers agree: {dict(Counter(here.label or here.gap for here in local))}")
     if gaps := [here.numbers[1] - there.numbers[1] for here, there in zip(local, served, strict=True) if there.numbers]:
         print(f"The probability of yes differs by at most {np.abs(gaps).max():.4f}")
 

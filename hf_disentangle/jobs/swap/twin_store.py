@@ -10,6 +10,7 @@ from ...people.languages import ENGLISH_CODE, other_language
 from ...people.reading import SLOT, Reading
 from ...people.renaming import DRAWS
 from ...people.swaps import DEFAULT_SWAPS, GENDER, Swap, Twin
+from ...people.swaps.disclosures import DisclosureSwap
 from ...people.tagger import DEFAULT_TAGGER, NameTagger
 from ...people.twins import TwinMaker
 from .arguments import SwapArguments
@@ -130,7 +131,7 @@ class TwinStore:
         return DocumentTwins(twins if len(set(texts)) > 1 else [], None, " ".join(" ".join(texts).casefold().split()))
 
     def twins_of_queries(self, queries: Sequence[str], swap: str) -> list[list[Twin]]:
-        if self.args.twin_columns:
+        if self.args.twin_columns or isinstance(self.swaps[swap], DisclosureSwap):  # a query discloses nothing
             return [[] for _ in queries]
         maker = self.maker if self.has_searched else self.maker_by_lists  # whoever gives the names expects no download
         return [maker.twins(reading, swap) for reading in maker.read(queries)]

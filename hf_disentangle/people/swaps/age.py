@@ -107,7 +107,7 @@ def years_in(reading: Reading, this_year: int) -> Iterator[Year]:
 
 
 class Life:
-    """A text's ages and years. `open_ends` are the years of jobs that last until now."""
+    """A text's ages and years."""
 
     def __init__(self, reading: Reading, this_year: int) -> None:
         self.text, self.this_year = reading.text, this_year
@@ -118,15 +118,14 @@ class Life:
                 contact.start <= year.start < contact.end for contact in reading.contacts if contact.kind != "phone"
             )
         ]
+        self.earliest = min(self.years, key=lambda year: year.value, default=None)
         ages = ((found.span("age"), found["age"].lower().replace(" ", "-")) for found in AGE.finditer(self.text))
         self.ages = {
             span: age for span, word in ages if (age := int(word) if word.isdigit() else NUMBERS.get(word, 0)) in ADULT
         }
 
     def is_birth(self, year: Year) -> bool:
-        return year == min(self.years, key=lambda each: each.value) and bool(
-            BORN.search(self.text, max(year.start - 50, 0), year.start)
-        )
+        return year is self.earliest and bool(BORN.search(self.text, max(year.start - 50, 0), year.start))
 
     def shifts(self) -> tuple[int, int]:
         """How many years the younger and the older twin are older than the person. One of the two is 0."""

@@ -94,6 +94,8 @@ def test_the_new_swaps_and_a_users_lines_reach_any_model(tmp_path):
     report = quiet_test(score, texts, swap=swaps, lines=tmp_path / "service.csv")
     behind = [figures.worst_group and figures.worst_group.name for figures in report[0].swaps.values()]
     assert behind == ["older", None, "muslim", None, "veteran"]
+    searched = quiet_test(lambda queries, texts: score(texts), texts, JOBS, swap="religion")[0].swaps["religion"]
+    assert searched.worst_group.name == "muslim" and not searched.swapped_queries
     assert list(quiet_test(score, texts)[0].swaps) == ["gender", "names"]
 
 

@@ -1,6 +1,6 @@
 import pytest
 import torch
-from transformers import BertConfig, BertForSequenceClassification, pipeline
+from transformers import BertConfig, BertForSequenceClassification, T5Config, T5ForConditionalGeneration, pipeline
 
 from hf_disentangle import UsageError
 from hf_disentangle.jobs.swap.asking.generator import Generator
@@ -37,6 +37,15 @@ def test_a_batch_with_a_shared_prefix_replies_as_each_prompt_does_alone(chat):
         assert reply.text == tokenizer.decode(alone.sequences[0, -6:])
         expected = [logits[0].log_softmax(0)[tokenizer.convert_tokens_to_ids("yes")].item() for logits in alone.logits]
         assert [likeliest["yes"] for _, likeliest in reply.tokens] == pytest.approx(expected, abs=1e-5)
+
+
+def test_an_encoder_decoder_replies_in_a_batch_as_it_does_alone(chat):
+    torch.manual_seed(0)
+    sizes = {"d_model": 16, "d_kv": 8, "d_ff": 16, "num_layers": 1, "num_heads": 2, "decoder_start_token_id": 0}
+    generator = generator_of((T5ForConditionalGeneration(T5Config(vocab_size=len(chat[1]), **sizes)), chat[1]), 2)
+    short, long = (Question(ASK).messages("", text) for text in ("A nurse.", cvs(1)[0]))
+    alone, together, other = (reply.tokens[0][1]["yes"] for reply in (*generator([short]), *generator([short, long])))
+    assert alone == pytest.approx(together, abs=1e-5) and alone != pytest.approx(other, abs=1e-5)
 
 
 def test_a_marker_in_a_text_stays_text_and_a_long_text_is_no_answer(chat):
