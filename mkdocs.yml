@@ -55,6 +55,7 @@ nav:
       - concepts.md
   - Measure:
       - swap_test.md
+      - screeners.md
       - auditing.md
   - Remove:
       - masking.md
