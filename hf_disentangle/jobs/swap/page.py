@@ -76,8 +76,8 @@ def marked_differences(text: str, other: str) -> list[tuple[str, bool]]:
     """The text in pieces, each with whether the other differs there. Long stretches that are equal are cut."""
     words, others = (re.findall(r"\w+\s*|\W", each) for each in (text, other))
     pieces = []
-    for kind, start, end, _, _ in Levenshtein.opcodes(words, others):
-        piece = "".join(words[start:end])
+    for edit in Levenshtein.opcodes(words, others):
+        kind, piece = edit.tag, "".join(words[edit.src_start : edit.src_end])
         if kind == "equal" and len(piece) > 3 * QUOTED_CONTEXT:
             piece = f"{piece[:QUOTED_CONTEXT]} … {piece[-QUOTED_CONTEXT:]}"
         pieces.append((piece, kind != "equal"))
