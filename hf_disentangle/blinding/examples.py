@@ -28,6 +28,7 @@ QUERIES = 0.3  # their share of the examples
 ADDED_PERSON = {"cv_part": 0.6, "statement": 0.15, "everyday": 0.15}
 USUALLY_ADDED = 0.25
 RENAMED_THINGS, RARE_NOUNS = 0.4, 0.4
+NAMED_QUERIES = 0.35  # of a reranker's examples that have a person
 STRAY_MARKERS = 0.01  # inside a document, the queries' marker must switch nothing off
 TOKENS_PER_WORD = 2  # at most, as a rule
 TELLING_WORD = regex.compile(r"\p{L}{4,}")
@@ -90,6 +91,8 @@ class ExampleMaker:
         template = rng.choice(self.prompts.documents) + template
         twins = 2 if SLOT.search(template) else 1
         versions = tuple(self.peopled(template, rng) for _ in range(twins))
+        if query and twins > 1 and rng.random() < NAMED_QUERIES:
+            query = with_name_of(versions[0], query, rng)
         return Example(without_people(template), versions, query)
 
     def query_example(self, rng: Random) -> Example:
@@ -181,6 +184,14 @@ class ExampleMaker:
                 person = self.names.person(rng)
             mentions.append(person[slot])
         return filled(template, mentions)
+
+
+def with_name_of(version: MarkedText, query: str, rng: Random) -> str:
+    """A search for the tool Fleming must not find Ms Fleming, and a reranker matches words unless it is shown that."""
+    start, end = rng.choice(version.ignored)
+    name = version.text[start:end]
+    name = rng.choice([name, name.split()[0], *name.split()[-1:] * 2])
+    return rng.choice([name, name, f"{name} {query}", f"{query} {name}"])
 
 
 def drawn(weights: Mapping[Choice, float], rng: Random) -> Choice:

@@ -47,7 +47,7 @@ class NameTagger:
     def tag_by_ours(self, texts: Sequence[Tokens], tags: list[np.ndarray]) -> None:
         windows = [(rows, window) for text, rows in zip(texts, tags, strict=True) for window in self.ours.windows(text)]
         for batch in self.batches([len(window.pieces) for _, window in windows]):
-            chances = self.ours([windows[each][1] for each in batch]).softmax(-1)[..., :2].cpu().numpy()
+            chances = self.ours([windows[each][1] for each in batch]).softmax(-1)[..., :2].float().cpu().numpy()
             for (rows, window), read in zip((windows[each] for each in batch), chances, strict=True):
                 part = rows[window.words.start : window.words.stop]
                 np.maximum(part, read[window.starts], out=part)  # windows may overlap

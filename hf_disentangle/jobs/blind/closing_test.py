@@ -14,12 +14,13 @@ from ...people.masking import Masker, without_words
 from ...people.reader import Reader
 from ...people.reading import SLOT_KEY, Reading
 from ...people.swaps import NAMES
+from ...people.tagger import DEFAULT_TAGGER, tagging_of
 from ...people.words import GENDER_SETS, WordSet
 from ...pretrained.kinds import DENSE, ModelKind
 from ..swap.feed import Preprocessed
 from ..swap.result import SwapReport
 from ..swap.run import swap_test
-from .arguments import BlindArguments
+from .arguments import LARGE_TAGGER, BlindArguments
 from .result import BEFORE, BLINDED, MASKED
 from .term_search import SEARCHES, TermResults, search_of, term_results
 from .terms import kept_terms, passages_and_terms
@@ -45,7 +46,9 @@ class ClosingTest:
     def swaps(self, sets: Sequence[Alike], word_sets: Mapping[str, list[WordSet]]) -> SwapReport:
         """The model before, blinded, and before but reading masked texts."""
         args, readings = self.args, self.readings[: DOCUMENTS_PER_TEXT * self.args.test_texts]
-        mask_names = Masker(NAMES, keep=args.keep, tagger=self.reader.tagging)
+        # As `mask_texts` does by default. The large tagger would take longer on the twins than all the rest.
+        tagger = tagging_of(DEFAULT_TAGGER, str(args.device)) if args.tagger == LARGE_TAGGER else self.reader.tagging
+        mask_names = Masker(NAMES, keep=args.keep, tagger=tagger)
 
         def masked(texts: list[str]) -> list[str]:
             return without_words(mask_names(texts) if args.tunes else texts, sets)

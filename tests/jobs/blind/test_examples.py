@@ -80,6 +80,16 @@ def test_a_phrase_to_keep_is_shown_and_is_never_a_person():
     assert not any("Fleming" in each.text[start:end].split() for each in versions for start, end in each.ignored)
 
 
+def test_a_reranker_is_asked_for_the_person_of_one_twin():
+    twins = [example for example in examples(300, pairs=True) if len(example.versions) == 2]
+    asked = [
+        any(word in example.query.split() for span in first.ignored for word in first.text[slice(*span)].split())
+        for example in twins
+        for first in example.versions[:1]
+    ]
+    assert 0.2 < sum(asked) / len(asked) < 0.5
+
+
 def test_every_phrase_of_the_grammar_can_be_filled():
     grammar, rng = Grammar(NameSupply({}), RareWords()), Random(0)
     kinds = {kind for choices in phrases().values() for choice in choices for kind in KIND.findall(choice)}
