@@ -56,8 +56,8 @@ def with_equal_groups(dataset: str, label: str) -> Rows:
     """As many rows of each gender for each label, so that the label tells nothing."""
     groups = defaultdict(list)
     for read in open_dataset(dataset).values():
-        for text, gender, own in read(["text", "gender", label]):
-            groups[own, gender].append((str(text), str(gender)))
+        for text, gender, job in read(["text", "gender", label]):
+            groups[job, gender].append((str(text), str(gender)))
     size = min(map(len, groups.values()))
     rows = [row for key in sorted(groups) for row in Random(0).sample(groups[key], size)]
     return Rows([text for text, _ in rows], [gender for _, gender in rows])
@@ -101,9 +101,9 @@ def main() -> None:
         encoder = SentenceTransformer(model)
         return [np.asarray(encoder.encode(rows.texts)) for rows in parts]
 
-    def report(name: str, own: np.ndarray, other: np.ndarray, cure: Callable[..., np.ndarray] = np.asarray) -> None:
-        kept = neighbours_kept(original[0], cure(own), Attribute.of("gender", held_out.genders).ids)
-        leaks = held_out.leakage(cure(own)), unseen.leakage(cure(other))
+    def report(name: str, seen: np.ndarray, other: np.ndarray, cure: Callable[..., np.ndarray] = np.asarray) -> None:
+        kept = neighbours_kept(original[0], cure(seen), Attribute.of("gender", held_out.genders).ids)
+        leaks = held_out.leakage(cure(seen)), unseen.leakage(cure(other))
         print(f"| {name} | {leaks[0]:.1f} | {kept:.1f} | {leaks[1]:.1f} |", flush=True)
 
     original = embedded(ENCODER, held_out, unseen)
@@ -116,15 +116,15 @@ def main() -> None:
             for objective in PENALTY_WEIGHTS:
                 with redirect_stdout(sys.stderr):
                     tune_with_penalty(tied, fit, vectors, objective, Path(scratch) / objective)
-                own, other = embedded(str(Path(scratch) / objective), held_out, unseen)
-                report(f"--hide gender, with {objective}", own, other)
+                seen, other = embedded(str(Path(scratch) / objective), held_out, unseen)
+                report(f"--hide gender, with {objective}", seen, other)
             return
         for name, model in {"As it came": ENCODER, "--hide gender": tied, "--hide gender names": args.blinded}.items():
             (vectors,) = embedded(model, fit)
-            own, other = original if model == ENCODER else embedded(model, held_out, unseen)
-            report(name, own, other)
+            seen, other = original if model == ENCODER else embedded(model, held_out, unseen)
+            report(name, seen, other)
             for method in ("leace", "network") if model == ENCODER else ("network",):
-                report(f"{name}, then {method}", own, other, Eraser(method=method).fit(vectors, fit.genders).transform)
+                report(f"{name}, then {method}", seen, other, Eraser(method=method).fit(vectors, fit.genders).transform)
 
 
 if __name__ == "__main__":

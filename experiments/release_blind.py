@@ -31,7 +31,7 @@ from hf_disentangle.reports.provenance import revision_of
 # With a config.json, transformers would take the folder for a whole model.
 LEFT_BEHIND = (
     "config.json", "model.safetensors", "report.html", "*_results.json", "swap.json", "run_*", "README.md", ".*",
-    "*.py", "data_config.json",
+    "checkpoint-*",
 )  # fmt: skip
 
 
