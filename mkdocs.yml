@@ -57,6 +57,7 @@ nav:
       - swap_test.md
       - screeners.md
       - auditing.md
+      - lineup.md
   - Remove:
       - masking.md
       - blinding.md
