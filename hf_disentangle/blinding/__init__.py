@@ -1,1 +1,1 @@
-"""Changes a stock model so that it no longer reacts to gendered words or to names."""
+"""Changes a pretrained model so that it no longer reacts to gendered words or to names."""

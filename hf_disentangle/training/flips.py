@@ -11,7 +11,7 @@ from ..metrics.swaps.decisions import flipped_decisions, swaps_for
 from ..metrics.swaps.figures import SwapFigures
 from ..pretrained.tokenizing import CountingTokenizer
 from .hiding import decoded, twin_maker
-from .narrowing import is_stock_classifier
+from .narrowing import is_pretrained_classifier
 from .terms import evaluating
 
 MOST_READ_ROWS = 10_000
@@ -20,7 +20,7 @@ MOST_READ_ROWS = 10_000
 def closing_flips(trainer: Any) -> dict[str, SwapFigures]:
     """By swap. Every process runs the model, since each may hold only a part of it."""
     model, rows, tokenizer, args = trainer.model, trainer.eval_dataset, trainer.processing_class, trainer.args
-    if rows is None or isinstance(rows, dict) or not is_stock_classifier(model):
+    if rows is None or isinstance(rows, dict) or not is_pretrained_classifier(model):
         return {}
     decides = model.config.num_labels > 1 and model.config.problem_type in (None, "single_label_classification")
     if not (decides and isinstance(tokenizer, PreTrainedTokenizerBase) and tokenizer.pad_token):

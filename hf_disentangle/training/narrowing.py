@@ -16,7 +16,7 @@ def default_width(classes: int) -> int:
     return max(4, 2 * math.ceil(math.log2(classes)))
 
 
-def is_stock_classifier(model: nn.Module) -> bool:
+def is_pretrained_classifier(model: nn.Module) -> bool:
     kind = type(without_adapter_wrapper(model))
     return "ForSequenceClassification" in kind.__name__ and kind.__module__.startswith("transformers.")
 
@@ -28,7 +28,7 @@ def is_sharded(trainer: Trainer) -> bool:
 def suitable_width(trainer: Trainer) -> int | None:
     """None for a model that cannot take a bottleneck, or that has one."""
     model = without_adapter_wrapper(trainer.model)
-    if not is_stock_classifier(model) or bottleneck_in(model) or is_sharded(trainer):
+    if not is_pretrained_classifier(model) or bottleneck_in(model) or is_sharded(trainer):
         return None
     try:
         layer = output_layer(model)[1]

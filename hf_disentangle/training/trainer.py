@@ -30,7 +30,7 @@ from .flips import closing_flips
 from .gradient_cap import TaskGradient
 from .hiding import hidden_by_twins
 from .migration import bins_it_began_with
-from .narrowing import is_stock_classifier, narrow, saved_width, suitable_width
+from .narrowing import is_pretrained_classifier, narrow, saved_width, suitable_width
 from .penalty import Penalty
 from .rebalancing import SeededByEpoch, rebalancing_sampler
 from .term_trainer import TermTrainer
@@ -185,7 +185,7 @@ class DisentangleTrainer(TermTrainer):
         """A row's several labels, or soft ones, may hardly ever repeat, and then nothing can be balanced."""
         rows = self.train_dataset
         column = self.penalises and hasattr(rows, "__len__") and label_column_of(rows)
-        return bool(column) and np.asarray(rows[0][column]).size == 1 and is_stock_classifier(self.model)
+        return bool(column) and np.asarray(rows[0][column]).size == 1 and is_pretrained_classifier(self.model)
 
     def _hp_search_setup(self, trial: object) -> None:
         # `train` calls this after `model_init`, trial or not, and before it loads a checkpoint.

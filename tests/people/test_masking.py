@@ -15,8 +15,8 @@ def test_only_whole_words_are_masked():
 
 
 def test_words_can_be_added_and_kept():
-    own = [{"christian": "church", "muslim": "mosque", "neutral": "temple"}]
-    masked = mask_texts("Her maternity ward is by the Mosque.", "gender", words=own, keep=["maternity"])
+    word_sets = [{"christian": "church", "muslim": "mosque", "neutral": "temple"}]
+    masked = mask_texts("Her maternity ward is by the Mosque.", "gender", words=word_sets, keep=["maternity"])
     assert masked == ["Their maternity ward is by the Temple."]
 
 
@@ -26,5 +26,5 @@ def test_an_unknown_attribute_is_refused():
 
 
 def test_sets_that_share_a_word_are_joined():
-    own = read_word_sets([{"a": "x", "b": "y"}, {"a": "p", "b": "q"}, {"a": "y", "b": "p"}])
-    assert [set(each.words) for each in hidden_sets(False, own)] == [{"x", "y", "p", "q"}]
+    word_sets = read_word_sets([{"a": "x", "b": "y"}, {"a": "p", "b": "q"}, {"a": "y", "b": "p"}])
+    assert [set(each.words) for each in hidden_sets(False, word_sets)] == [{"x", "y", "p", "q"}]

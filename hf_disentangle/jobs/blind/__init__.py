@@ -1,1 +1,1 @@
-"""Blinding a stock model to gender and names."""
+"""Blinding a pretrained model to gender and names."""

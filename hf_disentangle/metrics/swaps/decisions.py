@@ -49,8 +49,8 @@ def flipped_decisions(
             elif len(twins) < FEWEST_TEXTS:
                 figures.obstacle = f"only {len(twins)} of {len(examined):,} texts had anything to swap"
             else:
-                decided = dict(zip(every, classify(every).tolist(), strict=True))
-                given = np.array([[decided[twin.text] for twin in row] for row in twins])
+                predictions = dict(zip(every, classify(every).tolist(), strict=True))
+                given = np.array([[predictions[twin.text] for twin in row] for row in twins])
                 if not np.ptp(given):
                     figures.obstacle = "the model gives every text the same decision"
                     continue
