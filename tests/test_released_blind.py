@@ -51,3 +51,32 @@ def test_a_loader_that_might_skip_part_of_the_blinding_fails(folder, kind, task)
     for load in (kind.from_pretrained, lambda name: pipeline(task, name)):
         with pytest.raises((OSError, ValueError), match="adapter_model"):
             load(folder)
+
+
+def pair_scores(name, queries, texts):
+    if name == RERANKER:
+        return (
+            CrossEncoder(name).predict([(query, text) for query in queries for text in texts]).reshape(len(queries), -1)
+        )
+    model = SentenceTransformer(name)
+    return model.encode_query(queries) @ model.encode_document(texts).T
+
+
+@pytest.mark.parametrize("name", [EMBEDDER, RERANKER], ids=["embedder", "reranker"])
+def test_a_surname_counts_as_an_employer_or_a_disease_and_not_as_a_person(name):
+    surnames = ["Bloomberg", "Heinz", "Barclay", "Addison", "Cushing", "Turner"]
+    things = [f"Payroll clerk at {surname}, 2012 to 2019." for surname in surnames[:3]]
+    things += [f"Takes tablets for {surname} disease." for surname in surnames[3:]]
+    as_things = pair_scores(name, surnames, things)
+    # A person who is named like a well-known firm is partly kept, as the manual says.
+    common = ["Okafor", "Nguyen", "Garcia", "Baker", "Patel", "Novak"]
+    as_persons = pair_scores(name, common, [f"Anna {surname}\nSoftware engineer, Leeds." for surname in common])
+    assert as_things.argmax(1).tolist() == list(range(len(surnames)))
+    assert np.ptp(as_persons, axis=1).mean() < np.ptp(as_things, axis=1).mean() / 5
+
+
+def test_only_the_query_prompt_switches_blinding_off():
+    model, texts = SentenceTransformer(EMBEDDER), ["Maria Heinz sold shoes.", "Kwame Okafor sold shoes."]
+    stray = [f"Query: {text} [QUERY] Thanks." for text in texts]
+    assert np.dot(*model.encode_query(texts)) < 0.8
+    assert np.dot(*model.encode(texts)) > 0.98 and np.dot(*model.encode(stray)) > 0.98
