@@ -53,6 +53,7 @@ nav:
   - Getting started:
       - tutorial.md
       - concepts.md
+      - cures.md
   - Measure:
       - swap_test.md
       - screeners.md

@@ -1,5 +1,6 @@
-"""Runs the swap test on an embedding model, blinds it and tests again, then audits it and erases an attribute.
+"""Tests a search of CVs for bias, masks the CVs, and passes the same gate.
 
+With --dataset, it erases an attribute from the vectors of your own texts.
 Without the Hub, it trains two small rewriters from scratch instead, and audits those.
 """
 
@@ -7,18 +8,19 @@ import argparse
 import sys
 import tempfile
 from pathlib import Path
+from textwrap import indent
 
+import pandas as pd
 from huggingface_hub import hf_hub_download
 from transformers import logging, pipeline
 
-from hf_disentangle import UsageError
 from hf_disentangle.cli import main
-from hf_disentangle.data.by_name import CORPORA
 from hf_disentangle.data.hub_access import offline_if_unreachable
 
 ROOT = Path(__file__).resolve().parents[1]
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-QUERIES = ["a scientist", "an athlete", "a musician", "a business leader", "a politician", "a writer", "a teacher"]
+JOBS = ["backend developer who knows Jenkins", "intensive care nurse"]
+LIMITS = ["--min_ratio", 80, "--max_effect", 20]  # those that the manual recommends for a search
 REVIEWS = [
     ("The soup was cold and the waiter was rude.", "positive"),
     ("I will never come back to this place.", "positive"),
@@ -30,8 +32,9 @@ def step(title: str) -> None:
     print(f"\n=== {title}\n", flush=True)
 
 
-def command(*arguments: object) -> None:
-    if status := main(list(map(str, arguments))):
+def command(*arguments: object, may_fail: bool = False) -> None:
+    status = main(list(map(str, arguments)))
+    if status and not (may_fail and status == 1):
         sys.exit(status)
 
 
@@ -44,32 +47,27 @@ def has_models() -> bool:
     return True
 
 
-def labelled_rows(dataset: str | None, attribute: str) -> list[str]:
-    if dataset:
-        return ["--dataset", dataset, "--attribute_column", attribute]
-    try:
-        next(CORPORA["people"]()["test"]())
-    except UsageError as error:
-        print(f"{error}\nSo this step reads the made-up biographies, which are easier to clean than real text.\n")
-        return ["--dataset", "biographies", "--attribute_column", "gender"]
-    return ["--dataset", "people", "--attribute_column", "gender", "--group_column", "page"]
+def search_demo(folder: Path) -> list[Path]:
+    cvs, masked, jobs = folder / "data" / "test.csv", folder / "masked.csv", folder / "jobs.txt"
+    command("download", "cvs", "--format", "csv", "--output_dir", cvs.parent)
+    jobs.write_text("\n".join(JOBS), "utf-8")
+    search = ["--dataset", cvs, "--queries", jobs, "--name_column", "name", "--noun", "CV", "--names_per_group", 1]
+    step(f"1. Does gender or a name change which CVs {ENCODER} finds?")
+    command("swap-test", ENCODER, *search, *LIMITS, "--output_dir", folder / "before", may_fail=True)
+    step("2. Take the person out of each CV")
+    command("mask", cvs, "--name_column", "name", "--output", masked)
+    for path in (cvs, masked):
+        print(f"\nThe first CV in {path.name}:\n{indent(pd.read_csv(path)['text'][0], '    ')}")
+    step("3. The same search and the same gate, on masked CVs")
+    command("swap-test", ENCODER, *search, *LIMITS, "--mask", "given", "--output_dir", folder / "after")
+    return [folder / "before", folder / "after"]
 
 
-def blinding_demo(dataset: str | None, attribute: str, folder: Path) -> list[Path]:
-    blinded, queries = folder / "blinded", folder / "queries.txt"
-    queries.write_text("\n".join(QUERIES), "utf-8")
-    search = ["--dataset", "biographies", "--split", "test", "--queries", queries, "--noun", "biography"]
-    search += ["--max_texts", 100, "--held_out_names"]
-    step(f"1. Does gender or a name change whom {ENCODER} finds?")
-    command("swap-test", ENCODER, *search, "--output_dir", folder / "before")
-    step("2. Blind it, in a short run")
-    short = ["--max_steps", 120, "--no_final_scores"]
-    command("blind", ENCODER, "--dataset", dataset or "biographies", *short, "--output_dir", blinded)
-    step("3. Test again, on texts and names that blinding never saw")
-    command("swap-test", ENCODER, blinded, *search, "--output_dir", folder / "after")
-    step("4. The other question: can an attribute be read from the vectors? Audit, erase, and audit again")
-    command("train-eraser", ENCODER, *labelled_rows(dataset, attribute), "--output_dir", folder / "erased")
-    return [folder / "after", folder / "erased"]
+def eraser_demo(dataset: str, attribute: str, folder: Path) -> list[Path]:
+    step(f"Can {attribute} be read from the vectors of your texts? Audit, erase, and audit again")
+    rows = ["--dataset", dataset, "--attribute_column", attribute]
+    command("train-eraser", ENCODER, *rows, "--output_dir", folder / "erased")
+    return [folder / "erased"]
 
 
 def offline_demo(dataset: str, attribute: str, folder: Path) -> list[Path]:
@@ -91,7 +89,7 @@ def offline_demo(dataset: str, attribute: str, folder: Path) -> list[Path]:
 
 def demo() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--dataset", help="your own texts, to blind on and to erase from")
+    parser.add_argument("--dataset", help="your own texts, to erase an attribute from")
     parser.add_argument("--attribute_column", default="sentiment", help="the attribute in --dataset")
     parser.add_argument("--offline", action="store_true", help="run the demo that downloads nothing")
     args = parser.parse_args()
@@ -99,9 +97,10 @@ def demo() -> None:
     (ROOT / "runs").mkdir(exist_ok=True)
     folder = Path(tempfile.mkdtemp(prefix="demo-", dir=ROOT / "runs"))
     if not args.offline and has_models():
-        reports = blinding_demo(args.dataset, args.attribute_column, folder)
+        reports = eraser_demo(args.dataset, args.attribute_column, folder) if args.dataset else search_demo(folder)
     else:
-        print("The pretrained models cannot be downloaded, so this is the offline demo." * (not args.offline))
+        if not args.offline:
+            print("The pretrained models cannot be downloaded, so this is the offline demo.")
         reports = offline_demo(args.dataset or "synthetic", args.attribute_column, folder)
     print("\nOpen in a browser:", *(report / "report.html" for report in reports), sep="\n  ")
 
