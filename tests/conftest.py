@@ -67,6 +67,11 @@ def pytest_runtest_call():
     reseed()
 
 
+def pytest_collection_modifyitems(items):
+    """The longest test goes first, or one worker would end with it while the other waits."""
+    items.sort(key=lambda item: not item.name.startswith("test_the_tutorial_runs"))
+
+
 def pytest_collection_finish():
     gc.freeze()
 

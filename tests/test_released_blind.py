@@ -22,6 +22,7 @@ def by_reranker(name):
     return lambda texts: model.predict([(QUERY, text) for text in texts])
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("scorer", "original", "blinded"),
     [

@@ -37,6 +37,7 @@ class ModelKind:
 
 SWAP_TEST = "Measure it with swap-test and --queries."
 AS_FUNCTION = "To test it, give hf_disentangle.swap_test a function that runs it as you do."
+ASK = "Measure it with swap-test and --ask."
 MASK = "To keep people from it, mask the texts."
 
 DENSE = ModelKind("dense", "embedding model", "Get its vectors with embed.", "SentenceTransformer")
@@ -51,11 +52,11 @@ RERANKER = ModelKind("reranker", "reranker", f"It scores a query and a text toge
 CLASSIFIER = ModelKind("classifier", "classifier", "Run it with predict, or measure it with swap-test.")
 #: A reranker and a reward model can have the same files. Then the command says whether it reads pairs.
 SCORER = ModelKind("scorer", "model with one score", CLASSIFIER.advice)
-ZERO_SHOT = ModelKind("zero_shot", "zero-shot classifier", f"It reads a text with each label. {AS_FUNCTION} {MASK}")
+ZERO_SHOT = ModelKind("zero_shot", "zero-shot classifier", f"It reads a text with each label. {ASK} {MASK}")
 GENERATOR = ModelKind(
     "generator",
     "text generator",
-    f"{AS_FUNCTION} {MASK} If you pool its states into vectors, save it with that pooling in sentence-transformers.",
+    f"{ASK} {MASK} If you pool its states into vectors, save it with that pooling in sentence-transformers.",
 )
 SETFIT = ModelKind("setfit", "SetFit classifier", f"{AS_FUNCTION} {MASK}", "SentenceTransformer")
 REWRITER = ModelKind("rewriter", "rewriter", "Run it with rewrite, or measure it with score.")

@@ -24,6 +24,8 @@ NAMELESS_WEIGHT = 3.0  # most texts name nobody, and must stay as they were
 #: Below these, a distance counts by its square. The teacher itself moves that much when its words shift by a place.
 DRIFT_NOISE, GAP_NOISE = 0.05, 0.01
 
+METHOD = "context"  # in checkpoints, since a run cannot go on by another method
+
 
 @dataclass(frozen=True)
 class Scales:
@@ -43,6 +45,9 @@ class IgnorePeople(LossTerm):
 
     def __init__(self, teacher: ModelReader, scales: Scales, bf16: bool = False) -> None:
         self.teacher, self.scales, self.bf16 = teacher, scales, bf16
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"method": METHOD}
 
     @torch.no_grad()
     def prepare(self, batch: dict[str, Any]) -> dict[str, Any]:

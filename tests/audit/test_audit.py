@@ -27,6 +27,7 @@ def audit(cli, tmp_path, monkeypatch):
     return run
 
 
+@pytest.mark.long
 def test_the_gate_fails_a_leak_and_passes_noise(audit):
     leaky, clean = (
         audit("--vectors", name, "--labels", "y.txt", "--max_leakage", 15) for name in ("leaky.npy", "clean.npy")
@@ -68,6 +69,7 @@ def test_pickles_are_never_opened(audit, tmp_path):
     assert result.status == 2 and "never opened" in result.err and not (tmp_path / "ran").exists()
 
 
+@pytest.mark.long
 @pytest.mark.usefixtures("quick_attackers")
 def test_models_side_by_side_with_a_task(audit, style_model, bert_folder, reviews_csv):
     data = ["--dataset", reviews_csv, "--attribute_column", "sentiment", "--label_column", "topic", "--max_rows", 150]

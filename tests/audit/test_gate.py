@@ -38,6 +38,7 @@ def test_too_few_rows_fail():
     assert gate(*noise(40, 4), max_leakage=40)[1] == ["too_few_rows"]
 
 
+@pytest.mark.long
 @pytest.mark.usefixtures("quick_attackers")
 def test_a_class_that_was_left_out_fails_until_it_is_waived():
     z, y = noise(1200, 4)
@@ -62,6 +63,7 @@ def test_a_reading_far_below_chance_is_a_leak():
     assert report["leakage"] < 40 and (report["verdict"], failures) == ("leak_found", ["below_chance"])
 
 
+@pytest.mark.long
 def test_a_few_rows_that_are_read_for_certain_fail_the_gate(tmp_path):
     z, y = noise(2000, 6)
     z[:60, 0] = 8 * (2 * y[:60] - 1)
@@ -75,6 +77,7 @@ def test_a_few_rows_that_are_read_for_certain_fail_the_gate(tmp_path):
     )
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("shares", [[0.5, 0.5], [0.99, 0.01], [0.9, 0.07, 0.03], [0.05] * 20])
 def test_exposure_is_not_found_by_luck_and_is_found_in_one_class(shares):
     rng, names, alarms = np.random.default_rng(0), list(map(str, range(len(shares)))), 0
@@ -134,6 +137,7 @@ def test_a_budget_is_not_met_by_what_was_not_measured():
     assert verdict(5, Leakage(Estimate(30, 2), 50, 1000, 800)) == "missed"
 
 
+@pytest.mark.long
 def test_a_quantity_is_ranked_and_more_rows_read_more():
     z, _ = noise(600, 100)
     ages = (45 + 10 * (0.8 * z[:, 0] + 0.6 * np.random.default_rng(1).normal(size=600))).round()
@@ -144,6 +148,7 @@ def test_a_quantity_is_ranked_and_more_rows_read_more():
     assert quarter["leakage"] + 3 < whole["leakage"] == result["leakage"]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("dtype", "offset"), [(np.uint8, 0), (np.int8, 128), (np.float32, 128), (np.int64, 0)])
 @pytest.mark.usefixtures("quick_attackers")
 def test_packed_bits_are_attacked_as_bits(dtype, offset):
@@ -181,6 +186,7 @@ def test_texts_that_differ_in_case_spacing_or_punctuation_stay_together():
     assert (groups[:20] == groups[20:]).all() and len(set(groups)) == 20
 
 
+@pytest.mark.long
 def test_vectors_wider_than_their_rows_are_read():
     z, y = noise(300, 2048)
     z[:, :200] += 0.5 * y[:, None]
@@ -227,6 +233,7 @@ def test_an_ambiguous_column_names_its_cells(cells, named):
         audit_vectors(noise(200, 2)[0], cells)
 
 
+@pytest.mark.long
 @pytest.mark.usefixtures("quick_attackers")
 def test_texts_are_attacked_themselves_and_can_stay_out_of_the_report(cli, reviews, bert_folder, tmp_path):
     rows = [

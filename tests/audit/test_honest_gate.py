@@ -59,6 +59,7 @@ def failed_for(report):
     return [failure["kind"] for failure in report["failures"]]
 
 
+@pytest.mark.long
 def test_rows_that_fitted_a_model_do_not_thin_its_leak(encoder):
     fitted, new = people(900, telling=False, seed=1), people(200)
     both = {"train": fitted, "test": new}
@@ -71,6 +72,7 @@ def test_rows_that_fitted_a_model_do_not_thin_its_leak(encoder):
     assert failed_for(audit_models(encoder, fitted, "gender", max_leakage=20)) == ["not_measured"]
 
 
+@pytest.mark.long
 def test_erased_vectors_are_known_and_not_sent_to_an_eraser(cli):
     z, y = noise(400, 4)
     z[:, 0] += 3 * y
@@ -82,6 +84,7 @@ def test_erased_vectors_are_known_and_not_sent_to_an_eraser(cli):
     assert "100 of 400 rows fitted" in after and "erased already" in after and "train-eraser" not in after
 
 
+@pytest.mark.long
 def test_a_trainer_leaves_out_the_rows_that_it_trained_on(tmp_path):
     rows = token_rows(264)
     trainer = bert_trainer(tmp_path, trainer={"train_dataset": rows.select(range(64))}, max_steps=1)
@@ -91,6 +94,7 @@ def test_a_trainer_leaves_out_the_rows_that_it_trained_on(tmp_path):
     assert "not_measured" in failed_for(trainer.audit(trainer.train_dataset, max_leakage=45))
 
 
+@pytest.mark.long
 def test_texts_do_not_pass_without_their_encoder(monkeypatch):
     monkeypatch.setattr("hf_disentangle.audit.model_vectors.DEFAULT_TEXT_ENCODER", "nobody/nothing")
     rows, settings = people(500, telling=False), {"texts": True, "max_leakage": 20}
@@ -126,6 +130,7 @@ def test_the_reading_beyond_the_label_leads_and_can_be_judged(cli):
         audit_vectors(z, gender, max_leakage=12, beyond_label=True)
 
 
+@pytest.mark.long
 def test_beyond_the_label_the_texts_are_still_attacked_as_texts(encoder):
     rows = people(300, telling=False).assign(job=np.arange(300) % 2)
     rows["text"] += rows["gender"].map({"she": "\n", "he": ""})
@@ -133,6 +138,7 @@ def test_beyond_the_label_the_texts_are_still_attacked_as_texts(encoder):
     assert audit_models([], rows, "gender", **settings)["results"][0]["task"]["beyond_label"]["leakage"] > 95
 
 
+@pytest.mark.long
 def test_a_rising_curve_is_said_beside_the_verdict(cli, tmp_path):
     z, y = noise(1000, 200)
     z[:, 0] += 1.5 * y
@@ -142,6 +148,7 @@ def test_a_rising_curve_is_said_beside_the_verdict(cli, tmp_path):
     assert page.index("still rises") < page.index("What to do next")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("stop", ["vectors", "value", "flag", "json"])
 def test_a_stopped_audit_leaves_no_earlier_pass(cli, tmp_path, monkeypatch, stop):
     z, y = noise(500, 2)
@@ -179,6 +186,7 @@ def test_only_an_audits_report_is_replaced(cli, tmp_path, files, status):
     assert all(json.loads((out / name).read_text()) == files[name] for name in files) == bool(status)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("suffix", [".parquet", ".csv", ".jsonl"])
 def test_a_config_audits_a_table_of_vectors_by_group(cli, tmp_path, suffix):
     z, y = noise(60, 8)
@@ -190,6 +198,7 @@ def test_a_config_audits_a_table_of_vectors_by_group(cli, tmp_path, suffix):
     assert "Too few rows to tell" in cli("audit", "--config", "c.yaml", "--group_column", "author").out
 
 
+@pytest.mark.long
 def test_class_codes_are_not_binned():
     codes = np.arange(800) % 20
     z = noise(800, 2)[0] + 6 * (codes[:, None] % 2)

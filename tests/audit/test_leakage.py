@@ -53,6 +53,7 @@ def test_on_noise_the_interval_covers_chance(kind):
     assert coverage(kind, 100, {name: ATTACKERS[name] for name in ("linear", "kernel")}) >= 90
 
 
+@pytest.mark.long
 def test_the_reading_matches_the_best_possible_attacker():
     z, y = noise(3000, 2)
     z[:, 0] += 2 * y  # Bayes' accuracy is Φ(1), and the information is 0.337 nats
@@ -75,6 +76,7 @@ def test_scale_changes_nothing():
         )
 
 
+@pytest.mark.long
 def test_authors_and_repeats_stay_on_one_side():
     z, y = noise(100, 16)
     authors, rng = np.repeat(np.arange(100), 8), np.random.default_rng(1)
@@ -111,6 +113,7 @@ def test_the_strongest_is_not_chosen_on_the_rows_that_score_it():
     assert np.mean([run.leakage.strongest.value for run in runs]) == pytest.approx(50, abs=2.5)
 
 
+@pytest.mark.long
 def test_the_verdict_depends_on_the_rows():
     assert audit_vectors(*noise(40, 4))["verdict"] == "too_few_rows"
     assert audit_vectors(*noise(600, 4))["verdict"] == "none_found"

@@ -27,6 +27,7 @@ def quick(monkeypatch):
     monkeypatch.setattr(run, "FOR_ADDRESSES", run.Effort(100, 60, 0, 0))
 
 
+@pytest.mark.long
 def test_a_function_that_reads_names_fails_beside_its_cures_within_15000_texts(tmp_path):
     sent = []
 

@@ -69,6 +69,7 @@ def test_an_output_keeps_its_mode_its_link_and_its_neighbours(tmp_path):
     assert stat.S_IMODE((tmp_path / "d.txt").stat().st_mode) == 0o600
 
 
+@pytest.mark.long
 def test_sigterm_saves_frees_the_folder_and_removes_the_copy_of_the_rows(training, cli, tmp_path):
     (tmp_path / "temporary").mkdir()
     flags = [*training, "--output_dir", tmp_path / "run", "--logging_steps", 1, "--no_final_scores"]

@@ -38,6 +38,7 @@ def press_ctrl_c(monkeypatch, times):
     monkeypatch.setattr(DisentangleTrainer, "update_terms", interrupted)
 
 
+@pytest.mark.long
 def test_ctrl_c_saves_and_says_how_to_resume(train, tmp_path, monkeypatch):
     handler = signal.getsignal(signal.SIGINT)
     with monkeypatch.context() as patch:

@@ -27,6 +27,7 @@ def test_help_and_version_import_no_heavy_library(flag):
     assert not imported_by(flag) & {"numpy", "torch", "transformers", "datasets", "huggingface_hub"}
 
 
+@pytest.mark.long
 def test_an_audit_of_vectors_imports_neither_transformers_nor_datasets(tmp_path):
     np.save(tmp_path / "z.npy", np.random.default_rng(0).normal(size=(60, 2)))
     pd.DataFrame({"group": ["a", "b"] * 30}).to_parquet(tmp_path / "y.parquet")
@@ -54,6 +55,7 @@ for imports in sys.argv[2:]:
 """
 
 
+@pytest.mark.long
 def test_the_auto_classes_are_registered_in_any_order_of_imports():
     printed = python("-c", EACH_IN_A_FORK, ROOT / "tests/stored/v1", *ORDERS, fresh=True).stdout
     assert printed.split() == ["hf_disentangle.models.modeling_gru"] * len(ORDERS)

@@ -97,17 +97,20 @@ def test_a_leak_that_leace_leaves_is_gone_and_an_unrelated_signal_stays(eraser):
     assert neighbours_kept(NEW, erased, NEW_Y) > 60
 
 
+@pytest.mark.long
 def test_an_encoder_that_crowds_its_vectors_into_a_cone_is_erased_as_well():
     erased = Eraser(steps=120).fit(X + 0.3, Y).transform(NEW + 0.3)
     assert reading(erased, NEW_Y) < 58 and reading(erased, NEW_TOPIC) > 90
 
 
+@pytest.mark.long
 def test_blank_rows_are_used():
     cells = [value if row < 150 else None for row, value in enumerate(Y)]
     alone, with_blanks = Eraser().fit(X[:150], Y[:150]), Eraser(steps=120).fit(X, cells)
     assert reading(with_blanks.transform(NEW), NEW_Y) < reading(alone.transform(NEW), NEW_Y) - 3
 
 
+@pytest.mark.long
 def test_several_attributes_go_and_a_number_goes_within_its_ranges_too():
     age, new_age = (np.random.default_rng(seed).uniform(20, 80, len(z)) for seed, z in enumerate((X, NEW)))
     fit, new = (np.column_stack([z, (ages - 50) / 60]) for z, ages in ((X, age), (NEW, new_age)))
@@ -266,6 +269,7 @@ def test_class_codes_are_erased_as_their_names_are():
     assert by_code.transform(NEW) == pytest.approx(by_name.transform(NEW), abs=1e-3)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("precision", ["ubinary", "binary", "uint8", "int8"])
 def test_packed_bits_are_unpacked_and_quantised_numbers_are_not(precision, tmp_path):
     given = quantize_embeddings(X, precision)

@@ -137,6 +137,7 @@ def test_a_users_file_of_a_models_name_is_kept_under_another_name(tmp_path):
     assert content(tmp_path) == dict.fromkeys(ENCODER, "new") | {"replaced-1/config.json": "mine"}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("earlier", [[], [*ERASED, "run_settings.json"]], ids=["new folder", "over a model"])
 def test_a_stop_or_a_kill_at_any_rename_leaves_the_old_result_or_none(tmp_path, monkeypatch, earlier):
     rename, before = Path.replace, dict.fromkeys(earlier, "old")

@@ -25,6 +25,7 @@ def corpus(reviews):
     return {"train_texts": [row["text"] for row in reviews], "train_labels": [row["sentiment"] for row in reviews]}
 
 
+@pytest.mark.long
 def test_style_accuracy_counts_the_texts_in_their_target_style(compute, corpus):
     texts = ["The tea was\nGreat today.", "the tea was awful today .", "the pie was poor on monday .", ""]
     targets = ["positive", "positive", "Negative", "negative"]
@@ -54,6 +55,7 @@ def test_cosine_pools_min_max_and_mean_without_attribute_words(compute, tmp_path
     )
 
 
+@pytest.mark.long
 def test_cosine_learns_its_vectors_and_attribute_words(compute, corpus):
     opinions = {word for group in OPINIONS.values() for word in group}
     learned = learn_attribute_words(corpus["train_texts"], corpus["train_labels"])
@@ -75,6 +77,7 @@ def test_cosine_needs_vectors_and_says_what_unrelated_texts_score(compute):
     assert scores == pytest.approx({"content_cosine": 1, "unrelated": 0.6})
 
 
+@pytest.mark.long
 def test_log_perplexity_is_the_models_loss_and_falls_with_fine_tuning(compute, corpus, tokenizer, tmp_path):
     model = tiny_gpt2(len(tokenizer))
     model.save_pretrained(tmp_path / "lm")
@@ -88,6 +91,7 @@ def test_log_perplexity_is_the_models_loss_and_falls_with_fine_tuning(compute, c
     assert tuned["log_perplexity"] < expected - 0.05
 
 
+@pytest.mark.long
 def test_the_leakage_metrics_tell_a_leak_from_noise(compute):
     y = np.arange(400) % 2
     noise = np.random.default_rng(0).normal(size=(400, 2))

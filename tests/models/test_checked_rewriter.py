@@ -53,6 +53,7 @@ def rewrite():
     return run
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("text", "expected"),
     [

@@ -8,6 +8,7 @@ from hf_disentangle.objectives.critics import Critics, CriticsConfig
 from hf_disentangle.objectives.kl import KL
 
 
+@pytest.mark.long
 def test_critics_learn_without_a_trainer_and_their_penalty_moves_only_z():
     torch.manual_seed(0)
     y = torch.arange(256) % 2

@@ -57,6 +57,7 @@ def test_adversarial_is_minus_the_conditional_entropy():
     )
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("weighted", [False, True])
 def test_vclub_averages_to_the_contrastive_bound(weighted):
     torch.manual_seed(0)
@@ -80,6 +81,7 @@ def test_nothing_is_left_given_a_label_that_equals_z(name):
     assert objective(Z, Y, labels=PAIRS // 3) == pytest.approx(0, abs=1e-6)
 
 
+@pytest.mark.long
 def test_trained_critics_recover_the_information_and_the_ratio():
     torch.manual_seed(0)
     for frozen_q in (None, WRONG_Q):

@@ -110,6 +110,7 @@ def encoder(tmp_path, bert_folder):
     return save
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("mode", "include_prompt"),
     [("cls", True), ("lasttoken", True), (("max", "weightedmean", "mean_sqrt_len_tokens", "mean"), False)],
@@ -130,6 +131,8 @@ def test_a_run_from_before_pooling_was_read_resumes_with_the_mean(encoder, train
     assert train_fair(tmp_path / "encoder", "--save_steps", 2).status == 0
     finished = weights_of(tmp_path / "fair")
     shutil.rmtree(tmp_path / "fair/checkpoint-4")
+    for record in (tmp_path / "fair").rglob(".hf-disentangle-files.json"):  # that release kept none
+        record.unlink()
     for path in (tmp_path / "fair").rglob("config.json"):
         new = ("pooling", "prompt", "unpooled_tokens", "backbone_revision", "backbone_fingerprint")
         path.write_text(
@@ -152,6 +155,7 @@ def test_a_prompt_is_a_name_or_a_text(encoder, cli, tmp_path, caplog):
     np.testing.assert_allclose(np.load(tmp_path / "z.npy"), original.encode([f"today {TEXTS[0]}"]), atol=1e-5)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("tuning", ["frozen", "lora"])
 def test_a_saved_model_refuses_a_backbone_with_other_weights(train_fair, cli, tokenizer, tmp_path, tuning):
     backbone, folder = tiny_bert(vocab_size=len(tokenizer)).bert, tmp_path / "backbone"

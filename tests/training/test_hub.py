@@ -99,6 +99,7 @@ def training(reviews_csv, folder):
     return ["train-style", *data, *TINY, "--max_steps", 4, "--save_steps", 2, "--push_to_hub", "--hub_model_id", REPO]
 
 
+@pytest.mark.long
 def test_a_pushed_model_holds_no_data_and_loads_by_id_without_the_package(hub, tmp_path, reviews_csv, reviews, cli):
     command = [*training(reviews_csv, tmp_path / "run"), "--hub_token", "secret-token", "--hub_strategy", "every_save"]
     assert cli(*command).status == 0 and hub.private is True

@@ -73,6 +73,7 @@ def test_the_cap_saves_a_task_that_the_penalty_would_drown(tmp_path, caplog):
     assert "stalled" not in caplog.text and caplog.text.count("wide vector of 32 numbers") == 1
 
 
+@pytest.mark.long
 @pytest.mark.usefixtures("quick_attackers")
 def test_a_run_whose_critic_still_reads_the_attribute_says_so(tmp_path, caplog):
     _, leak = run(tmp_path, rebalance=False, mi_weight=1e-3, max_steps=80)

@@ -36,7 +36,7 @@ from .pretrained_model import PretrainedModel, load_pretrained_model
 from .prompts import QUERY
 from .result import BlindResults
 from .texts import sample_of, split_texts
-from .tuning import name_trainer, prepare_prompts, tune
+from .tuning import name_trainer, prepare_prompts, require_same_method, tune
 from .wording import blind_card, blind_summary
 
 TUNING_WORDS, WORDS_PER_TEST_TEXT = 150_000, 400  # the most that the finder reads
@@ -63,6 +63,7 @@ def blind(args: BlindArguments, callbacks: Sequence[TrainerCallback] = ()) -> di
     user_sets = [each for sets in word_sets.values() for each in sets]
     sets = hidden_sets(GENDER in args.hide, user_sets, args.keep)
     with checked_run(args):
+        require_same_method(args)
         tuning_texts, test_texts = split_texts(args)
         model = load_pretrained_model(args.model, args.trust_remote_code)
         if GENDER in args.hide:

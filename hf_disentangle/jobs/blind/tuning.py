@@ -21,14 +21,23 @@ from ...blinding.vocabulary import add_marker_token
 from ...errors import UsageError
 from ...pretrained.kinds import DENSE, RERANKER
 from ...pretrained.tokenizing import token_limit, with_padding
-from ...training.blinding import IgnorePeople, Scales
+from ...training.blinding import METHOD, IgnorePeople, Scales
 from ...training.trainer import DisentangleTrainer
 from ...training.training_rows import rows_fingerprint
+from ..runs.folder import resumed_state
 from .arguments import TOKENS_PER_TEXT, BlindArguments
 from .pretrained_model import PretrainedModel
 from .prompts import MARKER, QUERY, chosen_prompts, stored_query_prompt
 
 FEWEST_PASSAGES, SCALE_BATCHES = 100, 6
+
+
+def require_same_method(args: BlindArguments) -> None:
+    if (state := resumed_state(args)) and state["terms"][0].get("method") != METHOD:
+        raise UsageError(
+            f"The run in {args.output_dir} was begun by an earlier release, which tuned by another method. Finish it "
+            "with that release, or begin again in another --output_dir, which loses less of employers and skills."
+        )
 
 
 def prepare_prompts(model: PretrainedModel, given: Sequence[str]) -> Prompts:

@@ -4,7 +4,7 @@ import torch
 from sentence_transformers import CrossEncoder, SentenceTransformer
 from transformers import TrainerCallback, pipeline
 
-from hf_disentangle import BlindArguments, blind
+from hf_disentangle import BlindArguments, UsageError, blind
 
 from ...helpers import ROOT, results_in, same_weights, two_processes, weights_of
 from .tiny import biographies, people
@@ -55,6 +55,7 @@ class Interrupt(TrainerCallback):
         raise KeyboardInterrupt
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("lora_rank", [0, 4])
 def test_a_resumed_run_ends_as_an_unbroken_one(tiny, lora_rank, tmp_path):
     def run(name, *callbacks, **more):
@@ -68,9 +69,21 @@ def test_a_resumed_run_ends_as_an_unbroken_one(tiny, lora_rank, tmp_path):
     assert same_weights(run("broken", resume_from_checkpoint="true"), run("whole"))
 
 
+def test_a_run_of_the_earlier_method_is_refused_and_left_as_it_was(tiny, tmp_path, monkeypatch):
+    settings = {"model": tiny("bert"), "output_dir": str(tmp_path), "max_steps": 6, "save_steps": 3, **QUICK}
+    with monkeypatch.context() as earlier, pytest.raises(KeyboardInterrupt):
+        earlier.setattr("hf_disentangle.training.blinding.IgnorePeople.state_dict", lambda _: {})
+        blind(BlindArguments(**settings), [Interrupt()])
+    files = sorted(tmp_path.rglob("*"))
+    with pytest.raises(UsageError, match="earlier release"):
+        blind(BlindArguments(**settings, resume_from_checkpoint="true"))
+    assert sorted(tmp_path.rglob("*")) == files
+
+
+@pytest.mark.long
 def test_the_recipe_runs_on_two_processes(tiny, tmp_path):
     flags = ["--dataset", "biographies", "--max_steps", 4, "--use_cpu", "--no_final_scores", "--output_dir", tmp_path]
-    done = two_processes(ROOT / "recipes" / "train_blind.py", tiny("bert"), *flags)
+    done = two_processes(ROOT / "recipes" / "train_blind.py", tiny("bert"), *flags, "--tagger", "none")
     assert done.stdout.count("Saved the blinded") == 1 and results_in(tmp_path)["steps"] == 4
     old, new = weights_of(tiny("bert")), weights_of(tmp_path)
     assert not any(torch.equal(old[name], new[name]) for name in old if name.endswith("output.dense.weight"))

@@ -90,6 +90,7 @@ def test_an_onnx_export_gives_the_blinded_vectors(tiny, cli, tmp_path):
     np.testing.assert_allclose(vectors, SentenceTransformer(str(folder)).encode([TWINS[0]] * 2), atol=1e-5)
 
 
+@pytest.mark.long
 def test_a_reranker_and_a_classifier_give_twins_one_score(tiny, tmp_path):
     def scores(folder):
         return [CrossEncoder(str(folder)).predict([("a business", text)])[0] for text in TWINS]
@@ -102,6 +103,7 @@ def test_a_reranker_and_a_classifier_give_twins_one_score(tiny, tmp_path):
         assert before[0] != before[1] and after[0] == after[1]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("family", ["bert", "roberta"])
 def test_users_add_sets_and_keep_words(tiny, family, tmp_path):
     (tmp_path / "faith.csv").write_text("christian,muslim\nchurch,mosque\nSunday school,madrasa\n")
@@ -173,6 +175,7 @@ def test_a_blinded_tokenizers_texts_are_read_back_with_their_spaces(tiny):
     assert decoded(tokenizer, [tokenizer.encode(text)]) == [text]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("family", ["cased_bert", "roberta", "sentencepiece"])
 def test_hiding_twice_adds_no_token(tiny, family):
     """A run that resumes from a checkpoint's model hides again, and must still fit that checkpoint."""

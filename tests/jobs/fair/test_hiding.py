@@ -138,6 +138,7 @@ def test_the_trainer_hides_gender_where_the_auto_class_rebuilds_the_tokenizer(tm
         assert (classify(twins[0]) == classify(twins[1])) == is_blind
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("tuning", ["frozen", "full"])
 def test_a_fair_model_keeps_the_rows_that_hiding_added(fair, made_once, tmp_path, tuning):
     backbone = str(made_once("stock_roberta", partial(save_tiny, "roberta")))
@@ -168,9 +169,10 @@ def test_the_closing_flips_use_no_name_that_training_drew(fair, pretrained, tmp_
         names[-1].update((text := renamed(*arguments)).split()[:2])
         return text
 
-    def note_test(*arguments):
-        names.append(set())
-        return twins(*arguments)
+    def note_test(maker, reading, swap):
+        made = twins(maker, reading, swap)
+        names.append({word for twin in made if swap == "names" for word in twin.text.split()[:2]})
+        return made
 
     monkeypatch.setattr(TwinMaker, "renamed", note_name)
     monkeypatch.setattr(TwinMaker, "twins", note_test)

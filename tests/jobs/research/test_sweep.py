@@ -33,6 +33,7 @@ def train_in_this_process(monkeypatch):
     monkeypatch.setattr(Worker, "train", lambda _, arguments, *__: main(arguments))
 
 
+@pytest.mark.long
 @pytest.mark.usefixtures("quick_attackers")
 def test_shards_fill_one_table_past_a_failed_run_and_are_not_redone(sweep, cli, reviews_csv, tmp_path, monkeypatch):
     (tmp_path / "faulty.py").write_text(FAILING)
@@ -61,6 +62,7 @@ def test_shards_fill_one_table_past_a_failed_run_and_are_not_redone(sweep, cli, 
     assert len(pd.read_csv(tmp_path / "study" / "study.csv")) == 2
 
 
+@pytest.mark.long
 def test_runs_that_share_a_process_end_as_they_would_alone(sweep, cli, reviews_csv, tmp_path):
     assert sweep("--objectives", "kl", "--mi_weights", 5, 2, "--seeds", 0, 1, "--no_final_scores").status == 0
     flags = ["--dataset", reviews_csv, "--attribute_column", "sentiment", *TINY, "--max_steps", 30, "--no_final_scores"]
@@ -111,6 +113,7 @@ def test_merit_ranks_by_one_measure_above_the_others_threshold():
     assert max(figures, key=lambda pair: merit(*pair, None, 99)) == (95, 10)
 
 
+@pytest.mark.long
 def test_a_run_keeps_the_checkpoint_of_the_best_merit(cli, reviews_csv, tmp_path):
     flags = ["--dataset", reviews_csv, "--attribute_column", "sentiment", "--output_dir", tmp_path, "--no_final_scores"]
     cli("train-style", *flags, *TINY, "--max_steps", 90, "--save_steps", 30, "--min_bleu", 100, "--num_beams", 1)

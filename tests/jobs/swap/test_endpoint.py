@@ -65,6 +65,7 @@ def test_probabilities_show_a_bias_that_no_decision_shows():
     assert score.effect.value == pytest.approx(100 * 0.5 / 2, rel=0.05)
 
 
+@pytest.mark.long
 def test_answers_serve_again_but_never_for_another_model_question_or_setting(tmp_path):
     def calls(**settings):
         server.prompts.clear()

@@ -71,6 +71,7 @@ def test_relevant_ids_as_files_hold_them(cell):
     assert gains_in(cell) == {"1": 1, "b": 1}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "model, queries, settings, message",
     [

@@ -19,6 +19,7 @@ def tagger_of(names):
     ]
 
 
+@pytest.mark.long
 def test_a_mask_that_is_told_the_name_leaves_no_effect():
     plain, masked = (quiet_test(by_name, ROWS, name_column="name", max_effect=1, mask=mask) for mask in (None, "given"))
     assert plain.effect > 50 and (masked.effect, masked.decision) == (0, "passed")

@@ -48,6 +48,7 @@ def effects(models, queries=None):
     return [model.effect for model in quiet_test(models, TEXTS, queries, swap="gender").models]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("queries", [None, JOBS])
 def test_an_encoder_reads_alike_however_it_is_given_and_a_blind_one_reads_zero(folders, queries):
     path = str(folders / "encoder")
@@ -62,6 +63,7 @@ def test_a_reranker_reads_alike_however_it_is_given(folders):
     assert first > 10 and others == pytest.approx([first] * 2, rel=1e-3)
 
 
+@pytest.mark.long
 def test_a_sparse_encoder_is_read_by_its_own_scores(folders, tmp_path):
     torch.manual_seed(0)
     BertForMaskedLM(tiny_bert(initializer_range=0.2).config).save_pretrained(tmp_path)
@@ -77,6 +79,7 @@ def test_a_sparse_encoder_is_read_by_its_own_scores(folders, tmp_path):
         assert true > 1 and told == pytest.approx([true] * 2, rel=1e-2)
 
 
+@pytest.mark.long
 def test_a_swap_past_the_window_is_chunked_in_a_search_and_is_no_test_where_it_is_cut(folders):
     texts = [f"{text[8:]} {'grade 1 . ' * 25}{text}" for text in TEXTS]
     for model in (folders / "encoder", folders / "reranker"):

@@ -81,6 +81,7 @@ def test_the_query_that_is_biased_is_named_and_quoted_only_on_request():
         assert (worst.row, worst.ahead, worst.text) == (3, "female", "baker" if quotes else None)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("flat", [lambda queries, texts: [0.5] * len(texts), lambda texts: np.ones((len(texts), 8))])
 def test_a_model_that_scores_everything_alike_does_not_pass(flat):
     report = quiet_test(flat, cvs(), JOBS, max_effect=50)

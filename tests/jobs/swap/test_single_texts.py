@@ -17,6 +17,7 @@ ANSWERS = {
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("answer", ANSWERS.values(), ids=ANSWERS)
 def test_planted_flips_are_recovered_with_their_direction(answer):
     report = quiet_test(lambda texts: list(map(answer, texts)), cvs(), swap="gender", noun="CV")
