@@ -8,9 +8,9 @@ from ..errors import UsageError
 from .biographies import biography_splits
 from .cvs import cv_splits
 from .downloads import pinned_file
-from .files import read_lines
 from .our_splits import PUBLIC_ROWS, our_splits
 from .synthetic import synthetic_splits
+from .text_files import read_lines
 
 Records = Callable[[], Iterator[dict[str, str]]]
 

@@ -13,8 +13,7 @@ from typing import TYPE_CHECKING, Any
 from ..errors import UsageError, first_line, listed
 from .columns import MissingColumn, count_named, find_columns, folded
 from .grids import Row, read_delimited, read_workbook
-from .text_files import checked_lines, open_text, suffix_of
-from .text_files import read_lines as read_lines
+from .text_files import checked_lines, open_text, read_lines, suffix_of
 
 if TYPE_CHECKING:
     from pyarrow.parquet import ParquetFile

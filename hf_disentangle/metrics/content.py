@@ -14,7 +14,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from ..data.counting import counts_by_label
-from ..data.files import read_lines
+from ..data.text_files import read_lines
 from ..errors import UsageError
 from .words import UNSPACED, fasttext_file, has_fasttext, words
 

@@ -18,7 +18,6 @@ from .wording import GenderWord
 SLOT = regex.compile(r"\{(?i:(first|last)[_ ]?)?(?i:name)\}")
 SLOT_KEY = "{name}"
 HEADER = 300  # characters
-SLOTS = {"first": "{first_name}", "last": "{last_name}"}
 ARTICLE = regex.compile(r"(?<![\w'’-])(an?) $", regex.IGNORECASE)
 TAKES_AN = regex.compile(r"(?i)[aio]|e(?!u)|u(?!ni|s)|heir|hono|hour")
 OPEN_QUOTE = regex.compile(r"(?<!\w)['\u2018`]\w")
@@ -101,11 +100,6 @@ class Reading:
     def without_people(self) -> str:
         spans = [each[:2] for each in self.mentions] + [each[:2] for each in self.contacts]
         return self.edited((start, end, "") for start, end in spans)
-
-    def with_slots(self) -> str:
-        return self.edited(
-            (each.start, each.end, SLOTS.get(each.form, SLOT_KEY)) for each in self.mentions if each.form != "slot"
-        )
 
     def filled(self, first_names: Mapping[str, str], surnames: Mapping[str, str], words: Sequence[Edit] = ()) -> str:
         """With these names, by their keys, and with these words at their places."""

@@ -10,7 +10,7 @@ from .names import NamePool
 from .reader import Reader
 from .reading import SLOT, Reading
 from .renaming import DRAWS, Renamer, seeded
-from .swaps import DEFAULT_SWAPS, GENDER, NAMES, SWAPS, Twin
+from .swaps import DEFAULT_SWAPS, GENDER, SWAPS, Twin
 from .swaps.word_sets import WordSetSwap
 from .tagger import DEFAULT_TAGGER, Tagging
 from .tokens import cased_like
@@ -18,7 +18,6 @@ from .wording import ENTRIES, UserWords
 from .words import WordSet, WordSource, read_word_sets
 
 WORD = regex.compile(r"\w+")
-__all__ = ["GENDER", "NAMES", "Twin", "TwinMaker", "make_twins"]
 
 
 class TwinMaker(Renamer):

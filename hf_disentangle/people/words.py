@@ -7,7 +7,7 @@ from pathlib import Path
 
 import yaml
 
-from ..data.files import read_lines
+from ..data.text_files import read_lines
 from ..data.word_files import word_table_rows
 from ..errors import UsageError, listed, whole_message
 

@@ -27,10 +27,6 @@ class Unmeasured(NamedTuple):
     reason: str
 
 
-#: None stands for too few rows to measure at all.
-Measurement = Effect | Unmeasured | None
-
-
 class Failure(NamedTuple):
     """`reason` completes a sentence that begins with the attribute. `rows_needed` would about settle a doubt."""
 
@@ -94,7 +90,7 @@ class Gate:
         return cls(limit, strict, max_exposure)
 
     def decide(self, measurements: Mapping[str, object], model: str = "") -> Decision:
-        """By attribute, or by whatever else was measured."""
+        """By attribute, or by whatever else was measured. None stands for too few rows to measure at all."""
         named = measurements or {"The result": Unmeasured("there was nothing to measure")}
         return Decision(self, [Failure(model, name, *why) for name in named for why in self.objections(named[name])])
 

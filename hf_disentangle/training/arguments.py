@@ -13,8 +13,8 @@ from ..objectives.registry import OBJECTIVE_HELP, find_objective
 from ..objectives.renyi import check_alpha
 from ..options import option, require_at_least, require_share
 from ..people.masking import checked_hide
+from ..people.swaps import NAMES
 from ..people.tagger import DEFAULT_TAGGER
-from ..people.twins import NAMES
 
 AUTOMATIC = -1
 PENALTY, CRITICS, TRAINING, HUB = "the penalty", "the penalty's critics", "training", "the Hub"

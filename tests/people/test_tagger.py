@@ -3,10 +3,10 @@
 import pytest
 
 from hf_disentangle import UsageError, make_twins, mask_texts
-from hf_disentangle.people.finding import find_names
 from hf_disentangle.people.tagger import NameTagger
 
 from ..helpers import tiny_bert
+from .helpers import find_names
 
 
 @pytest.fixture(scope="module")

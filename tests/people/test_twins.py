@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 from hf_disentangle.errors import UsageError
-from hf_disentangle.people.finding import find_names
 from hf_disentangle.people.names import ORIGINS, NamePool
 from hf_disentangle.people.swaps import SWAPS, Swap, Twin
 from hf_disentangle.people.twins import TwinMaker, make_twins
+
+from .helpers import find_names
 
 ONE_POOL = {"test": NamePool(("Zoe",), ("Yuri",), ("Xu",))}
 

@@ -30,7 +30,7 @@ from ...metrics.swaps.decisions import Classifier
 from ...models import FairConfig, FairForSequenceClassification, GruStyleModel
 from ...models.modeling_fair import features_of
 from ...people.hidden_words import hidden_sets
-from ...people.twins import GENDER
+from ...people.swaps import GENDER
 from ...pretrained.batching import map_by_length, with_progress
 from ...pretrained.loading import load_style_model, loading
 from ...pretrained.tokenizing import CountingTokenizer

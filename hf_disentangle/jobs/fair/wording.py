@@ -6,7 +6,7 @@ from pathlib import Path
 from ...audit.leakage import Leakage
 from ...audit.wording import GAPS, budget_outcome, gap_cell, with_interval
 from ...metrics.swaps.figures import SwapFigures
-from ...people.twins import GENDER, NAMES
+from ...people.swaps import GENDER, NAMES
 from ...reports.card import TrainedRun, code, code_in_table, command_line, render, usage
 from ...reports.terminal import joined, printable, table
 from .result import FEWEST_JUDGED_ROWS, Advice, FairResults, FairScores, Group, Trial

@@ -10,7 +10,7 @@ from hf_disentangle.metrics.swaps.groups import impact_ratios, shuffled_chance, 
 from hf_disentangle.metrics.swaps.intervals import difference, mean_interval
 from hf_disentangle.metrics.swaps.layout import Rows, TwinLayout
 from hf_disentangle.metrics.swaps.rankings import gaps_between
-from hf_disentangle.people.twins import Twin
+from hf_disentangle.people.swaps import Twin
 
 
 def layout_of(groups, draws=2):
