@@ -1,6 +1,6 @@
 """Does the runs behind "The correction term" in docs/colombo_2021.md that have no result yet.
 
-Each finished run leaves one small file in --results. At the time limit, a run on Yelp saves a checkpoint in OUTPUT, and
+Each finished run leaves one small file in --results. At the time limit, a rewriter saves a checkpoint in OUTPUT, and
 a small run finishes. The same command goes on from there. Training takes the GPU if there is one.
 """
 
@@ -22,7 +22,7 @@ RESULTS = Path(__file__).parents[1] / "results" / "correction"
 
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser("python -m experiments.correction", description=__doc__)
-    parser.add_argument("data", type=Path, help="a folder with the corpora yelp and amazon")
+    parser.add_argument("data", type=Path, help="a folder with the corpora yelp, amazon and happydb")
     parser.add_argument("output", type=Path, help="a folder for models and checkpoints")
     parser.add_argument("--minutes", type=float, default=math.inf, help="the time limit; 0 only lists what remains")
     parser.add_argument("--only", nargs="+", default=["*"], help="patterns of names, such as 'ladder/*-seed-0'")

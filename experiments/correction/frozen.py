@@ -1,9 +1,9 @@
-"""A fair task on frozen vectors, in seconds: tell an Amazon review's sentiment, and hide its category.
+"""A fair task on frozen vectors, in seconds: tell a text's label, and hide its attribute.
 
 The model and its settings are `train-fair`'s on a frozen backbone. The vectors are LSA's, which need no download.
 """
 
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 import numpy as np
@@ -26,31 +26,40 @@ from .diagnosis import diagnose
 from .runs import PlannedRun, Settings, Workplace
 
 FEATURES, STEPS, BATCH, RATE = 256, 625, 128, 5e-4
-FIT_ROWS, SCORED_ROWS = (
-    5000,
-    4000,
-)  # held out from training: the attackers fit on the first, and all is scored on the last
+FIT_ROWS = 5000  # held out from training, for the attackers to fit on
+SCORED_ROWS = 4000  # held out too, where the test split is not used
 
 
-def frozen_vectors(place: Workplace) -> Path:
-    path = place.output / "amazon_vectors.npz"
-    if not path.is_file():
-        splits = open_dataset(place.data / "amazon")
-        rows = [row for name in ("train", "validation") for row in splits[name](["text", "sentiment", "category"])]
-        texts, *columns = zip(*(rows[row] for row in np.random.default_rng(0).permutation(len(rows))), strict=True)
+@dataclass(frozen=True)
+class FairTask:
+    corpus: str
+    label: str
+    attribute: str
+    on_test: bool = False
+
+    def vectors(self, place: Workplace) -> Path:
+        """In the order of their use: the attackers' rows, the scored rows and the training rows."""
+        path = place.output / f"{self.corpus}_{'test' if self.on_test else 'development'}_vectors.npz"
+        if path.is_file():
+            return path
+        splits, names = open_dataset(place.data / self.corpus), ["text", self.label, self.attribute]
+        rows = [row for split in ("train", "validation") for row in splits[split](names)]
+        rows = [rows[row] for row in np.random.default_rng(0).permutation(len(rows))]
+        test = list(splits["test"](names)) if self.on_test else []
+        texts, *columns = zip(*rows[:FIT_ROWS], *test, *rows[FIT_ROWS:], strict=True)
         counts = TfidfVectorizer(sublinear_tf=True, min_df=3).fit_transform(texts)
         x = scale(normalize(TruncatedSVD(FEATURES, n_iter=2, random_state=0).fit_transform(counts)))
         labels, y = (np.unique(column, return_inverse=True)[1] for column in columns)
+        held_out = FIT_ROWS + (len(test) if self.on_test else SCORED_ROWS)
         path.parent.mkdir(parents=True, exist_ok=True)
-        np.savez(aside := path.with_name("partial.npz"), x=x.astype("float32"), labels=labels, y=y)
-        aside.replace(path)
-    return path
+        np.savez(aside := path.with_name("partial.npz"), x=x.astype("float32"), labels=labels, y=y, held_out=held_out)
+        return aside.replace(path)
 
 
-def measure_fair(run: PlannedRun, place: Workplace) -> Settings:
-    saved, settings = np.load(frozen_vectors(place)), run.settings
+def measure_fair(task: FairTask, run: PlannedRun, place: Workplace) -> Settings:
+    saved, settings = np.load(task.vectors(place)), run.settings
     x, labels, y = (torch.from_numpy(saved[name]) for name in ("x", "labels", "y"))
-    held_out, width, kind = FIT_ROWS + SCORED_ROWS, settings["latent_size"], find_objective(settings["objective"])
+    held_out, width, kind = int(saved["held_out"]), settings["latent_size"], find_objective(settings["objective"])
     assert kind is not None
     torch.manual_seed(run.seed)
     encoder, head = perceptron(FEATURES, 128, width), perceptron(width, 128, 2)
@@ -73,7 +82,7 @@ def measure_fair(run: PlannedRun, place: Workplace) -> Settings:
         z, y = encoder(x[:held_out]), y[:held_out]
         accuracy = 100 * (head(z).argmax(1) == labels[:held_out])[FIT_ROWS:].float().mean().item()
     evidence = Evidence(is_test=np.arange(held_out) >= FIT_ROWS)
-    sample = draw_sample(z.numpy(), Attribute.of("category", y.tolist(), 0), evidence, run.seed)
+    sample = draw_sample(z.numpy(), Attribute.of(task.attribute, y.tolist(), 0), evidence, run.seed)
     figures = {"accuracy": accuracy, "leakage": measure_leakage(z.numpy(), sample, run.seed).leakage.strongest.value}
     figures |= {name: np.mean([log[name] for log in logs[STEPS // 2 :]]) for name in logs[0] if "loss" in name}
     figures |= diagnose(critics, z[:FIT_ROWS], y[:FIT_ROWS], z[FIT_ROWS:], y[FIT_ROWS:])

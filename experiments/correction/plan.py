@@ -1,12 +1,13 @@
 """Every run, the cheapest and most telling first."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
-from .frozen import frozen_vectors, measure_fair
+from .frozen import FairTask, measure_fair
 from .planted import measure_planted
+from .rewriter import SMALL, STYLE_COLUMNS, measure_style, shared_autoencoder
 from .runs import PlannedRun
-from .yelp import SMALL, measure_style, shared_autoencoder
 
 SEEDS = (0, 1, 2)
 CURES = {"shared_gate": "SharedGate", "wider": "Wider", "restarted": "Restarted"}
@@ -16,13 +17,20 @@ OBJECTIVES = {name: name for name in ("adversarial", "vclub", "kl", "renyi", "mo
 PLANTED: dict[str, dict[str, Any]] = {
     name: {"objective": name, "mi_weight": 10} for name in ("adversarial", "vclub", "kl", "renyi", "moments")
 }
-#: The width of z, and each arm's objective and λ.
-FAIR: dict[str, tuple[int, list[tuple[str, float]]]] = {
+AMAZON = FairTask("amazon", "sentiment", "category")
+#: The arms for the test splits were chosen on the development rows of Amazon and Yelp, and HappyDB had no say in them.
+FAIR_ON_TEST = [(name, 0.4) for name in ("adversarial", "kl", "moments")]
+REWRITERS_ON_TEST = [("adversarial", 3), ("moments", 1)]
+#: The task, the width of z, and each arm's objective and λ.
+FAIR: dict[str, tuple[FairTask, int, list[tuple[str, float]]]] = {
     "fair_wide": (
+        AMAZON,
         64,
         [(name, 0.4) for name in ("adversarial", "kl", *CURES, "moments")] + [("adversarial", 1), ("moments", 1)],
     ),
-    "fair_narrow": (4, [(name, 1) for name in ("adversarial", "kl", "moments")]),
+    "fair_narrow": (AMAZON, 4, [(name, 1) for name in ("adversarial", "kl", "moments")]),
+    "fair_amazon_test": (FairTask("amazon", "sentiment", "category", on_test=True), 64, FAIR_ON_TEST),
+    "fair_happydb_test": (FairTask("happydb", "social", "country", on_test=True), 64, FAIR_ON_TEST),
 }
 ON_YELP = [("adversarial", 1), ("renyi", 1), ("moments", 1), ("adversarial", 3), ("adversarial", 10)]
 
@@ -48,25 +56,33 @@ def ladder() -> dict[str, dict[str, Any]]:
 
 def planned_runs() -> Iterator[PlannedRun]:
     rungs = ladder()
+    measure = {corpus: partial(measure_style, corpus) for corpus in STYLE_COLUMNS}
+    autoencoder = {corpus: partial(shared_autoencoder, corpus) for corpus in STYLE_COLUMNS}
     for seed in SEEDS:
         for arm, settings in PLANTED.items():
             yield PlannedRun("planted", arm, seed, settings, measure_planted)
     for seed in SEEDS:
-        for part, (width, arms) in FAIR.items():
+        for part, (task, width, arms) in FAIR.items():
             for name, weight in arms:
                 settings = {"objective": OBJECTIVES[name], "latent_size": width, "mi_weight": weight}
-                yield PlannedRun(part, f"{name}-{weight}", seed, settings, measure_fair, frozen_vectors)
+                yield PlannedRun(part, f"{name}-{weight}", seed, settings, partial(measure_fair, task), task.vectors)
+    for seed in SEEDS:
+        for corpus in STYLE_COLUMNS:
+            for name, weight in REWRITERS_ON_TEST:
+                settings = rungs["default"] | {"objective": name, "mi_weight": weight, "eval_split": "test"}
+                part, arm = f"gru_{corpus}_test", f"{name}-{weight}"
+                yield PlannedRun(part, arm, seed, settings, measure[corpus], autoencoder[corpus])
     for seed in SEEDS:
         for name, weight in ON_YELP:
             settings = rungs["default"] | {"objective": OBJECTIVES[name], "mi_weight": weight}
-            yield PlannedRun("yelp", f"{name}-{weight}", seed, settings, measure_style, shared_autoencoder)
+            yield PlannedRun("yelp", f"{name}-{weight}", seed, settings, measure["yelp"], autoencoder["yelp"])
         for arm, settings in rungs.items():
-            yield PlannedRun("ladder", arm, seed, settings, measure_style, shared_autoencoder)
+            yield PlannedRun("ladder", arm, seed, settings, measure["yelp"], autoencoder["yelp"])
     for seed in SEEDS:
         for name in ("renyi", "moments"):
             settings = SMALL | rungs["default"] | {"objective": name, "mi_weight": 1, "max_steps": 2000}
-            yield PlannedRun("default_from_nothing", name, seed, settings, measure_style)
+            yield PlannedRun("default_from_nothing", name, seed, settings, measure["yelp"])
     for seed in SEEDS:
         for name in ("adversarial", "vclub", "renyi"):
             settings = SMALL | rungs["paper"] | {"objective": name, "max_steps": 8000}
-            yield PlannedRun("from_nothing", name, seed, settings, measure_style)
+            yield PlannedRun("from_nothing", name, seed, settings, measure["yelp"])

@@ -1,4 +1,4 @@
-"""A run of `train-style` on Yelp, from a shared autoencoder or from nothing."""
+"""A run of `train-style`, from a shared autoencoder or from nothing."""
 
 import hashlib
 import json
@@ -38,6 +38,7 @@ AUTOENCODER = SMALL | {
     "max_steps": 2500,
 }
 SCORING = {"eval_split": "validation", "conditional_scores": False, "language_model": "none", "num_beams": 1}
+STYLE_COLUMNS = {"yelp": "sentiment", "happydb": "social"}
 FIT_ROWS = 12_000  # as for the final attackers
 SCORES = ("style_accuracy", "content_bleu", "attacker_accuracy", "paper_attacker_accuracy")
 LOGGED = ("attribute_critic_loss", "attribute_critic_accuracy", "ratio_critic_loss")
@@ -63,9 +64,10 @@ class Timekeeper(TrainerCallback):
         self.history = [entry for entry in state.log_history if entry["step"] > state.max_steps / 2]
 
 
-def train_on_yelp(settings: Settings, folder: Path, place: Workplace) -> dict[str, float]:
+def train_rewriter(corpus: str, settings: Settings, folder: Path, place: Workplace) -> dict[str, float]:
     """The scores, and the critics' figures over the second half of the run."""
-    fixed = {"dataset": str(place.data / "yelp"), "output_dir": str(folder), "resume_from_checkpoint": "true"}
+    fixed = {"dataset": str(place.data / corpus), "attribute_column": STYLE_COLUMNS[corpus]}
+    fixed |= {"output_dir": str(folder), "resume_from_checkpoint": "true"}
     keeper = Timekeeper(place)
     args = StyleArguments(**{**PAPER, **SCORING, **settings, **fixed}, disable_tqdm=True)
     results = train_style(args, [keeper])
@@ -79,7 +81,7 @@ def diagnose_run(args: StyleArguments) -> dict[str, float]:
     if objective is None or checkpoint is None:
         return {}
     embed, splits, sides = StyleEmbedder(*load_rewriter(args.output_dir, "cpu")), open_dataset(args.dataset), []
-    for split in ("train", "validation"):
+    for split in ("train", args.eval_split):
         rows = list(splits[split](["text", args.attribute_column]))
         texts, styles = zip(
             *(rows[row] for row in np.random.default_rng(0).permutation(len(rows))[:FIT_ROWS]), strict=True
@@ -92,17 +94,18 @@ def diagnose_run(args: StyleArguments) -> dict[str, float]:
     return diagnose(penalty.critics, *sides)
 
 
-def shared_autoencoder(place: Workplace) -> Path:
-    folder = place.output / "autoencoders" / "yelp"
+def shared_autoencoder(corpus: str, place: Workplace) -> Path:
+    folder = place.output / "autoencoders" / corpus
     if not (folder / "README.md").is_file():
-        train_on_yelp(AUTOENCODER, folder, place)
+        train_rewriter(corpus, AUTOENCODER, folder, place)
     return folder
 
 
-def measure_style(run: PlannedRun, place: Workplace) -> Settings:
+def measure_style(corpus: str, run: PlannedRun, place: Workplace) -> Settings:
     share_between_runs()
-    start = {"start_from": str(shared_autoencoder(place))} if run.prepare else {}
+    start = {"start_from": str(shared_autoencoder(corpus, place))} if run.prepare else {}
     # A checkpoint of other settings must not be resumed.
     digest = hashlib.sha256(json.dumps(run.settings, sort_keys=True).encode()).hexdigest()[:8]
-    figures = train_on_yelp({**run.settings, **start, "seed": run.seed}, place.output / f"{run.name}-{digest}", place)
+    folder = place.output / f"{run.name}-{digest}"
+    figures = train_rewriter(corpus, {**run.settings, **start, "seed": run.seed}, folder, place)
     return {name: round(value, 4) for name, value in figures.items()}
