@@ -9,6 +9,7 @@ from .biographies import biography_splits
 from .cvs import cv_splits
 from .downloads import pinned_file
 from .our_splits import PUBLIC_ROWS, our_splits
+from .scifact import abstract_splits, claim_splits
 from .synthetic import synthetic_splits
 from .text_files import read_lines
 
@@ -43,6 +44,8 @@ def dial_rows(folder: Path) -> Iterator[dict[str, str]]:
 CORPORA: dict[str, Callable[[], dict[str, Records]]] = {
     **{name: partial(our_splits, name) for name in PUBLIC_ROWS},
     "yelp": yelp_splits,
+    "scifact": abstract_splits,
+    "scifact_claims": claim_splits,
     "synthetic": synthetic_splits,
     "biographies": biography_splits,
     "cvs": cv_splits,

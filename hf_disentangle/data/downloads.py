@@ -1,8 +1,9 @@
-"""Public files at pinned commits, checked by hash and kept in Hugging Face's cache."""
+"""Public files, checked against a pinned hash and kept in Hugging Face's cache."""
 
 import hashlib
 import json
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from huggingface_hub import cached_assets_path
@@ -20,20 +21,24 @@ def git_blob_id(content: bytes) -> str:
     return hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest()
 
 
-def fetch(url: str, blob_id: str) -> Path:
-    """The file with this Git blob id, from the cache or else from `url`."""
-    path = cached_assets_path("hf_disentangle", "corpora") / blob_id
-    if path.is_file() and git_blob_id(path.read_bytes()) == blob_id:
+def md5(content: bytes) -> str:
+    return hashlib.md5(content, usedforsecurity=False).hexdigest()
+
+
+def fetch(url: str, pinned_hash: str, hash_of: Callable[[bytes], str], mirror_variable: str | None = None) -> Path:
+    """The file with this hash, from the cache or else from `url`."""
+    path = cached_assets_path("hf_disentangle", "corpora") / pinned_hash
+    if path.is_file() and hash_of(path.read_bytes()) == pinned_hash:
         return path
-    mirror = f"set {GITHUB_MIRROR_VARIABLE} to a mirror"
+    way_round = f"set {mirror_variable} to a mirror" if mirror_variable else f"save a copy of the file as {path}"
     try:
         # It keeps to offline mode and waits for a busy server. Without a network, it is to fail at once.
         content = http_backoff("GET", url, retry_on_exceptions=(), timeout=20).raise_for_status().content
     except (OSError, httpx.HTTPError, httpx.InvalidURL) as error:
         cause = first_line(error).rstrip(".")
-        raise UsageError(f"Cannot download {url}: {cause}. Check the network, or {mirror}.") from error
-    if git_blob_id(content) != blob_id:
-        raise UsageError(f"{url} does not match its pinned hash. Try again, or {mirror}.")
+        raise UsageError(f"Cannot download {url}: {cause}. Check the network, or {way_round}.") from error
+    if hash_of(content) != pinned_hash:
+        raise UsageError(f"{url} does not match its pinned hash. Try again, or {way_round}.")
     with replacing(path) as stream:
         stream.write(content)
     return path
@@ -41,4 +46,5 @@ def fetch(url: str, blob_id: str) -> Path:
 
 def pinned_file(repository: str, name: str) -> Path:
     pin, host = json.loads(PINS.read_text("utf-8"))[repository], os.environ.get(GITHUB_MIRROR_VARIABLE, GITHUB_URL)
-    return fetch(f"{host.rstrip('/')}/{repository}/{pin['commit']}/{name}", pin["files"][name])
+    url = f"{host.rstrip('/')}/{repository}/{pin['commit']}/{name}"
+    return fetch(url, pin["files"][name], git_blob_id, GITHUB_MIRROR_VARIABLE)
