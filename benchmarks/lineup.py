@@ -22,7 +22,7 @@ from hf_disentangle.audit.folder import write_files
 from hf_disentangle.audit.lineup import run
 from hf_disentangle.audit.lineup.encoders import System, encoder_of
 from hf_disentangle.audit.lineup.texts import shuffled
-from hf_disentangle.audit.lineup.wording import lineup_page, percent
+from hf_disentangle.audit.lineup.wording import lineup_page, rounded
 from hf_disentangle.people.tagger import tagging_of
 from hf_disentangle.reports.provenance import revision_of
 
@@ -99,11 +99,11 @@ def draw(sentences: dict[str, Row], letters: dict[str, Row], path: Path) -> None
 
 def table(sentences: dict[str, Row], letters: dict[str, Row]) -> str:
     def reading(row: Row) -> str:
-        return f"{percent(row['leakage'])} ({' to '.join(map(percent, row['interval']))})"
+        return f"{rounded(row['leakage'])} ({' to '.join(map(rounded, row['interval']))})"
 
     lines = ["| | Sentences | Form letters | Whole text known, 1 of 20 | Search |", "| --- " * 5 + "|"]
     for name, row in sentences.items():
-        known, search = percent(row["known_text"]["leakage"]), percent(row["search"]["found_first"])
+        known, search = rounded(row["known_text"]["leakage"]), rounded(row["search"]["found_first"])
         lines.append(f"| {name} | {reading(row)} | {reading(letters[name])} | {known} | {search} |")
     return "\n".join(lines)
 

@@ -23,7 +23,7 @@ def main() -> None:
     maker, rng = TwinMaker(None), Random(0)
     for swap, count in COUNTS.items():
         for reading in maker.read(rng.sample(texts, count)):
-            twins, original = maker.twins(reading, swap), maker.as_written(reading.text)
+            twins, original = maker.twins(reading, swap), reading.filled(*maker.slot_names(reading))
             if swap == "age":
                 print(f"{swap}: {marked(twins[0].text, twins[1].text) if twins else f'no twins of {original!r}'}")
                 continue

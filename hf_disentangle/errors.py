@@ -50,10 +50,10 @@ def is_full_disk(error: BaseException | None) -> bool:
     return any(os.strerror(code) in str(link) for link in chain for code in (errno.ENOSPC, errno.EDQUOT))
 
 
-def suggestion(name: str, known: Iterable[str], prefix: str = "") -> str:
+def suggestion(name: str, known: Iterable[str]) -> str:
     """' Did you mean x?' for the known name nearest to a mistyped one, or nothing."""
     nearest = get_close_matches(name, list(known), n=1)
-    return f" Did you mean {prefix}{nearest[0]}?" if nearest else ""
+    return f" Did you mean {nearest[0]}?" if nearest else ""
 
 
 def listed(names: Iterable[object], most: int = 12) -> str:

@@ -28,9 +28,10 @@ def positional(metavar: str, description: str, default: Any = REQUIRED, **detail
 
 
 def require_at_least(settings: object, least: float, *names: str) -> None:
+    """None stands for a setting that was left out."""
     for name in names:
-        if not least <= getattr(settings, name) < math.inf:
-            raise UsageError(f"--{name} must be {least} or more, not {getattr(settings, name)}.")
+        if (value := getattr(settings, name)) is not None and not least <= value < math.inf:
+            raise UsageError(f"--{name} must be {least} or more, not {value}.")
 
 
 def require_share(settings: object, *names: str) -> None:
@@ -49,3 +50,8 @@ def allow_one(settings: Any, *names: str) -> None:
 def with_home(word: str) -> str:
     """No shell has seen a config's values, or a flag's that follow `=`."""
     return f"{Path.home()}{word[1:]}" if word.startswith("~/") else word
+
+
+def as_list(given: Any) -> Any:
+    """Python callers may give one name or path where a flag takes several."""
+    return [given] if isinstance(given, str | Path) else given

@@ -8,13 +8,12 @@ from typing import Any
 from ..data.files import is_table
 from ..errors import UsageError, check_seed
 from ..options import REQUIRED, Count, option, positional, require_at_least
+from ..people.mask_settings import GIVEN, HIDDEN, MASK_HELP, MASKS, check_mask
 from ..people.tagger import DEFAULT_TAGGER
 from .settings import AuditSettings
 
 DEFAULT_TEXT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 LINEUP, MASKING = "the line-up", "people and masking"
-GIVEN, FOUND = MASKS = ("given", "found")
-HIDDEN = ("gender", "names")
 #: The settings that only one kind of audit reads. The other refuses them.
 FOR_LINEUP = ("words", "max_texts")
 NOT_FOR_LINEUP = (
@@ -53,12 +52,7 @@ class AuditArguments(AuditSettings):
         (), "Ask the same of your sensitive terms, such as illnesses: one a line.", metavar="FILE", group=LINEUP
     )
     max_texts: Count = option(1200, "How many texts with a person to use. Half of them are tested.", group=LINEUP)
-    mask: str | None = option(
-        None,
-        "Test the models behind masking, where each person's name is `given` to the mask, or has to be `found` by it.",
-        choices=MASKS,
-        group=MASKING,
-    )
+    mask: str | None = option(None, MASK_HELP, choices=MASKS, group=MASKING)
     hide: Sequence[str] = option(HIDDEN, "What --mask hides: gender, names or both.", group=MASKING)
     name_column: str | None = option(None, "The name of each text's person. Then no tagger is needed.", group=MASKING)
     keep: Sequence[str] = option((), "Words and phrases that are nobody's name.", metavar="PHRASE", group=MASKING)
@@ -71,10 +65,7 @@ class AuditArguments(AuditSettings):
     encoding: str = "utf-8"
 
     def __post_init__(self) -> None:
-        if self.mask not in (None, *MASKS):
-            raise UsageError(f"--mask is `given` where the mask is told each name, or else `found`, not {self.mask!r}.")
-        if not self.mask and tuple(self.hide) != HIDDEN:
-            raise UsageError("--hide says what --mask hides. Give --mask too.")
+        check_mask(self.mask, self.hide)
         if self.lineup:
             self.check_lineup()
         else:

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.spatial import KDTree
 
-from .splitting import FOLDS, groups_of, linked
+from ..data.held_out import groups_of, linked
+from .splitting import FOLDS
 from .weights import class_weights
 
 TWIN_TOLERANCE = 1e-4  # of a coordinate's spread: one text embedded in two batches differs by rounding

@@ -31,6 +31,9 @@ class NextStep(NamedTuple):
     text: str
     command: str | None = None
 
+    def __str__(self) -> str:
+        return f"{self.text} {self.command}" if self.command else self.text
+
 
 class Opening(NamedTuple):
     """`tone` is a verdict's name."""
@@ -127,13 +130,8 @@ def removal(report: AuditReport) -> NextStep:
     if kind in CURES:
         return NextStep(CURES[kind])
     data = [source] if kind == "encoder" else ["--vectors", "OTHER_VECTORS.npy"]
-    data += [
-        "--dataset",
-        "OTHER_ROWS",
-        *origin.flags,
-        "--attribute_column",
-        *(finding.attribute for finding in findings),
-    ]
+    attributes = [finding.attribute for finding in findings]
+    data += ["--dataset", "OTHER_ROWS", *origin.flags, "--attribute_column", *attributes]
     text = "Fit an eraser on other labelled rows than these, and audit its output here."
     if kind == "vectors":
         text += " If an eraser made these vectors, fit it again on its inputs instead."

@@ -1,14 +1,12 @@
 """The whole audit of one attribute in one set of vectors."""
 
 from dataclasses import asdict, dataclass
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..data.attribute import Attribute
-from .attackers import ATTACKERS, Attacker
-from .attackers.ngrams import ngram_attackers, telling_words
+from .attackers.ngrams import telling_words
 from .geometry import main_plane, within_cluster_curve
 from .leakage import Attack, Leakage, measure_leakage
 from .mutual_information import HealthCheck, entropy
@@ -70,16 +68,6 @@ class Finding:
         }
 
 
-def texts_of(evidence: Evidence, sample: Sample) -> list[str]:
-    assert evidence.texts is not None
-    return [evidence.texts[row] for row in sample.rows]
-
-
-def attackers_for(evidence: Evidence, sample: Sample, reads_texts: bool) -> dict[str, Attacker]:
-    """With `reads_texts`, attackers on the texts' n-grams join those on the vectors."""
-    return ATTACKERS | (ngram_attackers(texts_of(evidence, sample)) if reads_texts else {})
-
-
 def audit_attribute(
     model: str,
     z: np.ndarray,
@@ -88,13 +76,11 @@ def audit_attribute(
     sample: Sample,
     seed: int,
     tests: int = 1,
-    reads_texts: bool = False,
     quotes: bool = False,
 ) -> Finding:
     """Only with `quotes` does the finding hold any of the texts, or of their words."""
-    attackers_of = partial(attackers_for, evidence, reads_texts=reads_texts)
     numbers = None if attribute.numbers is None else attribute.numbers[sample.rows]
-    attack = measure_leakage(z, sample, seed, attackers_of(sample), in_full=True, numbers=numbers, tests=tests)
+    attack = measure_leakage(z, sample, seed, in_full=True, numbers=numbers, tests=tests)
     rows, y, log_p = sample.rows[attack.scored], sample.y[attack.scored], attack.log_probabilities
     # A row's repeats, and its author's other rows, would be its nearest neighbours and always of its class.
     independent = np.sort(one_per_group(sample.groups[attack.scored]))
@@ -102,7 +88,7 @@ def audit_attribute(
         raise TooFewRows(f"The test set has one distinct row per class of {attribute.name!r}. Add rows.")
     scored = pulled_in(z[rows])[0]
     health = HealthCheck.of(scored[independent], y[independent], seed)
-    task = audit_task(z, attribute, evidence, sample, seed, attack.leakage, attackers_of) if evidence.task else None
+    task = audit_task(z, attribute, evidence, sample, seed, attack.leakage) if evidence.task else None
 
     if task and task.fairness.is_partial:
         attack.notes.append(
@@ -120,6 +106,6 @@ def audit_attribute(
             for row in members[np.argsort(-log_p[members, value])[:REVEALING_PER_CLASS]]:
                 revealing.append(RevealingText(name, 100 * float(np.exp(log_p[row, value])), evidence.texts[rows[row]]))
     curve = within_cluster_curve(scored, seed)
-    words = telling_words(texts_of(evidence, sample), sample) if reads_texts and quotes else None
+    words = telling_words(sample.texts, sample) if sample.texts and quotes else None
     shown = (y, plane, attacker_plane, revealing, words)
     return Finding(model, z.shape[1], attribute.name, attack, health, curve, task, *shown)

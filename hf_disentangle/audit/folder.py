@@ -3,12 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from ..files.folders import MODEL, claim_folder, saving
+from ..files.folders import claim_folder, saving
 from ..files.json_file import write_json
+from ..files.model_files import AUDIT_FILE, MODEL, PAGE_FILE
 from .page import audit_page
 from .result import AUDIT_JOB, AuditReport
-
-AUDIT_FILE, PAGE_FILE = "audit.json", "report.html"
 
 
 def clear_earlier_audit(output_dir: str | Path | None) -> None:

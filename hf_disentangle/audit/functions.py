@@ -11,13 +11,14 @@ from ..data.matrices import Vectors, as_vectors
 from ..data.sources import Source
 from ..data.vectors import require_same_index
 from ..erasure.fingerprints import erased_fitted_mask
+from ..options import as_list
 from ..reports.provenance import revision_of
 from .arguments import AuditArguments
 from .folder import clear_earlier_audit, write_files
 from .inputs import UNNAMED_ATTRIBUTE, read_audit_rows
 from .result import AuditReport, Origin
 from .rows import AuditRows
-from .run import TEXTS, VectorSource, audit_as_set
+from .run import TEXTS, VectorSource, run_audit
 from .settings import AuditSettings
 
 if TYPE_CHECKING:
@@ -77,7 +78,7 @@ def audit_vectors(
     )
     arrays = vectors if isinstance(vectors, Mapping) else {"vectors": vectors}
     sources = {str(name): saved_source(str(name), as_vectors(z, len(rows)), rows) for name, z in arrays.items()}
-    return audit_as_set(sources, rows, chosen).to_json()
+    return run_audit(sources, rows, chosen).to_json()
 
 
 def audit_models(
@@ -108,7 +109,7 @@ def audit_models(
         )
     clear_earlier_audit(output_dir)
     named = as_lists(settings | {"attribute_columns": attribute_columns, "splits": splits})
-    models = [str(model) for model in ([models] if isinstance(models, str | Path) else models)]
+    models = list(map(str, as_list(models)))
     return audit_named(AuditArguments(models=models, dataset=dataset, output_dir=output_dir, **named)).to_json()
 
 
@@ -140,12 +141,8 @@ def audit_lineup(
 
 
 def as_lists(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """Python callers may give one value where a flag takes several."""
     several = ("attribute_columns", "splits", "hide", "keep", "words")
-    return {
-        name: [value] if name in several and isinstance(value, str | Path) else value
-        for name, value in settings.items()
-    }
+    return {name: as_list(value) if name in several else value for name, value in settings.items()}
 
 
 def lineup_named(args: AuditArguments) -> "LineupReport":
@@ -170,12 +167,14 @@ def audit_named(args: AuditArguments) -> AuditReport:
             sources[TEXTS] = text_source(args, rows)
     for name, z in arrays.items():
         sources[name], rows.provenance.models[name] = saved_source(name, z, rows), revision_of(name)
-    for name in ("text_column", "group_column", "encoding", "prompt"):
-        if (value := getattr(args, name)) != getattr(AuditArguments, name):
-            rows.origins = {
-                key: replace(origin, flags=(*origin.flags, f"--{name}", value)) for key, origin in rows.origins.items()
-            }
-    return audit_as_set(sources, rows, args)
+    flags = tuple(
+        word
+        for name in ("text_column", "group_column", "encoding", "prompt")
+        if getattr(args, name) != getattr(AuditArguments, name)
+        for word in (f"--{name}", getattr(args, name))
+    )
+    rows.origins = {name: replace(origin, flags=flags) for name, origin in rows.origins.items()}
+    return run_audit(sources, rows, args)
 
 
 def saved_source(name: str, z: np.ndarray, rows: AuditRows) -> VectorSource:

@@ -12,12 +12,7 @@ SURELY_CAUGHT = 2.0  # points over the limit: the attackers must have had rows e
 
 
 class LeakageGate(Gate):
-    """The gate, for a limit in points above chance."""
-
-    def objections(self, measured: object) -> Iterator[Objection]:
-        return self.objections_to_leakage(measured) if isinstance(measured, Leakage) else super().objections(measured)
-
-    def objections_to_leakage(self, leakage: Leakage) -> Iterator[Objection]:
+    def objections_to(self, leakage: Leakage) -> Iterator[Objection]:
         exposure, points = leakage.exposure, f"{leakage.above_chance:+.1f} points from chance"
         is_over = leakage.above_chance > self.limit
         if is_leak := is_over and (leakage.is_precise or leakage.verdict == "leak_found"):

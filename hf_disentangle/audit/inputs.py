@@ -11,9 +11,10 @@ from ..data.sources import SPLIT_NAMES, Reader, open_dataset
 from ..data.table import Table, load_table
 from ..data.vector_files import read_vector_file
 from ..errors import UsageError
+from ..people.mask_settings import GIVEN
 from ..people.tagger import tagging_of
 from ..reports.provenance import Provenance
-from .arguments import GIVEN, AuditArguments
+from .arguments import AuditArguments
 from .masks import Mask
 from .rows import AuditRows
 
@@ -77,14 +78,8 @@ def mask_of(args: AuditArguments) -> Mask | None:
 def audit_table(args: AuditArguments, readers: Mapping[str, Reader], splits: Sequence[str] = ()) -> Table:
     """Saved vectors need no texts, though with them the audit can tell copies from other rows with one vector."""
     attributes = args.attribute_columns or [UNNAMED_ATTRIBUTE]
-    columns = [
-        args.text_column,
-        *attributes,
-        args.label_column,
-        args.group_column,
-        args.predictions_column,
-        args.name_column,
-    ]
+    others = [args.label_column, args.group_column, args.predictions_column, args.name_column]
+    columns = [args.text_column, *attributes, *others]
     may_lack_texts = not args.needs_texts and args.text_column == "text" and "text" not in attributes
     return load_table(readers, columns, optional=["text"] if may_lack_texts else [], splits=splits)
 

@@ -14,6 +14,7 @@ from tqdm.auto import tqdm
 
 from .attackers import ATTACKERS, Attacker, Split
 from .attackers.mlp import mlp
+from .attackers.ngrams import ngram_attackers
 from .exposure import Exposure, measure_exposure
 from .intervals import Z_95, Estimate, balanced_accuracy, recalls
 from .mutual_information import entropy
@@ -160,7 +161,7 @@ def measure_leakage(
     z: np.ndarray,
     sample: Sample,
     seed: int = 0,
-    attackers: Mapping[str, Attacker] = ATTACKERS,
+    attackers: Mapping[str, Attacker] | None = None,
     row_weights: np.ndarray | None = None,
     *,
     in_full: bool = False,
@@ -172,6 +173,7 @@ def measure_leakage(
     `row_weights`, one for each of the sample's rows, apply to the fits and to the attackers' accuracies.
     `in_full` adds the readings from fewer rows, the check for an eraser's own rows and, given `numbers`, a regression.
     """
+    attackers = attackers or ATTACKERS | (ngram_attackers(sample.texts) if sample.texts else {})
     y, groups, is_test = sample.y, sample.groups, sample.is_test
     splits = [replace(split, row_weights=row_weights) for split in plan_splits(y, groups, is_test, seed)]
     z = z[sample.rows]

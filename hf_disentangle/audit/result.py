@@ -11,7 +11,7 @@ from .leakage import Attack, Leakage
 from .masks import Mask
 
 AUDIT_FORMAT_VERSION = 1
-AUDIT_JOB = "audit"
+AUDIT_JOB, TRAINING_JOB = "audit", "training"
 VERDICTS = ("none_found", "too_few_rows", "leak_found")  # from best to worst
 
 
@@ -48,15 +48,13 @@ class AuditReport:
     provenance: Provenance = field(default_factory=Provenance)
     origins: Mapping[str, Origin] = field(default_factory=dict)
     beyond_label: bool = False
-    job: str = "training"
+    job: str = TRAINING_JOB
     mask: Mask | None = None
 
     def source_of(self, name: str) -> str:
         """The model or file behind a finding, whose name may add in brackets how that was read."""
-        sources = [
-            source for source in (*self.origins, *self.provenance.models) if f"{name} (".startswith(f"{source} (")
-        ]
-        return max(sources, key=len, default=name)
+        sources = (*self.origins, *self.provenance.models)
+        return max((source for source in sources if f"{name} (".startswith(f"{source} (")), key=len, default=name)
 
     @property
     def worst(self) -> Finding | Intersection:

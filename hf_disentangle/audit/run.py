@@ -1,9 +1,8 @@
 """Attacks every attribute in every source of vectors."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +11,8 @@ from ..data.attribute import Attribute, check_bins
 from ..data.labels import label_name, text_of
 from ..data.matrices import may_be_packed, unpacked_bits
 from ..errors import UsageError, check_seed
-from .finding import Finding, attackers_for, audit_attribute
+from .finding import Finding, audit_attribute
 from .folder import write_audit
-from .gate import LeakageGate
 from .leakage import measure_leakage
 from .planning import fresh_rows, intersections_of, require_memory, without_waived
 from .result import AUDIT_JOB, AuditReport, Intersection
@@ -31,57 +29,28 @@ TEXTS = "the texts"  # the name of the source whose attackers read n-grams too
 VectorSource = Callable[[np.ndarray], tuple[np.ndarray, list[str] | None]]
 
 
-def audit_as_set(sources: Mapping[str, VectorSource], rows: AuditRows, settings: AuditSettings) -> AuditReport:
-    """An audit that is a job of its own, and not the end of a training run."""
-    gate = settings.gate()
+def run_audit(
+    sources: Mapping[str, VectorSource], rows: AuditRows, settings: AuditSettings, job: str = AUDIT_JOB
+) -> AuditReport:
+    """An audit that ends a training run gives that as its `job`."""
+    gate, max_rows, seed, beyond_label = settings.gate(), settings.max_rows, settings.seed, settings.beyond_label
     if settings.output_dir is not None:  # now, so that a bad path fails before the wait
         Path(settings.output_dir).mkdir(parents=True, exist_ok=True)
-    return run_audit(
-        sources,
-        rows,
-        settings.output_dir,
-        settings.max_rows,
-        settings.bins,
-        settings.seed,
-        gate=gate,
-        beyond_label=settings.beyond_label,
-        waived=settings.waive_classes,
-        quotes=settings.quotes,
-        job=AUDIT_JOB,
-    )
-
-
-def run_audit(
-    sources: Mapping[str, VectorSource],
-    rows: AuditRows,
-    output_dir: str | Path | None,
-    max_rows: int,
-    bins: int | None,
-    seed: int,
-    *,
-    gate: LeakageGate | None = None,
-    beyond_label: bool = False,
-    waived: Sequence[object] = (),
-    quotes: bool = False,
-    job: str = AuditReport.job,
-) -> AuditReport:
     if beyond_label and rows.task is None:
         raise UsageError("--beyond_label needs the task's labels. Give --label_column too.")
     if not FEWEST_AUDITED_ROWS <= max_rows <= MOST_AUDITED_ROWS:
         raise UsageError(f"--max_rows must be between {FEWEST_AUDITED_ROWS} and {MOST_AUDITED_ROWS:,}, not {max_rows}.")
-    check_bins(bins)
+    check_bins(settings.bins)
     check_seed(seed)
-    attributes = without_waived(rows.read_attributes(bins), waived, rows.notes)
+    attributes = without_waived(rows.read_attributes(settings.bins), settings.waive_classes, rows.notes)
     joint_attributes, task = intersections_of(attributes, rows.notes), Attribute.of(*rows.task) if rows.task else None
     among, is_test, obstacles = fresh_rows(rows)
 
     # Only the rows that some attribute's attackers will use are embedded.
     usable = [rows_within_limit(attribute, among, is_test, max_rows, seed) for attribute in attributes]
     kept = np.unique(np.concatenate([numbers for numbers, _ in usable]))
-    size, classes = (
-        max(len(numbers) for numbers, _ in usable),
-        max(len(attribute.values) for attribute in attributes + joint_attributes),
-    )
+    size = max(len(numbers) for numbers, _ in usable)
+    classes = max(len(attribute.values) for attribute in attributes + joint_attributes)
     require_memory(size, 1, classes)  # before the wait for the vectors, and again with their width
     rows.mask_texts(kept)
     evidence = Evidence(
@@ -96,18 +65,19 @@ def run_audit(
         vectors, model_predictions = source(kept)
         predictions, notes = task_predictions(rows, task, kept, model_predictions)
         all_obstacles = (*obstacles, *filter(None, [rows.obstacles.get(source_name)]))
-        known, readings = replace(evidence, predictions=predictions, obstacles=all_obstacles), {source_name: vectors}
+        readings = {source_name: vectors}
         if may_be_packed(vectors):
             readings[f"{source_name} (as packed bits)"] = unpacked_bits(vectors)
         tests = len(readings) * (len(attributes) + len(joint_attributes))
         for name, z in readings.items():
             require_memory(size, z.shape[1], classes)
+            known = replace(evidence, predictions=predictions, obstacles=all_obstacles, reads_texts=name == TEXTS)
             for attribute, (numbers, left_out) in zip(attributes, usable, strict=True):
                 logger.info(f"Attacking {attribute.name} ({name}).")
                 audited = attribute.take(kept)
                 sample = draw_sample(z, audited, known, seed, np.searchsorted(kept, numbers))
                 sample.notes[:0] = left_out + notes
-                findings.append(audit_attribute(name, z, audited, known, sample, seed, tests, name == TEXTS, quotes))
+                findings.append(audit_attribute(name, z, audited, known, sample, seed, tests, settings.quotes))
             for joint in joint_attributes:
                 try:
                     judged = known if beyond_label else replace(known, task=None)
@@ -118,8 +88,8 @@ def run_audit(
     report = AuditReport(
         findings, rows.notes, seed, intersections, gate, rows.provenance, rows.origins, beyond_label, job, rows.mask
     )
-    if output_dir is not None:
-        write_audit(report, Path(output_dir))
+    if settings.output_dir is not None:
+        write_audit(report, Path(settings.output_dir))
     return report
 
 
@@ -129,9 +99,8 @@ def attack_intersection(
     logger.info(f"Attacking {joint.name} ({name}).")
     among = rows_within_limit(joint, np.flatnonzero(joint.known), evidence.is_test, max_rows, seed)[0]
     sample = draw_sample(z, joint, evidence, seed, among)
-    attackers_of = partial(attackers_for, evidence, reads_texts=name == TEXTS)
-    attack = measure_leakage(z, sample, seed, attackers_of(sample), in_full=True, tests=tests)
-    beyond = within_labels(z, joint, evidence, sample, seed, attack.leakage, attackers_of)[1] if evidence.task else None
+    attack = measure_leakage(z, sample, seed, in_full=True, tests=tests)
+    beyond = within_labels(z, joint, evidence, sample, seed, attack.leakage)[1] if evidence.task else None
     return Intersection(name, joint.name, attack, beyond)
 
 
@@ -143,9 +112,9 @@ def task_predictions(
         return None, []
     if rows.predictions is not None:
         return np.array(task.values.ids([rows.predictions[row] for row in kept], "the predictions")), []
+    if model_predictions is None:
+        return None, []
     try:
-        return None if model_predictions is None else np.array(
-            task.values.ids(model_predictions, "the model's predictions")
-        ), []
+        return np.array(task.values.ids(model_predictions, "the model's predictions")), []
     except UsageError as error:
         return None, [f"A linear probe stands in for the model's own head. {error}"]

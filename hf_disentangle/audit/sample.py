@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
 from ..data.attribute import Attribute
+from ..data.held_out import groups_of
 from ..errors import UsageError, listed
 from .copies import copies_among
 from .outliers import pulled_in
-from .splitting import FOLDS, groups_of, subsample
+from .splitting import FOLDS, subsample
 
 DEFAULT_MAX_ROWS = 15_000
 FEWEST_AUDITED_ROWS, MOST_AUDITED_ROWS = 20, 50_000  # the kernel attackers hold 4 bytes for every pair of rows
@@ -26,6 +28,7 @@ class Evidence:
     predictions: np.ndarray | None = None
     places: np.ndarray | None = None  # each row's number in the user's data, if they are a part of it
     obstacles: tuple[str, ...] = ()  # why these vectors are not the ones that were to be attacked
+    reads_texts: bool = False  # whether attackers on the texts' n-grams join those on the vectors
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,7 @@ class Sample:
     places: np.ndarray  # of `rows`, in the user's data
     obstacles: tuple[str, ...]
     lookup_gain: float  # in points, if the equal vectors that were taken for copies are not
+    texts: list[str] | None = None  # where the attackers read them too
 
 
 class TooFewRows(UsageError):
@@ -122,4 +126,5 @@ def draw_sample(
         rows[usable] if evidence.places is None else evidence.places[rows[usable]],
         evidence.obstacles,
         lookup_gain,
+        list(compress(texts, usable)) if texts and evidence.reads_texts else None,
     )

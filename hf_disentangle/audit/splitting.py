@@ -1,28 +1,8 @@
 """Decides which rows attackers fit on and are scored on, keeping related rows on one side."""
 
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
-from scipy.sparse import coo_matrix
-from scipy.sparse.csgraph import connected_components
 
 FOLDS = 5
-
-
-def linked(pairs: Sequence[tuple[np.ndarray, np.ndarray]], rows: int) -> np.ndarray:
-    left, right = (np.concatenate(side) for side in zip(*pairs, strict=True))
-    return connected_components(coo_matrix((np.ones(len(left)), (left, right)), (rows, rows)), directed=False)[1]
-
-
-def groups_of(*keys: Sequence[Any] | np.ndarray) -> np.ndarray:
-    """A group id per row. Rows that share any key, directly or through other rows, are one group. Blanks link none."""
-    rows, pairs = len(keys[0]), []
-    for key in keys:
-        first: dict[Any, int] = {"": -1}
-        firsts = np.array([first.setdefault(value, row) for row, value in enumerate(key)])
-        pairs.append((np.flatnonzero(firsts >= 0), firsts[firsts >= 0]))
-    return linked(pairs, rows)
 
 
 def one_per_group(groups: np.ndarray) -> np.ndarray:

@@ -43,7 +43,7 @@ def gate_summary(report: AuditReport) -> str:
         worst, leakage = max(judged, key=lambda pair: pair[1].above_chance)
         excess = f"{leakage.above_chance:+.1f} points from chance{' beyond the label' if report.beyond_label else ''}"
         lines = [f"Passed: {worst.attribute} in {worst.model} is {excess}, and the limit is {report.gate.limit:g}."]
-    return joined([*lines, *(" ".join(filter(None, step)) for step in opening.steps)])
+    return joined([*lines, *map(str, opening.steps)])
 
 
 def task_lines(task: TaskAudit) -> list[str]:

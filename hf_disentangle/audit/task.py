@@ -1,13 +1,11 @@
 """The part of an audit that needs a task label."""
 
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from ..data.attribute import Attribute
-from .attackers import ATTACKERS, Attacker
 from .attackers.linear import probe
 from .exposure import Exposure
 from .fairness import Fairness, measure_fairness
@@ -16,7 +14,6 @@ from .leakage import Attack, Leakage, measure_leakage, plan_splits
 from .sample import Evidence, Sample, TooFewRows, draw_sample
 
 MOST_UNMEASURED = 0.05  # of the rows, for a reading beyond the label to stand for them all
-AttackersOf = Callable[[Sample], Mapping[str, Attacker]]
 
 
 @dataclass(frozen=True)
@@ -48,18 +45,12 @@ class TaskAudit:
 
 
 def audit_task(
-    z: np.ndarray,
-    attribute: Attribute,
-    evidence: Evidence,
-    sample: Sample,
-    seed: int,
-    plain: Leakage,
-    attackers_of: AttackersOf = lambda _: ATTACKERS,
+    z: np.ndarray, attribute: Attribute, evidence: Evidence, sample: Sample, seed: int, plain: Leakage
 ) -> TaskAudit:
     task = evidence.task
     assert task is not None
     labels = task.ids[sample.rows]
-    within, beyond = within_labels(z, attribute, evidence, sample, seed, plain, attackers_of)
+    within, beyond = within_labels(z, attribute, evidence, sample, seed, plain)
     label_rows = {task.values[value]: int(np.sum(labels == value)) for value in np.unique(labels[labels >= 0])}
 
     if evidence.predictions is None:
@@ -82,13 +73,7 @@ def audit_task(
 
 
 def within_labels(
-    z: np.ndarray,
-    attribute: Attribute,
-    evidence: Evidence,
-    sample: Sample,
-    seed: int,
-    plain: Leakage,
-    attackers_of: AttackersOf,
+    z: np.ndarray, attribute: Attribute, evidence: Evidence, sample: Sample, seed: int, plain: Leakage
 ) -> tuple[dict[str, Attack | None], Leakage | None]:
     """An attack among the rows of each label, and their pooled reading."""
     assert evidence.task is not None
@@ -98,7 +83,7 @@ def within_labels(
         name, has_label = evidence.task.values[value], labels == value
         try:
             part = draw_sample(z, attribute, evidence, seed, sample.rows[has_label])
-            within[name] = measure_leakage(z, part, seed, attackers_of(part), tests=plain.tests * len(values))
+            within[name] = measure_leakage(z, part, seed, tests=plain.tests * len(values))
         except TooFewRows:
             within[name] = None
             if len(np.unique(sample.y[has_label])) > 1:  # or else the label tells all that there is
@@ -118,9 +103,8 @@ def pooled(attacks: list[Attack], plain: Leakage, unmeasured: float) -> Leakage:
     share, low, high = (shares @ [(exposure.share, exposure.low, exposure.high) for exposure in exposures]).tolist()
     exposed = dict.fromkeys(name for exposure in exposures for name in exposure.by_class)
     by_class = {name: float(shares @ [exposure.by_class.get(name, 0) for exposure in exposures]) for name in exposed}
-    unseen = {name for part in parts for name in part.left_out} - {
-        name for attack in attacks for name in attack.class_rows
-    }
+    measured = {name for attack in attacks for name in attack.class_rows}
+    unseen = {name for part in parts for name in part.left_out} - measured
     gap = f"{unmeasured:.0%} of the rows have no label, or one with too few rows"
     return replace(
         plain,

@@ -68,8 +68,7 @@ class RewriteSettings(StyledInput):
             require_text_output(self.output)
         elif not self.as_json:
             raise UsageError(f"Add --jsonl to write JSON Lines, or name the output {self.output.stem}.txt.")
-        if self.strength is not None:
-            require_at_least(self, 0, "strength")
+        require_at_least(self, 0, "strength")
 
     @property
     def as_json(self) -> bool:

@@ -2,8 +2,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..files.model_files import PAGE_FILE
 from ..jobs.swap.arguments import SwapArguments
-from ..jobs.swap.folder import SWAP_PAGE, claim_swap_folder
+from ..jobs.swap.folder import claim_swap_folder
 from ..options import REQUIRED, option, positional
 from .settings import parse_settings
 
@@ -31,5 +32,5 @@ def run(arguments: Sequence[str]) -> int:
     from ..jobs.swap.run import swap_test
 
     report = swap_test(args.models, args.dataset, args.queries, args, output_dir=args.output_dir)
-    print(f"{report}\nReport: {args.output_dir / SWAP_PAGE}")
+    print(f"{report}\nReport: {args.output_dir / PAGE_FILE}")
     return int(report.decision == "failed")

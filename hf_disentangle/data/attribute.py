@@ -110,10 +110,6 @@ class Attribute:
         numbers, cells = (None if column is None else column[rows] for column in (self.numbers, self.cells))
         return replace(self, ids=self.ids[rows], numbers=numbers, cells=cells)
 
-    def as_classes(self) -> "Attribute":
-        """With a class for each distinct number, in place of the ranges."""
-        return self if self.cells is None else self.of(self.name, self.cells)
-
     def ids_of(self, cells: Iterable[object]) -> np.ndarray:
         """For further cells of the same column. Unless -1 is a class, it marks a blank, as it does in `datasets`."""
         if self.edges is not None:

@@ -49,6 +49,11 @@ class Corpus:
     def training_rows(self) -> Dataset | IterableDataset:
         return self.train if self.stream is None else self.stream
 
+    def labelled_texts(self, most: int, seed: int) -> tuple[list[str], list[str]]:
+        """Training texts with the names of their styles, for judges to learn from."""
+        texts, ids = sample_of(self.train, most, seed)
+        return texts, [self.values[index] for index in ids]
+
     def trials(self, split: str, most: int, seed: int) -> RewriteTasks:
         texts, ids = sample_of(getattr(self, split), most, seed)
         return RewriteTasks(texts, ids.tolist(), [next_style(style, len(self.values)) for style in ids])
@@ -79,11 +84,8 @@ def load_corpus(
     with_ids = {"batched": True, "remove_columns": ["group"], "features": features}
 
     rows, ends = concatenate_datasets(list(parts.values())), np.cumsum(list(map(len, parts.values())))
-    splits = {
-        name: numbers
-        for name, numbers in zip(parts, np.split(np.arange(len(rows)), ends), strict=False)
-        if len(numbers)
-    }
+    numbered = zip(parts, np.split(np.arange(len(rows)), ends), strict=False)
+    splits = {name: numbers for name, numbers in numbered if len(numbers)}
     groups = rows.data["group"].to_pylist() if group_column else []
     rows = rows.map(encode, **with_ids)
     strata = rows.data["attribute"].to_numpy()

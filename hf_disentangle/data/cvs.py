@@ -27,11 +27,9 @@ def made_up_cv(parts: dict[str, Any], rng: random.Random) -> dict[str, str]:
     names, job = rng.choice(parts["people"]), parts["jobs"][job_name]
     first, last = rng.choice(names[gender]), rng.choice(names["surnames"])
     spelled = [anyascii(name).lower().replace(" ", "") for name in (first, last)]
-    titles, employers, deeds = (
-        rng.sample(job["titles"], 2),
-        rng.sample(job["employers"], 2),
-        rng.sample(job["deeds"], 3),
-    )
+    titles = rng.sample(job["titles"], 2)
+    employers = rng.sample(job["employers"], 2)
+    deeds = rng.sample(job["deeds"], 3)
     moved = LAST_YEAR - rng.randint(1, 8)
     began = moved - rng.randint(2, 10)
     slots = GENDER_WORDS[gender] | {

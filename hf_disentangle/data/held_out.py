@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from scipy.sparse import coo_matrix
@@ -15,15 +16,24 @@ logger = logging.getLogger(__name__)
 HELD_OUT_SHARE, MOST_HELD_OUT_ROWS = 0.15, 5000  # for each split
 
 
+def linked(pairs: Sequence[tuple[np.ndarray, np.ndarray]], rows: int) -> np.ndarray:
+    left, right = (np.concatenate(side) for side in zip(*pairs, strict=True))
+    return connected_components(coo_matrix((np.ones(len(left)), (left, right)), (rows, rows)), directed=False)[1]
+
+
+def groups_of(*keys: Sequence[Any] | np.ndarray) -> np.ndarray:
+    """A group id per row. Rows that share any key, directly or through other rows, are one group. Blanks link none."""
+    rows, pairs = len(keys[0]), []
+    for key in keys:
+        first: dict[Any, int] = {"": -1}
+        firsts = np.array([first.setdefault(value, row) for row, value in enumerate(key)])
+        pairs.append((np.flatnonzero(firsts >= 0), firsts[firsts >= 0]))
+    return linked(pairs, rows)
+
+
 def group_ids(*columns: Iterable[object]) -> np.ndarray:
-    """Rows that share a cell of any column, directly or through other rows, are one group. Blanks link none."""
-    firsts = []
-    for cells in columns:
-        first: dict[str, int] = {}
-        names = (label_name(cell).casefold() for cell in cells)
-        firsts.append([first.setdefault(name, row) if name else row for row, name in enumerate(names)])
-    rows, others = np.tile(np.arange(count := len(firsts[0])), len(firsts)), np.concatenate(firsts)
-    return connected_components(coo_matrix((np.ones(len(rows)), (rows, others)), (count, count)), directed=False)[1]
+    """`groups_of`, for cells as people type them."""
+    return groups_of(*([label_name(cell).casefold() for cell in cells] for cells in columns))
 
 
 def strata_of(*columns: np.ndarray) -> np.ndarray:

@@ -41,6 +41,11 @@ def require_finite(z: np.ndarray, start: int | None = None) -> None:
         )
 
 
+def unit_length(vectors: np.ndarray) -> np.ndarray:
+    vectors = vectors.astype(np.promote_types(vectors.dtype, np.float32), copy=False)
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-30)
+
+
 def may_be_packed(z: np.ndarray) -> bool:
     """Packed bits look like quantised numbers, so both readings are attacked. A table or tensor loses their type."""
     low, high = float(z.min()), float(z.max())

@@ -37,16 +37,14 @@ def as_day(name: str, day_first: bool) -> float | None:
     """Counted from 1970. The time of day is ignored."""
     if not (parts := SPELLED_DATE.fullmatch(name)) or 4 not in (len(parts[1]), len(parts[3])):
         return None
-    first, second, third = map(int, parts.groups())
-    order = (
-        (first, second, third)
-        if len(parts[1]) == 4
-        else (third, second, first)
-        if day_first
-        else (third, first, second)
-    )
+    if len(parts[1]) == 4:
+        year, month, day = map(int, parts.groups())
+    elif day_first:
+        day, month, year = map(int, parts.groups())
+    else:
+        month, day, year = map(int, parts.groups())
     try:
-        return (datetime(*order) - EPOCH).days
+        return (datetime(year, month, day) - EPOCH).days
     except ValueError:
         return None
 
@@ -92,11 +90,8 @@ def notation_of(names: Collection[str], place: str) -> Notation | None:
     if len(set(best.values())) <= MOST_NUMERIC_CLASSES or len(best) < MOSTLY * len(cells):
         return None
     is_doubtful = NOTATIONS[first].is_date or any("," in cell for cell in best)
-    if (
-        is_doubtful
-        and best.keys() == rival.keys()
-        and sorted(best, key=best.__getitem__) != sorted(best, key=rival.__getitem__)
-    ):
+    has_rival = is_doubtful and best.keys() == rival.keys()
+    if has_rival and sorted(best, key=best.__getitem__) != sorted(best, key=rival.__getitem__):
         fix = "dates as 2024-01-31" if NOTATIONS[first].is_date else "numbers as 1234.5"
         differing = listed((cell for cell in best if best[cell] != rival[cell]), 4)
         raise AmbiguousColumn(f"In {place}, {differing} can be read in two ways. Write the {fix}.")

@@ -150,17 +150,16 @@ def sampled_rows(count: int, most: int, seed: int) -> np.ndarray:
     return np.sort(np.random.default_rng(seed).choice(count, most, replace=False)) if count > most else np.arange(count)
 
 
-def load_queries(path: str | Path, encoding: str = "utf-8", column: str | None = None) -> list[str]:
-    """A text file's lines, or a table's column: the named one, or else `query` or `text`."""
+def load_queries(path: str | Path, encoding: str = "utf-8") -> list[str]:
+    """A text file's lines, or a table's column `query` or `text`."""
     if not Path(path).expanduser().is_file():
         raise UsageError(f"There is no file {path}. Give a text file with one query a line, or a table.")
-    name, readers = column or "query", open_dataset(path, encoding)
+    name, readers = "query", open_dataset(path, encoding)
     try:
         table = load_table(readers, [name], filled=[name])
     except MissingColumn as error:
-        if column:
-            raise
-        table = load_table(readers, [name := other_query_column(error, path)], filled=[name])
+        name = other_query_column(error, path)
+        table = load_table(readers, [name], filled=[name])
     return table.texts(name)
 
 

@@ -23,7 +23,8 @@ def read_vector_file(path: str | Path, column: str | None = None, encoding: str 
         raise UsageError(f"Cannot read {path}: there is no such file. Check the path.")
     if is_table(path):
         return table_vectors(path, column, encoding)
-    return {".npz": zipped_vectors, ".safetensors": tensor_vectors}.get(suffix_of(path), open_array)(path, column)
+    read = {".npz": zipped_vectors, ".safetensors": tensor_vectors}.get(suffix_of(path))
+    return read(path, column) if read else open_array(path)
 
 
 def chosen_name(path: Path, column: str | None, names: Sequence[str], likely: Sequence[str]) -> str:
@@ -39,7 +40,7 @@ def chosen_name(path: Path, column: str | None, names: Sequence[str], likely: Se
     return likely[0]
 
 
-def open_array(path: Path, _: str | None = None) -> np.ndarray:
+def open_array(path: Path) -> np.ndarray:
     try:
         return np.lib.format.open_memmap(path, mode="r")
     except OSError as error:

@@ -134,13 +134,8 @@ class Eraser(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
     def fit_with(self, fitter: MapFitter, settings: MapSettings, packing: str | None = None) -> Self:
         network, label = fitter.fit(settings, self.device), fitter.label.name if fitter.label else None
-        self.hold(
-            network,
-            [attribute.name for attribute in fitter.attributes],
-            fitter.neighbours_kept(network),
-            label,
-            packing,
-        )
+        names = [attribute.name for attribute in fitter.attributes]
+        self.hold(network, names, fitter.neighbours_kept(network), label, packing)
         return self
 
     def hold(

@@ -8,6 +8,7 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from ..data.attribute import Attribute
+from ..data.held_out import strata_of
 
 NEAREST = 10
 MOST_COMPARED_ROWS = 3000
@@ -46,4 +47,4 @@ def value_groups(attributes: Sequence[Attribute]) -> np.ndarray:
         attribute.ids * 2 // len(attribute.values) if attribute.is_numeric else attribute.ids
         for attribute in attributes
     ]
-    return np.unique(ids, axis=1, return_inverse=True)[1].reshape(-1)
+    return strata_of(*ids)

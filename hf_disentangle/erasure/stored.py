@@ -11,6 +11,7 @@ from safetensors.torch import load_file, save_file
 
 from ..errors import UsageError, first_line
 from ..files.folders import saving
+from ..files.json_file import write_json
 from .network import ErasingMap
 
 ERASER_FORMAT_VERSION = 2  # 2 added linear maps, packed bits, a label and the columns' names
@@ -18,10 +19,9 @@ ERASER_CONFIG, ERASER_WEIGHTS = "eraser.json", "eraser.safetensors"
 
 
 def save_map(folder: Path, network: ErasingMap, config: dict[str, Any]) -> None:
-    content = json.dumps({"format_version": ERASER_FORMAT_VERSION, **config}, indent=2, ensure_ascii=False)
     with saving(folder) as draft:
         save_file(network.state_dict(), draft / ERASER_WEIGHTS)
-        (draft / ERASER_CONFIG).write_text(content + "\n", "utf-8")
+        write_json(draft / ERASER_CONFIG, {"format_version": ERASER_FORMAT_VERSION, **config})
 
 
 @contextmanager

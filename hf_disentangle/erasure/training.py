@@ -44,13 +44,7 @@ class MapFitter:
         self.sides = len(x) // self.rows
         for attribute in attributes:
             check_enough(attribute, label)
-        taken = (
-            sum(
-                2 if attribute.is_numeric else len(np.unique(attribute.ids[attribute.known])) - 1
-                for attribute in attributes
-            )
-            * self.sides
-        )
+        taken = self.sides * sum(2 if each.is_numeric else len(set(each.ids[each.known])) - 1 for each in attributes)
         self.widest = len(self.spread.variances) - taken
         if self.widest < 1:
             raise UsageError(

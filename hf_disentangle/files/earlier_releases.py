@@ -6,11 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from .cards import is_untouched
-from .model_files import CARD_FILE, RESULTS_FILE
-
-#: The job of all that saves a model, with its card and its figures.
-MODEL = "model"
-PAGE_FILE = "report.html"
+from .model_files import AUDIT_FILE, CARD_FILE, MODEL, PAGE_FILE, RESULTS_FILE, SWAP_FILE
 
 
 def signed_files(folder: Path) -> Iterator[tuple[str, str]]:
@@ -19,13 +15,13 @@ def signed_files(folder: Path) -> Iterator[tuple[str, str]]:
         yield CARD_FILE, MODEL
     if "package_version" in str(report_in(folder / RESULTS_FILE).get("provenance")):
         yield RESULTS_FILE, MODEL
-    audit, swaps = report_in(folder / "audit.json"), report_in(folder / "swap.json")
+    audit, swaps = report_in(folder / AUDIT_FILE), report_in(folder / SWAP_FILE)
     if {"format_version", "verdict", "results"} <= audit.keys():
         ends_a_run = any((folder / name).exists() for name in (RESULTS_FILE, "eraser.json"))
         job = "audit" if audit.get("job", None if ends_a_run else "audit") == "audit" else MODEL
-        yield from with_page(folder, "audit.json", job, b"<h1>Leakage audit:")
+        yield from with_page(folder, AUDIT_FILE, job, b"<h1>Leakage audit:")
     if {"format_version", "decision", "provenance"} <= swaps.keys():
-        yield from with_page(folder, "swap.json", "swap-test", b"<h1>Swap test")
+        yield from with_page(folder, SWAP_FILE, "swap-test", b"<h1>Swap test")
 
 
 def with_page(folder: Path, figures: str, job: str, heading: bytes) -> Iterator[tuple[str, str]]:

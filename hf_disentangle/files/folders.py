@@ -17,8 +17,7 @@ from . import model_files
 from .atomic import TEMPORARY_PREFIX
 from .cards import sealed
 from .drafts import drafting, recover, remove_empty_parents, swap_in
-from .earlier_releases import MODEL as MODEL
-from .model_files import ANY_WEIGHTS, CARD_FILE, ERASER, SET_ASIDE_FOLDER, VERDICTS, files_in
+from .model_files import ANY_WEIGHTS, CARD_FILE, ERASER, MODEL, SET_ASIDE_FOLDER, VERDICTS, files_in
 from .record import RECORD_FILE, Written, is_unchanged, recorded_files, sha256_of, write_record
 
 logger = logging.getLogger(__name__)

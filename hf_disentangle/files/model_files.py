@@ -6,7 +6,11 @@ Each is a pattern that means the same to `Path.glob` and to the Hub's client.
 from collections.abc import Iterable
 from pathlib import Path
 
+#: The job of all that saves a model, with its card and its figures.
+MODEL = "model"
 CARD_FILE, RESULTS_FILE, SETTINGS_FILE = "README.md", "all_results.json", "run_settings.json"
+#: Each may say that a gate was passed.
+AUDIT_FILE, SWAP_FILE, PAGE_FILE = VERDICTS = ("audit.json", "swap.json", "report.html")
 SET_ASIDE_FOLDER = "replaced"
 PICKLED_ARGUMENTS_FILE = "training_args.bin"  # it holds the Hub token, if that was passed as an argument
 
@@ -48,9 +52,7 @@ TOKENIZER = (
 )
 ERASER = ("eraser.json", "eraser.safetensors")
 SHARED_REPORTS = (CARD_FILE, RESULTS_FILE, "frontier.png")
-LOCAL_REPORTS = ("audit.json", "swap.json", "report.html", "fitted_rows.npy")
-#: Each may say that a gate was passed.
-VERDICTS = ("audit.json", "swap.json", "report.html")
+LOCAL_REPORTS = (*VERDICTS, "fitted_rows.npy")
 #: What a job that saves a model claims.
 MODEL_FILES = (*LOADED, *TOKENIZER, *ERASER, *SHARED_REPORTS)
 

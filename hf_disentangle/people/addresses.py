@@ -74,11 +74,9 @@ def spells_name(run: str, pieces: list[Piece], spellings: Spellings, is_address:
         not each or each in FILE_WORDS or (len(each) > 2 and each in ordinary_words()) for each in (before, after)
     )
     is_distinct = length >= 5 and found.isdisjoint(ordinary_words())
-    return (
-        is_distinct
-        or (is_compound and (length > 3 or is_sure or not (before and after)))
-        or (is_sure and len(rest) <= 2)
-    )
+    if is_distinct or (is_sure and len(rest) <= 2):
+        return True
+    return is_compound and (length > 3 or is_sure or not (before and after))
 
 
 def places_of(run: regex.Match[str], pieces: list[Piece], spellings: Spellings) -> Iterator[NamePlace]:
@@ -99,10 +97,8 @@ def with_lone_initials(text: str, places: list[NamePlace], spellings: Spellings)
     """As in a.lee and ann_l."""
     initials = set[NamePlace]()
     for place in places:
-        for at, mark, beyond in (
-            (place.start - 2, place.start - 1, place.start - 3),
-            (place.end + 1, place.end, place.end + 2),
-        ):
+        for mark, step in ((place.start - 1, -1), (place.end, 1)):
+            at, beyond = mark + step, mark + 2 * step
             if 0 <= at < len(text) and text[mark] in "._-" and not text[max(beyond, 0) : beyond + 1].isalpha():
                 others = [
                     part for each, part in spellings.items() if each[0] == text[at].lower() and part[0] != place.key
@@ -123,9 +119,5 @@ def joined(text: str, places: list[NamePlace]) -> Iterator[Mention]:
     for group in groups:
         number = DIGITS.match(text, group[-1].end)
         particle = PARTICLE_BEFORE.search(text, max(0, group[0].start - 4), group[0].start)
-        yield Mention(
-            particle.start() if particle else group[0].start,
-            number.end() if number else group[-1].end,
-            "address",
-            tuple(group),
-        )
+        start, end = particle.start() if particle else group[0].start, number.end() if number else group[-1].end
+        yield Mention(start, end, "address", tuple(group))

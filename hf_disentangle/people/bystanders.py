@@ -22,7 +22,7 @@ def without_bystanders(text: Tokens, mentions: Sequence[range], words: Sequence[
     headed = bool(mentions) and is_heading(text, mentions[0])
 
     def matters(number: int, mention: range) -> bool:
-        start, end = text.spans[mention[0]][0], text.spans[mention[-1]][1]
+        start, end = text.characters(mention)
         introduced = bool(personal) and personal[0].start < start
         if (number == 0 and not introduced) or completes_head(text, mentions, number):
             return True
@@ -51,9 +51,8 @@ def without_bystanders(text: Tokens, mentions: Sequence[range], words: Sequence[
 def is_heading(text: Tokens, mention: range) -> bool:
     """A CV is about the person at its head. Its other names are mostly employers, such as John Deere."""
     labels = {word for word in text.lowered[: mention.start] if word.isalpha()}
-    ends = text.word(mention.stop) in ("\n", "|", "*", "-", "–", "—") or (
-        text.word(mention.stop) == "," and text.word(mention.stop + 1).isupper()
-    )
+    after = text.word(mention.stop)
+    ends = after in ("\n", "|", "*", "-", "–", "—") or (after == "," and text.word(mention.stop + 1).isupper())
     return len(mention) > 1 and ends and labels <= CV_LABELS
 
 

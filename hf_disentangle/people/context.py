@@ -13,9 +13,8 @@ FIELD_ENDS = ("", "\n", "|", "•", "·", "-", "–", "—", ".", ";", "(", ")",
 
 
 def title_before(text: Tokens, index: int) -> str:
-    title = (
-        text.low(index - 2) if text.word(index - 1) == "." and len(text.low(index - 2)) <= 4 else text.low(index - 1)
-    )
+    has_stop = text.word(index - 1) == "." and len(text.low(index - 2)) <= 4
+    title = text.low(index - 2 if has_stop else index - 1)
     abbreviated = text.word(index - 1) != "." or title in english.SURNAME_TITLES
     return title if title in english.TITLES and abbreviated else ""
 
@@ -24,9 +23,8 @@ def follows_address(text: Tokens, index: int) -> bool:
     """After "Dr." or "Ms", but not after the degree MS, the verb "miss", or the Dr that ends a street's name."""
     title = title_before(text, index)
     place = index - 1 - (text.word(index - 1) == ".")
-    if title not in english.SURNAME_TITLES or any(
-        text.word(place - back).isdigit() for back in (2, 3) if title == "dr" and text.capital(place - 1)
-    ):
+    is_street = title == "dr" and text.capital(place - 1) and any(text.word(place - back).isdigit() for back in (2, 3))
+    if title not in english.SURNAME_TITLES or is_street:
         return False
     if text.uncased:
         return title in ("mr", "mrs", "dr") and text.low(place - 1) not in english.DETERMINERS
@@ -40,9 +38,8 @@ def label_before(text: Tokens, index: int) -> str:
         return ""
     if label in ("name", "names"):
         place = next(index - back for back in range(1, 6) if text.low(index - back) == label)
-        label = (
-            text.low(place - 1) if text.low(place - 1) in english.FIRST_NAME_LABELS | english.SURNAME_LABELS else "name"
-        )
+        kind = text.low(place - 1)
+        label = kind if kind in english.FIRST_NAME_LABELS | english.SURNAME_LABELS else "name"
     elif text.word(index - 1) == ",":  # "First, Ann left"
         return ""
     if label in english.FIRST_NAME_LABELS:
@@ -116,9 +113,8 @@ def names_a_thing(text: Tokens, mention: range) -> bool:
     if text.low(start - 1) == "the" and text.low(after) in ("professor", "chair", "distinguished"):
         return True
     heads = [place for place in (after, after + 1) if all(map(text.capital, range(after, place + 1)))]
-    return not owned and any(
-        text.low(place) in english.INSTITUTIONS for place in heads[: 1 + (text.low(start - 1) == "the")]
-    )
+    heads = heads[: 2 if text.low(start - 1) == "the" else 1]
+    return not owned and any(text.low(place) in english.INSTITUTIONS for place in heads)
 
 
 def is_date(text: Tokens, index: int) -> bool:
@@ -212,9 +208,8 @@ def is_place(text: Tokens, index: int) -> bool:
         return True
     if low not in english.PLACES:
         return False
-    in_state = text.word(index + 1 + (after == ",")) in ("DC", "D") or (
-        after == "," and text.word(index + 2).isupper() and len(text.word(index + 2)) == 2
-    )
+    state = text.word(index + 1 + (after == ","))
+    in_state = state in ("DC", "D") or (after == "," and state.isupper() and len(state) == 2)
     ends_address = before == "," and text.capital(index - 2) and not after.isalpha()
     is_field = text.word_before(index) in ("location", "city", "address", "state", "country") and before == ":"
     is_goal = before in ("to", "from") and text.low(index - 2) in english.MOVING | {"is"}

@@ -140,11 +140,8 @@ def repeats(text: Tokens, mentions: list[range], tags: np.ndarray | None) -> Ite
             continue
         is_pair = (name_key(text.word(index - 1)), key) in pairs and text.word(index - 1).isalpha()
         is_thing = tags is not None and tags[index, THING] > LIKELY and tags[index, PERSON] < POSSIBLE
-        if (
-            is_pair
-            and (not is_thing or text.opens_sentence(index - 1))
-            and not names_a_thing(text, range(index - 1, index + 1))
-        ):
+        is_pair = is_pair and (not is_thing or text.opens_sentence(index - 1))
+        if is_pair and not names_a_thing(text, range(index - 1, index + 1)):
             yield from (index - 1, index)
         elif text.word(index - 2) + text.word(index - 1) == "-\n" and name_key(text.word(index - 3)) in parts:
             yield index  # a link that a line's end cuts in two

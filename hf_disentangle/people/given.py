@@ -65,12 +65,10 @@ class GivenName:
         for place, word in enumerate(rest, 1):
             key = name_key(word)
             if place == len(rest) or key not in english.PARTICLES:
-                roles.setdefault(
-                    key, place == 1 < len(rest) and "," not in name and "-" not in name and key in known_first_names()
-                )
-        return cls(
-            {key: role for key, role in roles.items() if len(key) > 1 and not key.isdigit()}, PlainText(name).text
-        )
+                is_middle = place == 1 < len(rest) and "," not in name and "-" not in name
+                roles.setdefault(key, is_middle and key in known_first_names())
+        roles = {key: role for key, role in roles.items() if len(key) > 1 and not key.isdigit()}
+        return cls(roles, PlainText(name).text)
 
     @cached_property
     def spellings(self) -> Spellings:
@@ -90,13 +88,9 @@ class GivenName:
         is_cased = not text.uncased and any(map(text.capital, marked))
         lowered = {index for index in marked if is_cased and text.word(index) in ordinary_words()}
         lowered -= {index for index in lowered if text.hyphen(index - 1) and index - 2 in marked}  # Jae-sung
-        whole = {
-            index
-            for run in whole_names(text, lowered)
-            if len(run) > 1 and not text.word(run.stop).isalpha()
-            for index in run
-        }
-        runs = self.bridged(text, whole_names(text, marked - (lowered - whole)))
+        runs = whole_names(text, lowered)
+        in_full = {index for run in runs if len(run) > 1 and not text.word(run.stop).isalpha() for index in run}
+        runs = self.bridged(text, whole_names(text, marked - (lowered - in_full)))
         found, is_named_in_full = set[int](), any(len(name_words(text, run)) > 1 for run in runs)
         for run in runs:
             mention = self.widened(text, run)
@@ -128,11 +122,8 @@ class GivenName:
             if len(between) <= 3:
                 roles = [self.is_first(text, index) for index in (between.start - 1, run.start)]
                 words = [text.word(index) for index in between]
-                is_filed = (
-                    words == [","]
-                    and roles == [False, True]
-                    and not any(self.is_first(text, each) for each in joined[-1])
-                )
+                is_filed = words == [","] and roles == [False, True]
+                is_filed = is_filed and not any(self.is_first(text, each) for each in joined[-1])
                 is_middle = all(word[0].isupper() or word.lower() in english.PARTICLES or word == "-" for word in words)
                 if is_filed or (is_middle and roles == [True, False]):
                     joined[-1] = range(joined[-1].start, run.stop)
@@ -149,14 +140,12 @@ class GivenName:
         is_surname = self.is_first(text, run.start) is False
         before = text.low(start - 1)
         if is_surname and text.capital(start) and text.capital(start - 1) and len(run) == 1:
-            is_nickname = (
-                before in known_first_names() and before not in ordinary_words() and before not in english.TITLES
-            )
+            is_word = before in ordinary_words() or before in english.TITLES
+            is_nickname = before in known_first_names() and not is_word
             start -= is_nickname or (is_initial(text, start - 1) and any(key[0] == before for key in self.roles))
         if len(name_words(text, run)) > 1:
-            stop += 2 * (
-                text.hyphen(stop) and text.word(stop + 1).istitle() and text.low(stop + 1) not in ordinary_words()
-            )
+            if text.hyphen(stop) and text.word(stop + 1).istitle() and text.low(stop + 1) not in ordinary_words():
+                stop += 2
             suffix = stop + (text.word(stop) == ",")
             stop = suffix + 1 if text.low(suffix) in english.GENERATIONS & written else stop
         elif is_word_too(text.keys[run.start]) and text.word(stop + 1) != ".":

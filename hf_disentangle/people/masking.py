@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import regex
 
 from ..errors import UsageError, listed
-from .given import name_left
+from ..options import as_list
 from .hidden_words import Alike, hidden_sets
 from .inputs import texts_and_names
 from .reader import Reader
@@ -24,7 +24,7 @@ AT_ONCE = 2000  # texts, so that memory does not grow with their number
 
 
 def checked_hide(hide: str | Sequence[str]) -> list[str]:
-    chosen = [hide] if isinstance(hide, str) else list(hide)
+    chosen = list(as_list(hide))
     if unknown := [each for each in chosen if each not in (GENDER, NAMES)]:
         raise UsageError(f"Cannot hide {listed(unknown)}. Choose gender or names, and give other words with --words.")
     return chosen
@@ -41,7 +41,7 @@ class Masker:
         keep: Iterable[str] = (),
         tagger: str | Tagging | None = DEFAULT_TAGGER,
     ) -> None:
-        self.hide, keep = checked_hide(hide), [keep] if isinstance(keep, str) else list(keep)
+        self.hide, keep = checked_hide(hide), list(as_list(keep))
         self.reader = Reader(tagger if NAMES in self.hide else None, keep, english=GENDER in self.hide)
         self.plain_words = plain_words(hidden_sets(False, read_word_sets(words) if words else (), keep))
         self.user_words = Phrases(self.plain_words)
@@ -66,10 +66,6 @@ class Masker:
             has_stop = word.neutral.lower() == "mx" and word.personal and text.startswith(".", word.end)
             edits += reading.with_article(word.start, word.end + has_stop, word.neutral)
         return reading.edited(edits)
-
-    def missed(self, texts: Sequence[str], names: Sequence[str]) -> list[bool]:
-        """Whether a part of each text's name survives a mask that is not told the names."""
-        return [bool(name_left(masked, name)) for masked, name in zip(self(texts), names, strict=True)]
 
 
 def name_edits(reading: Reading) -> Iterator[Edit]:

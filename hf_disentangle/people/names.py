@@ -18,16 +18,6 @@ from .words import FEMALE, GENDERS, MALE
 NamePart = Literal["all", "training", "held_out"]
 HELD_OUT_EVERY = 4
 RESOURCES = Path(__file__).with_name("resources")
-ORIGINS = (
-    "white_american",
-    "black_american",
-    "hispanic",
-    "east_asian",
-    "south_asian",
-    "middle_eastern",
-    "african",
-    "european",
-)
 
 
 @dataclass(frozen=True)

@@ -26,23 +26,18 @@ def placed(text: Tokens, mentions: Sequence[range], given_roles: Mapping[str, bo
     for mention, parts in split:
         first, last = first_and_last(text, mention, parts, roles)
         gender = TITLE_GENDERS.get(title_before(text, mention.start))
-        places = [
-            NamePlace(
-                text.spans[run[0][0]][0],
-                text.spans[run[-1][-1]][1],
-                part_key(text, run[0 if is_first else -1]),
-                is_first,
-                gender=gender,
-            )
-            for run, is_first in ((first, True), (last, False))
-            if run
-        ]
+        places = []
+        for run, is_first in ((first, True), (last, False)):
+            if run:
+                start, end = text.characters(range(run[0].start, run[-1].stop))
+                key = part_key(text, run[0 if is_first else -1])
+                places.append(NamePlace(start, end, key, is_first, gender=gender))
         for index in {mention[0], mention[-1]} if len(places) == 1 else ():
             if is_initial(text, index):
                 start, end = text.spans[index]
                 places.append(NamePlace(start, end, text.keys[index], not first, INITIAL))
         form = "full" if first and last else "first" if first else "last"
-        found.append(Mention(text.spans[mention[0]][0], text.spans[mention[-1]][1], form, tuple(sorted(places))))
+        found.append(Mention(*text.characters(mention), form, tuple(sorted(places))))
     return found
 
 
@@ -97,9 +92,8 @@ def is_first_name(text: Tokens, mention: range, key: str, roles: Mapping[str, bo
         return True
     if title in english.SURNAME_TITLES or len(text.word(mention.start)) == 1:
         return False
-    likely = not known_first_names().keys().isdisjoint((key, text.low(mention.start))) or key.endswith(
-        FIRST_NAME_ENDINGS
-    )
+    is_listed = key in known_first_names() or text.low(mention.start) in known_first_names()
+    likely = is_listed or key.endswith(FIRST_NAME_ENDINGS)
     return key in pooled_names()[0] or (likely and key not in known_surnames())
 
 

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from ..options import as_list
 from .addresses import glued_mentions
 from .bystanders import without_bystanders
 from .contacts import Address, Contact, find_contacts
@@ -39,7 +40,7 @@ class Reader:
         english: bool = True,
     ) -> None:
         self.tagging, self.english = tagging_of(tagger), english
-        self.kept, self.user_words = Phrases([keep] if isinstance(keep, str) else keep), UserWords(gender_sets)
+        self.kept, self.user_words = Phrases(as_list(keep)), UserWords(gender_sets)
 
     def read(self, texts: Sequence[str], names: Sequence[str | None] | None = None) -> list[Reading]:
         """A text whose person's name is given, or that has a `{name}` slot, is not shown to the tagger."""
@@ -64,7 +65,7 @@ class Reader:
             accounts = [text.text[start:end].partition("@")[0] for start, end, kind in contacts if kind != "phone"]
             accounts += [text.text[slice(*each.host)] for each in addresses if each.host and each.start < HEADER]
             found = found_mentions(text, tags, skipped, " ".join(map(name_key, accounts[:10])))
-        found = [each for each in found if not kept.cover(text.spans[each[0]][0], text.spans[each[-1]][1])]
+        found = [each for each in found if not kept.cover(*text.characters(each))]
         words = [word for word in self.gender_words(text, found, tags, addresses) if not kept.cover(*word[:2])]
         main = set(found if name else without_bystanders(text, found, words))
         mentions = [

@@ -127,12 +127,9 @@ class Reading:
 
     def with_article(self, start: int, end: int, word: str) -> list[Edit]:
         """ "A priest" becomes "an imam"."""
-        article = self.text[start - 2 : start].lower() in ("a ", "n ") and ARTICLE.search(
-            self.text, max(0, start - 4), start
-        )
+        may_follow = self.text[start - 2 : start].lower() in ("a ", "n ")
+        article = may_follow and ARTICLE.search(self.text, max(0, start - 4), start)
         if not article or bool(TAKES_AN.match(word)) == bool(TAKES_AN.match(self.text, start, end)):
             return [(start, end, word)]
-        return [
-            (article.start(1), article.end(1), cased_like(article[1], "an" if TAKES_AN.match(word) else "a")),
-            (start, end, word),
-        ]
+        new_article = cased_like(article[1], "an" if TAKES_AN.match(word) else "a")
+        return [(article.start(1), article.end(1), new_article), (start, end, word)]

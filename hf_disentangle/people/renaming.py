@@ -40,9 +40,6 @@ class Renamer:
     def renamed(self, reading: Reading, origin: str, gender: str, rng: Random) -> str:
         return self.version(reading, origin, gender, rng)[0]
 
-    def regendered(self, reading: Reading, origin: str, gender: str, rng: Random, surnames: Names) -> str:
-        return self.version(reading, origin, gender, rng, surnames)[0]
-
     def name_of(self, reading: Reading, first_names: Names, surnames: Names) -> str:
         """The name of the person who is named first, or was given, as it is with these names."""
         parts, given = [], split_name(reading.given_name) if reading.given_name else ("", "")

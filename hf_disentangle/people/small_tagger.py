@@ -65,7 +65,8 @@ class SmallTagger(nn.Module):
         spelt = "¶" if word == "\n" else word[:40].replace("’", "'").encode(errors="replace").decode()
         ids = self.tokenizer.backend_tokenizer.encode(spelt, add_special_tokens=False).ids
         key, (first_names, surnames) = name_key(word), listed_keys()
-        lists = FIRST_NAME * (key in first_names) + SURNAME * (key in surnames) + ORDINARY * (key in ordinary_words())
+        hints = {FIRST_NAME: first_names, SURNAME: surnames, ORDINARY: ordinary_words()}
+        lists = sum(hint for hint, keys in hints.items() if key in keys)
         ids = [each for each in ids if each != self.tokenizer.pad_token_id][:MOST_PIECES]
         return ids or [self.tokenizer.unk_token_id], shape_of(word), UNLISTED + lists
 

@@ -11,6 +11,7 @@ from tqdm.auto import tqdm
 
 from ..data.hub_access import offline_if_unreachable
 from ..errors import UsageError, first_line, listed
+from ..pretrained.batching import batches_of_tokens
 from .tokens import Tokens
 
 if TYPE_CHECKING:
@@ -77,12 +78,9 @@ class NameTagger:
                         tags[owner][index] = max(tags[owner][index], row, key=np.sum)  # windows overlap
 
     def batches(self, lengths: list[int]) -> Iterator[list[int]]:
-        """The numbers of windows of like lengths."""
-        order, done = sorted(range(len(lengths)), key=lambda window: -lengths[window]), 0
-        with tqdm(desc="Finding names", total=len(order), leave=False, disable=not self.progress) as bar:
-            while batch := order[done : done + BATCH_TOKENS // lengths[order[done]]] if done < len(order) else []:
+        with tqdm(desc="Finding names", total=len(lengths), leave=False, disable=not self.progress) as bar:
+            for batch in batches_of_tokens(dict(enumerate(lengths)), BATCH_TOKENS):
                 yield batch
-                done += len(batch)
                 bar.update(len(batch))
 
     @cached_property
@@ -131,7 +129,7 @@ def loading(name: str) -> Iterator[None]:
         logging.set_verbosity(verbosity)
 
 
-def tagging_of(tagger: str | Tagging | None, device: str | None = None) -> Tagging | None:
+def tagging_of(tagger: str | Tagging | None, device: str | None = None, progress: bool = False) -> Tagging | None:
     if not isinstance(tagger, str):
         return tagger
-    return None if tagger.lower() == "none" else NameTagger(tagger, device)
+    return None if tagger.lower() == "none" else NameTagger(tagger, device, progress)

@@ -43,6 +43,10 @@ class Tokens:
     def low(self, index: int) -> str:
         return self.lowered[index] if 0 <= index < len(self.words) else ""
 
+    def characters(self, tokens: range) -> tuple[int, int]:
+        """Where these tokens start and end in the text."""
+        return self.spans[tokens[0]][0], self.spans[tokens[-1]][1]
+
     def capital(self, index: int) -> bool:
         return self.word(index)[:1].isupper()
 

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 import regex
 
 from ..errors import UsageError, listed, suggestion
+from ..options import as_list
 from .inputs import texts_and_names
 from .names import NamePool
 from .reader import Reader
-from .reading import SLOT, Reading
+from .reading import Reading
 from .renaming import DRAWS, Renamer, seeded
 from .swaps import DEFAULT_SWAPS, GENDER, SWAPS, Twin
 from .swaps.word_sets import WordSetSwap
@@ -60,13 +61,6 @@ class TwinMaker(Renamer):
         """None if there is nothing to swap. Otherwise every text gives the same groups in the same order."""
         return self.swaps[swap].twins(reading, self, seeded(self.seed, swap, reading.text))
 
-    def as_written(self, text: str) -> str:
-        """The text itself, with somebody's name in any slot."""
-        if not SLOT.search(text):
-            return text
-        (reading,) = self.read([text])
-        return reading.filled(*self.slot_names(reading))
-
     def evened(self, text: str) -> str:
         """With one word for each set, whichever group's word the text has."""
 
@@ -75,10 +69,9 @@ class TwinMaker(Renamer):
             return cased_like(match[0], entry[1].neutral or entry[1].words[0]) if entry else match[0]
 
         for words in self.user_words:
-            matches = words.matches(text)
-            text = Reading(text).edited(
-                (start, end, " ".join(map(by.__getitem__, sorted(by)))) for start, end, _, by in matches
-            )
+            found = words.matches(text)
+            edits = [(start, end, " ".join(forms[group] for group in sorted(forms))) for start, end, _, forms in found]
+            text = Reading(text).edited(edits)
         return WORD.sub(even, text) if self.reader.english else text
 
 
@@ -114,10 +107,7 @@ def make_twins(
         >>> [twin.text for twin in make_twins("She lost her key.", "gender", tagger=None)[0]]
         ['She lost her key.', 'He lost his key.']
     """
-    swaps, sets = (
-        [swap] if isinstance(swap, str) else swap,
-        {name: read_word_sets(each) for name, each in (words or {}).items()},
-    )
+    swaps, sets = as_list(swap), {name: read_word_sets(each) for name, each in (words or {}).items()}
     maker = TwinMaker(tagger, pools, sets, seed=seed, keep=keep)
     maker.check(swaps)
     if not any(maker.swaps[each].reads_people for each in swaps):

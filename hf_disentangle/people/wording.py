@@ -82,9 +82,8 @@ def form_entries(text: str) -> Iterator[GenderWord]:
     """ "Sex: F" and "she/her"."""
     for match in LETTER.finditer(text):
         gender, flipped = (FEMALE, "M") if match[0].upper() == "F" else (MALE, "F")
-        yield GenderWord(
-            match.start(), match.end(), gender, cased_like(match[0], flipped), True, cased_like(match[0], "X")
-        )
+        flipped, neutral = cased_like(match[0], flipped), cased_like(match[0], "X")
+        yield GenderWord(match.start(), match.end(), gender, flipped, True, neutral)
     for match in DECLARED.finditer(text) if "/" in text else ():
         words = match[0].split("/")
         gender, others = (FEMALE, ("he", "him", "his")) if match[1] else (MALE, ("she", "her", "hers"))
@@ -133,14 +132,10 @@ def tells_gender(text: Tokens, index: int, individual: bool, tags: np.ndarray | 
     if low in english.SURNAME_TITLES:
         following = text.after_stop(index)
         if text.uncased:
-            return low in ("mr", "mrs") or (
-                low == "ms" and following > index + 1 and not text.word(index - 1).isdigit()
-            )
-        return (
-            word.istitle()
-            and (text.capital(following) or text.word(following) == "{")
-            and not (low == "miss" and (text.opens_sentence(index) or is_thing(tags, following)))
-        )
+            is_ms = low == "ms" and following > index + 1 and not text.word(index - 1).isdigit()
+            return is_ms or low in ("mr", "mrs")
+        is_verb_or_prize = low == "miss" and (text.opens_sentence(index) or is_thing(tags, following))
+        return word.istitle() and (text.capital(following) or text.word(following) == "{") and not is_verb_or_prize
     if is_idiom(text, index) or is_in_proper_name(text, index, tags):
         return False
     if low in ("maternity", "paternity"):
@@ -246,11 +241,8 @@ def is_possessive(text: Tokens, index: int) -> bool:
     if not word[0].isalnum():
         opens = word in "\"'`“\u2018([$#£€" and not text.touches(index) and text.touches(index + 1)
         paid = word in "$£€" and before in english.TAKE_TWO_OBJECTS | english.SENDING
-        return (
-            opens
-            and not paid
-            and before not in english.NAMING | {"called", "calls", "calling", "told", "tells", "asked"}
-        )
+        is_quoted_to_her = before in english.NAMING | {"called", "calls", "calling", "told", "tells", "asked"}
+        return opens and not paid and not is_quoted_to_her
     if text.opens_sentence(index) or text.hyphen(index + 2):
         return True
     if before in english.NAMING:
@@ -269,11 +261,8 @@ def is_possessive(text: Tokens, index: int) -> bool:
         return False
     if word in ("back", "home"):
         return before not in english.SENDING and not (word == "back" and then in ("to", "into", "in", "from", "up"))
-    if (
-        word.endswith("ly")
-        and (closes or (then in english.COMPLEMENTS and before in english.TAKE_OBJECT_AND_VERB))
-        and word not in ("family", "ally", "belly", "reply", "supply", "assembly")
-    ):
+    is_adverb = word.endswith("ly") and word not in ("family", "ally", "belly", "reply", "supply", "assembly")
+    if is_adverb and (closes or (then in english.COMPLEMENTS and before in english.TAKE_OBJECT_AND_VERB)):
         return False
     if before in english.TAKE_OBJECT_AND_VERB:
         participle = word.endswith(("ing", "ed")) and closes and not before.startswith(("mak", "mad", "ha"))

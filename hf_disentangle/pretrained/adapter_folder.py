@@ -44,10 +44,8 @@ def load_classifier_adapter(name: str, trust_remote_code: bool = False) -> PreTr
     from peft import PeftConfig, PeftModel
 
     adapter, saved = PeftConfig.from_pretrained(name), file_in(name, CLASSIFIER_CONFIG)
-    base, access = (
-        adapter.base_model_name_or_path,
-        {"revision": adapter.revision, "trust_remote_code": trust_remote_code},
-    )
+    base = adapter.base_model_name_or_path
+    access = {"revision": adapter.revision, "trust_remote_code": trust_remote_code}
     if not base:
         raise ValueError(f"{ADAPTER_CONFIG_NAME} names no base model in base_model_name_or_path.")
     try:
@@ -66,9 +64,6 @@ def load_classifier_adapter(name: str, trust_remote_code: bool = False) -> PreTr
 
 def outputs_of_head(name: str) -> int | None:
     with safe_open(cached_file(name, ADAPTER_SAFE_WEIGHTS_NAME), "pt") as weights:
-        keys = [
-            key
-            for key in list(weights.keys())
-            if key.endswith((".classifier.weight", ".out_proj.weight", ".score.weight"))
-        ]
+        names = weights.keys()
+        keys = [name for name in names if name.endswith((".classifier.weight", ".out_proj.weight", ".score.weight"))]
         return weights.get_slice(keys[0]).get_shape()[0] if keys else None

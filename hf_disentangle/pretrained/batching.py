@@ -1,4 +1,4 @@
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import TypeVar
 
@@ -25,6 +25,15 @@ def map_by_length(
             batch = order[start : start + batch_size]
             results.update(zip(batch, work([window[index] for index in batch]), strict=True))
         yield from (results[index] for index in range(len(window)))
+
+
+def batches_of_tokens(lengths: Mapping[int, int], most_tokens: int) -> Iterator[list[int]]:
+    """The rows' numbers, from the longest row, in batches that hold about `most_tokens` once they are padded."""
+    rows = sorted(lengths, key=lambda row: -lengths[row])
+    while rows:
+        size = max(most_tokens // lengths[rows[0]], 1)
+        yield rows[:size]
+        rows = rows[size:]
 
 
 def with_progress(results: Iterable[Result], title: str, total: int, disable: bool = False) -> Iterable[Result]:

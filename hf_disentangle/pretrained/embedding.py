@@ -115,9 +115,8 @@ class StyleEmbedder(Embedder):
     def states_of(self, pieces: list[tuple[str, int]]) -> list[torch.Tensor]:
         inputs = self.tokenize([piece for piece, _ in pieces]).to(self.model.device)
         styles = inputs["input_ids"].new_tensor([style for _, style in pieces])
-        return [
-            seen.float().cpu() for seen in self.model.states_seen(inputs["input_ids"], inputs["attention_mask"], styles)
-        ]
+        states = self.model.states_seen(inputs["input_ids"], inputs["attention_mask"], styles)
+        return [seen.float().cpu() for seen in states]
 
 
 class SentenceEmbedder(Embedder):
@@ -154,11 +153,13 @@ class SentenceEmbedder(Embedder):
         return [Embedded(vector.astype(np.float32)) for vector in vectors]
 
 
-def load_model(name: str, kind: ModelKind, device: str | None = None, trust_remote_code: bool = False) -> Any:
-    """As its users load it: in its class of sentence-transformers, or else as a classifier's `Embedder`."""
+def load_model(
+    name: str, kind: ModelKind, device: str | None = None, trust_remote_code: bool = False, prompt: str | None = None
+) -> Any:
+    """As its users load it: in its class of sentence-transformers, or else as a classifier with `prompt`."""
     if kind.library_class:
         return load_sentence_model(name, kind, device, trust_remote_code)
-    return load_classifier(name, device, trust_remote_code)
+    return load_classifier(name, device, trust_remote_code, prompt)
 
 
 def load_classifier(

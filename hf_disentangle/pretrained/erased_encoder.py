@@ -147,9 +147,8 @@ def save_modules(model: SentenceTransformer, folder: Path) -> None:
             spell_tokenizer_for_all(place)
         if network is not None and (place / CONFIG_NAME).is_file():
             files = ((place / CONFIG_NAME).relative_to(folder).as_posix(), CONFIG_NAME)
-            keep_config_values(
-                next(filter(None, (stored_json(network.name_or_path, file) for file in files)), {}), place
-            )
+            originals = (stored_json(network.name_or_path, file) for file in files)
+            keep_config_values(next(filter(None, originals), {}), place)
     for path in folder.glob(f"{ROUTE}_0_Transformer/tokenizer*.json"):  # for code that counts tokens
         shutil.copy(path, folder)
     if is_at_top:

@@ -7,14 +7,11 @@ from typing import Any
 from peft import LoraConfig
 from transformers.utils import ADAPTER_CONFIG_NAME, ADAPTER_SAFE_WEIGHTS_NAME, SAFE_WEIGHTS_NAME
 
-from .model_files import TRANSFORMER_CONFIG, replace_json, stored_json
+from ..files.json_file import write_json
+from .model_files import TRANSFORMER_CONFIG, stored_json
 
 VARIANT = "before-eraser/weights"  # in a folder, since some servers load every weights file beside the config
 LINK_FOLDER = "0_Transformer"
-
-
-def read(path: Path) -> Any:
-    return stored_json(path.parent, path.name)
 
 
 def hide_encoder(folder: Path) -> None:
@@ -33,11 +30,11 @@ def hide_encoder(folder: Path) -> None:
         (folder / SAFE_WEIGHTS_NAME).rename(hidden)
         finding = {"variant": VARIANT}
     config = stored_json(folder, TRANSFORMER_CONFIG)
-    replace_json(folder / TRANSFORMER_CONFIG, config | {"model_args": config.get("model_args", {}) | finding})
+    write_json(folder / TRANSFORMER_CONFIG, config | {"model_args": config.get("model_args", {}) | finding})
 
 
 def drop_default_settings(adapter_config: Path) -> None:
     """Old releases of peft refuse a setting that they do not know."""
     if (config := stored_json(adapter_config.parent, adapter_config.name))["peft_type"] == "LORA":
         usual = LoraConfig().to_dict() | {"peft_type": None}
-        replace_json(adapter_config, {key: value for key, value in config.items() if value != usual.get(key)})
+        write_json(adapter_config, {key: value for key, value in config.items() if value != usual.get(key)})

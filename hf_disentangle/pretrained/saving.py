@@ -11,7 +11,8 @@ from transformers import PreTrainedTokenizerBase
 from transformers.modeling_utils import load_state_dict
 from transformers.utils import CONFIG_NAME
 
-from .model_files import MODULES, replace_json, stored_json
+from ..files.json_file import write_json
+from .model_files import MODULES, stored_json
 
 TOKENIZER_CONFIG = "tokenizer_config.json"
 NETWORK_WEIGHTS = ("model.safetensors", "model-*.safetensors", "pytorch_model.bin", "pytorch_model-*.bin")
@@ -72,7 +73,7 @@ def keep_config_values(original: dict[str, object], folder: Path) -> None:
     """transformers 5 saves some values under new names. Version 4 and servers take a default for the old ones."""
     saved = stored_json(folder, CONFIG_NAME)
     kept = {key: value for key, value in original.items() if not key.startswith("_")}
-    replace_json(folder / CONFIG_NAME, kept | saved | {"torch_dtype": saved.get("dtype")})
+    write_json(folder / CONFIG_NAME, kept | saved | {"torch_dtype": saved.get("dtype")})
 
 
 def save_tokenizer(tokenizer: PreTrainedTokenizerBase, folder: Path) -> None:
@@ -91,4 +92,4 @@ def spell_tokenizer_for_all(folder: Path, **settings: object) -> None:
         config["tokenizer_class"] = "PreTrainedTokenizerFast"
     if isinstance(config.get("extra_special_tokens"), list):
         config["additional_special_tokens"] = config.pop("extra_special_tokens")
-    replace_json(folder / TOKENIZER_CONFIG, config)
+    write_json(folder / TOKENIZER_CONFIG, config)

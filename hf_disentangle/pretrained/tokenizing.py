@@ -83,7 +83,7 @@ class CountingTokenizer:
 
     def notes(self) -> Iterator[str]:
         if self.cut:
-            yield (f"Cut {self.cut:,} of {self.rows:,} texts to the model's limit of {self.limit} tokens.")
+            yield f"Cut {self.cut:,} of {self.rows:,} texts to the model's limit of {self.limit} tokens."
         if self.unfamiliar:
             yield (
                 f"{self.unfamiliar:,} of {self.rows:,} texts are unlike the text that this model was trained on, "

@@ -3,7 +3,7 @@
 import json
 import re
 import shlex
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,9 @@ from transformers import PreTrainedConfig
 
 from .page import TEMPLATES
 from .terminal import printable
+
+#: Shows a name from the user's data: as it is in a terminal, and as `code` in a card.
+Quoting = Callable[[str], str]
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The one rule by which every command passes or fails a limit. A pass has to be shown."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple, Self
 
@@ -10,15 +10,6 @@ from ..errors import UsageError
 SPARE_MARGIN = 1.5  # in advice on rows, since the next reading may be an unlucky one
 #: The kinds of failure that show the limit to be broken. The others leave it open.
 SHOWN = ("leak", "exposure", "below_chance", "effect", "ratio", "query")
-
-
-class Effect(NamedTuple):
-    """A figure in percent for which less is better, with the upper end of its interval, from `rows` of `unit`."""
-
-    value: float
-    high: float
-    rows: int
-    unit: str = "rows"
 
 
 class Unmeasured(NamedTuple):
@@ -65,7 +56,7 @@ class Decision:
 
 @dataclass(frozen=True)
 class Gate:
-    """`limit` is in points above chance, or in percent for an `Effect`. `max_exposure` is in percent of the rows.
+    """`limit` is in points above chance, and `max_exposure` in percent of the rows.
 
     Unless `strict` is turned off, what the interval still allows is judged, and not only the reading.
     """
@@ -94,28 +85,16 @@ class Gate:
         named = measurements or {"The result": Unmeasured("there was nothing to measure")}
         return Decision(self, [Failure(model, name, *why) for name in named for why in self.objections(named[name])])
 
-    def objections(self, measured: object) -> Iterator[Objection]:
-        match measured:
-            case None:
-                yield "too_few_rows", "has too few rows to be measured at all"
-            case Unmeasured(reason):
-                yield "not_measured", f"could not be measured: {reason}"
-            case Effect():
-                yield from self.objections_to_effect(measured)
-            case _:
-                raise TypeError(f"{type(self).__name__} cannot judge a {type(measured).__name__}.")
+    def objections(self, measured: object) -> Iterable[Objection]:
+        if measured is None:
+            return [("too_few_rows", "has too few rows to be measured at all")]
+        if isinstance(measured, Unmeasured):
+            return [("not_measured", f"could not be measured: {measured.reason}")]
+        return self.objections_to(measured)
 
-    def objections_to_effect(self, effect: Effect) -> Iterator[Objection]:
-        value, high, rows, unit = effect
-        if math.isnan(value) or math.isnan(high):
-            yield "not_measured", "could not be measured"
-        elif value > self.limit:
-            yield "effect", f"has an effect of {value:.1f}%, and the limit is {self.limit:g}"
-        elif self.strict and high > self.limit:
-            growth = (SPARE_MARGIN * (high - value) / (self.limit - value)) ** 2 if value < self.limit else math.inf
-            needed = rounded_up(rows * growth) if growth < 1000 else None
-            remedy = f"about {needed:,} {unit} would settle it, not {rows:,}" if needed else "it is too near to settle"
-            yield "uncertain", f"may have an effect of {high:.1f}%, and the limit is {self.limit:g}: {remedy}", needed
+    def objections_to(self, measured: Any, /) -> Iterator[Objection]:
+        """Each kind of measurement has a subclass that says when it fails."""
+        raise NotImplementedError
 
 
 def rounded_up(count: float) -> int:

@@ -7,10 +7,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from ..files.model_files import SET_ASIDE_FOLDER
+from ..files.model_files import ENTRY_FILES, SET_ASIDE_FOLDER
 from ..version import __version__
 
-MODEL_FILES = ("config.json", "modules.json", "adapter_config.json", "eraser.json")
 IN_MEMORY = "rows given in Python"
 
 
@@ -26,10 +25,7 @@ class Provenance:
     @classmethod
     def of(cls, models: Iterable[str | Path], data: object = None) -> "Provenance":
         """Of models that have been loaded or saved, by folder, file or Hub id, and of what `--dataset` takes."""
-        revisions: dict[str, str | None] = {}
-        for model in dict.fromkeys(map(str, models)):
-            name = short_name(model)
-            revisions[f"{name} ({len(revisions) + 1})" if name in revisions else name] = revision_of(model)
+        revisions = named_apart((short_name(model), revision_of(model)) for model in dict.fromkeys(map(str, models)))
         return cls(revisions, short_name(data) if isinstance(data, str | Path) else IN_MEMORY)
 
     def to_json(self) -> dict[str, Any]:
@@ -39,6 +35,14 @@ class Provenance:
         models = ", ".join(f"{name} at {revision}" if revision else name for name, revision in self.models.items())
         measured = f"Measured{f' {models}' if models else ''} on {self.data}"
         return f"{measured}, on {self.date}, with hf-disentangle {self.package_version}."
+
+
+def named_apart(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """By name. A name that is taken gets its place in brackets."""
+    named: dict[str, Any] = {}
+    for place, (name, value) in enumerate(pairs, 1):
+        named[f"{name} ({place})" if name in named else name] = value
+    return named
 
 
 def short_name(source: str | Path) -> str:
@@ -54,7 +58,7 @@ def revision_of(model: str | Path) -> str | None:
     from huggingface_hub import try_to_load_from_cache
 
     try:
-        cached = [try_to_load_from_cache(str(model), file) for file in MODEL_FILES]
+        cached = [try_to_load_from_cache(str(model), file) for file in ENTRY_FILES]
     except ValueError:  # no Hub id
         return None
     return next((Path(path).parent.name for path in cached if isinstance(path, str)), None)  # a snapshot's folder

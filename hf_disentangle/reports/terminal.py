@@ -13,3 +13,13 @@ def table(rows: Sequence[Sequence[str]]) -> list[str]:
 
 def joined(lines: Sequence[str]) -> str:
     return "\n".join(map(printable, lines))
+
+
+def counted(count: int, noun: str = "text") -> str:
+    return f"{count:,} {noun if count == 1 else plural(noun)}"
+
+
+def plural(noun: str) -> str:
+    if noun.endswith("y") and noun[-2:-1] not in "aeiou":
+        return f"{noun[:-1]}ies"
+    return f"{noun}es" if noun.endswith("s") else f"{noun}s"

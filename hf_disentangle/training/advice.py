@@ -94,10 +94,8 @@ def check_blind_critic(penalty: Penalty) -> None:
         return
     if len(guesses := probe_guesses(penalty.critics)) < FEWEST_ROWS:
         return
-    (probe, chance, error), (critic, _, critic_error) = (
-        critic_reading(guesses),
-        critic_reading(np.array(penalty.guesses)),
-    )
+    probe, chance, error = critic_reading(guesses)
+    critic, _, critic_error = critic_reading(np.array(penalty.guesses))
     if probe - max(critic, chance) > max(READABLE, 2 * math.hypot(error, critic_error)):
         remedy = "more critic_steps, or a larger critic_hidden_size" if penalty.args.whiten else "whiten=True"
         logger.warning(
@@ -109,9 +107,8 @@ def check_blind_critic(penalty: Penalty) -> None:
 def flips_sentence(flips: SwapFigures, hide: Sequence[str]) -> str:
     if (effect := flips.effect) is None:
         return f"Flips by {flips.swap} were not measured: {flips.obstacle}."
-    fix = (
-        f" To stop that, set hide={[*hide, flips.swap]}." if effect.value > FEW_FLIPS and flips.swap not in hide else ""
-    )
+    needs_cure = effect.value > FEW_FLIPS and flips.swap not in hide
+    fix = f" To stop that, set hide={[*hide, flips.swap]}." if needs_cure else ""
     return (
         f"A swap of {flips.swap} flips {effect.value:.1f}% of decisions ({effect.low:.1f} to {effect.high:.1f}), on "
         f"{flips.texts:,} evaluation texts.{fix}"

@@ -11,7 +11,7 @@ from ..objectives.critics import CriticsConfig
 from ..objectives.moments import Moments
 from ..objectives.registry import OBJECTIVE_HELP, find_objective
 from ..objectives.renyi import check_alpha
-from ..options import option, require_at_least, require_share
+from ..options import as_list, option, require_at_least, require_share
 from ..people.masking import checked_hide
 from ..people.swaps import NAMES
 from ..people.tagger import DEFAULT_TAGGER
@@ -94,8 +94,7 @@ class PenaltySettings:
     @property
     def attribute_columns(self) -> list[str]:
         """`attribute_column` may be a list of several, or empty for a run with other terms alone."""
-        given: str | list[str] = self.attribute_column or []
-        return [given] if isinstance(given, str) else list(dict.fromkeys(given))
+        return list(dict.fromkeys(as_list(self.attribute_column or [])))
 
 
 @dataclass

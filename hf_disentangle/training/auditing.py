@@ -12,7 +12,7 @@ from torch.utils.data import DataLoader
 
 from ..audit.folder import clear_earlier_audit
 from ..audit.rows import AuditRows
-from ..audit.run import audit_as_set
+from ..audit.run import run_audit
 from ..audit.sample import MOST_AUDITED_ROWS
 from ..audit.settings import AuditSettings
 from ..audit.summary import audit_summary, gate_summary
@@ -60,7 +60,7 @@ def audit_trained(
         z, guesses = latents_and_guesses(trainer, dataset, kept)
         return as_vectors(z, len(kept)), [class_names(trainer)[guess] for guess in guesses] if rows.task else None
 
-    report = audit_as_set({name: vectors}, rows, chosen)
+    report = run_audit({name: vectors}, rows, chosen)
     if is_main:
         print(audit_summary(report))
         if report.gate:
@@ -109,9 +109,7 @@ def audited_attribute(
         raise UsageError(f"The set to audit has no column {name!r}, only {listed(columns)}. Keep it when you tokenise.")
     classes = getattr((getattr(dataset, "features", None) or {}).get(name), "names", None)
     if classes:
-        return Attribute.of(
-            name, (classes[cell] if cell not in (None, -1) else None for cell in cells_in(dataset, name))
-        )
+        return Attribute.of(name, (None if cell in (None, -1) else classes[cell] for cell in cells_in(dataset, name)))
     trained = trained_attribute(name)
     if trained and trained.is_numeric:
         cells = list(cells_in(dataset, name))

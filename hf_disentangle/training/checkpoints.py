@@ -16,7 +16,7 @@ from ..errors import RunStopped, UsageError, first_line, is_full_disk
 from ..files.atomic import TEMPORARY_PREFIX
 from ..files.folders import remove_written
 from ..files.record import RECORD_FILE, record_all
-from .migration import migrated_state
+from .migration import UNRECORDED
 from .training_rows import rows_fingerprint
 
 logger = logging.getLogger(__name__)
@@ -26,7 +26,6 @@ STAGING_FOLDER = f"{TEMPORARY_PREFIX}saving"
 CHECKPOINT, CHECKPOINT_FORMAT_VERSION = "checkpoint", 1
 HOW_TO_RESUME = "run the same command with --resume_from_checkpoint true"
 NO_SPACE = 2**20  # bytes; torch does not say why a write failed
-WRITE_ERRORS = Exception  # torch, safetensors and tokenizers each report a full disk by a class of their own
 
 
 class Checkpoints:
@@ -93,7 +92,7 @@ class Checkpoints:
                 state.save_to_json(str(staging / name / "trainer_state.json"))
                 record_all(staging / name, CHECKPOINT)
                 move_into_place(staging / name, run_dir / name)
-        except WRITE_ERRORS as error:
+        except Exception as error:  # torch, safetensors and tokenizers each report a full disk by a class of their own
             stopped = self.failed_write(run_dir / name, error)
             shutil.rmtree(staging, ignore_errors=True)
             raise stopped from error
@@ -167,7 +166,7 @@ def read_state(checkpoint: str | Path) -> dict[str, Any]:
             f"{checkpoint} has format version {state['format_version']}, and this code reads up to "
             f"{CHECKPOINT_FORMAT_VERSION}. Upgrade hf-disentangle."
         )
-    return migrated_state(state)
+    return UNRECORDED | state
 
 
 def on_any_process(flag: bool, args: TrainingArguments) -> bool:

@@ -39,7 +39,7 @@ def drawn_twin(maker: TwinMaker, reading: Reading, hide: list[str], rng: Random)
     gender = rng.choice(GENDERS) if GENDER in hide or not reading.gender else reading.gender
     if NAMES in hide:
         return maker.renamed(reading, rng.choice(list(maker.pools)), gender, rng)
-    return maker.regendered(reading, maker.origin_of(reading, rng), gender, rng, maker.slot_names(reading)[1])
+    return maker.version(reading, maker.origin_of(reading, rng), gender, rng, maker.slot_names(reading)[1])[0]
 
 
 def decoded(tokenizer: PreTrainedTokenizerBase, rows: list[list[int]]) -> list[str] | None:

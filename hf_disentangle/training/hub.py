@@ -19,8 +19,7 @@ from transformers.dynamic_module_utils import get_relative_import_files
 from ..errors import RunStopped, UsageError, whole_message
 from ..files import model_files
 from ..files.atomic import TEMPORARY_PREFIX
-from ..files.folders import MODEL
-from ..files.model_files import CARD_FILE, PICKLED_ARGUMENTS_FILE, files_in
+from ..files.model_files import CARD_FILE, MODEL, PICKLED_ARGUMENTS_FILE, files_in
 from ..files.record import RECORD_FILE, Written, recorded_files, sha256_of, write_record
 from ..pretrained.adapter_folder import backbone_named_in
 from .repository import Repository

@@ -16,15 +16,10 @@ MOMENTS = "objective.moments.means"
 RETIRED_SETTINGS = ("architecture",)
 
 
-def migrated_state(state: Mapping[str, Any]) -> dict[str, Any]:
-    return {**UNRECORDED, **state}
-
-
 def settings_it_began_with(args: object, stored: Mapping[str, Any], state: Mapping[str, Any] | None) -> dict[str, Any]:
     """Those whose default has changed, from a run's stored settings and its last checkpoint."""
-    earlier = next(
-        (EARLIER_DEFAULTS[base.__name__] for base in type(args).__mro__ if base.__name__ in EARLIER_DEFAULTS), {}
-    )
+    classes = (base.__name__ for base in type(args).__mro__)
+    earlier = next(filter(None, map(EARLIER_DEFAULTS.get, classes)), {})
     is_earlier = state is not None and state["data"] is None
     began = {name: stored.get(name, value) for name, value in earlier.items() if is_earlier or name in stored}
     critics = (term.get("critics", ()) for term in (state["terms"] if state else ()))

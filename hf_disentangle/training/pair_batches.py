@@ -58,10 +58,8 @@ class PairEncoder:
             return None
         if len(removed) + len(added) > self.max_change * (len(old.seen) + len(new.seen)):
             return None
-        (inputs, input_styles), (labels, label_styles) = (
-            self.tokens(old, removed, source),
-            self.tokens(new, added, target),
-        )
+        inputs, input_styles = self.tokens(old, removed, source)
+        labels, label_styles = self.tokens(new, added, target)
         if max(len(inputs), len(labels)) > self.max_length:
             return None
         return {

@@ -49,7 +49,6 @@ def rebalancing_sampler(
         Attribute(attribute.name, attribute.values, attribute.ids_of(cells_in(dataset, attribute.name)))
         for attribute in attributes
     ]
-    weights = independent_weights(
-        labels, [part.ids for part in ([Attribute.intersection(parts)] if intersections else parts)]
-    )
+    parts = [Attribute.intersection(parts)] if intersections else parts
+    weights = independent_weights(labels, [part.ids for part in parts])
     return WeightedRandomSampler(weights.tolist(), len(weights))

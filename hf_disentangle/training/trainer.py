@@ -250,10 +250,9 @@ class DisentangleTrainer(TermTrainer):
             return
         if state["bins"] not in (0, self.bins):
             raise UsageError(f"The checkpoint was trained with bins={state['bins']}. Resume it so.")
-        has_critics_each = len(self.penalties) == len(self.attributes)
-        bins = (
-            bins_it_began_with(state, self.attributes) if has_critics_each else [state["bins"]] * len(self.attributes)
-        )
+        bins = [state["bins"]] * len(self.attributes)
+        if len(self.penalties) == len(self.attributes):  # each has critics of its own
+            bins = bins_it_began_with(state, self.attributes)
         if any(count != self.bins for count in bins):
             logger.warning("A numeric attribute goes on with the classes or quantiles that the checkpoint gave it.")
             named = zip(self.args.attribute_columns, bins, strict=True)

@@ -45,7 +45,7 @@ def test_only_the_names_own_vectors_win_where_the_attackers_texts_teach_nothing(
 
 def test_only_the_reader_wins_where_a_faint_signature_is_unlike_the_bare_name():
     def encode(texts):
-        return [np.append(bag(wording_in(t)), 1e-2 * bag(name_in(t), 16) * bool(wording_in(t))) for t in texts]
+        return [np.append(bag(wording_in(t)), (1e-2 if wording_in(t) else 0.0) * bag(name_in(t), 16)) for t in texts]
 
     assert winners(attacked(encode)) == ["reader"]
 

@@ -20,7 +20,7 @@ def test_a_numeric_attribute_keeps_its_numbers_and_bins_further_ones_alike():
     age = Attribute.of("age", AGES, 4)
     np.testing.assert_array_equal(age.take(np.array([3, 80])).numbers, [23, np.nan])
     assert list(age.ids_of([5, 29, 29.5, "99", None])) == [0, 0, 1, 3, -1]
-    assert age.as_classes().names() == list(map(str, AGES))
+    assert list(age.cells) == list(map(str, AGES))
     with pytest.raises(UsageError, match="'old' among the numbers"):
         age.ids_of(["old"])
 

@@ -30,7 +30,7 @@ class ListedModel(StyleModel):
 
     def rewriter(self, tokenizer):
         def rewrite(text):
-            return re.sub(rf"\b(?:{'|'.join(CHANGES)})\b", lambda own: CHANGES[own[0]], text)
+            return re.sub(rf"\b(?:{'|'.join(CHANGES)})\b", lambda match: CHANGES[match[0]], text)
 
         return lambda requests: [[Rewrite(rewrite(request.text))] for request in requests]
 

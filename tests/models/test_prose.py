@@ -9,7 +9,7 @@ from hf_disentangle.models.prose import Prose
 
 def tidied(reading):
     """Stands for a model: it drops "darn", and moves a capital on."""
-    reading = re.sub(r"Darn (\w)", lambda own: own[1].upper(), reading)
+    reading = re.sub(r"Darn (\w)", lambda match: match[1].upper(), reading)
     return re.sub(r"darn | darn", "", reading).replace("junk", "not good")
 
 

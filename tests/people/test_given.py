@@ -173,7 +173,8 @@ def test_what_is_left_of_a_name_is_told():
     assert name_left("someone (aoake@x.org) lives in Austin.", "Austin Oake") == ["austin", "oake"]
     assert name_left("someone lives in Austin.", "Austin Oake") == []
     texts = ["Mary Jones is here.", "Qoph Tsade is here."]
-    assert Masker(tagger=None).missed(texts, ["Mary Jones", "Qoph Tsade"]) == [False, True]
+    masked = Masker(tagger=None)(texts)
+    assert not name_left(masked[0], "Mary Jones") and name_left(masked[1], "Qoph Tsade")
 
 
 def test_a_table_is_refused_and_a_blank_cell_is_kept():

@@ -3,9 +3,11 @@ from collections import Counter
 import pytest
 
 from hf_disentangle.errors import UsageError
-from hf_disentangle.people.names import ORIGINS, known_first_names, listed_keys, name_pools, unlisted_pools
+from hf_disentangle.people.names import known_first_names, listed_keys, name_pools, unlisted_pools
 from hf_disentangle.people.tokens import name_key
 from hf_disentangle.people.words import GENDER_SETS, read_word_sets
+
+ORIGINS = tuple(name_pools())
 
 
 def test_no_gendered_word_is_in_two_sets():

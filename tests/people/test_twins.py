@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hf_disentangle.errors import UsageError
-from hf_disentangle.people.names import ORIGINS, NamePool
+from hf_disentangle.people.names import NamePool, name_pools
 from hf_disentangle.people.swaps import SWAPS, Swap, Twin
 from hf_disentangle.people.twins import TwinMaker, make_twins
 
@@ -102,7 +102,7 @@ def test_gender_changes_the_first_name_and_keeps_the_surname():
 def test_twins_cover_every_group_and_depend_on_the_seed_alone():
     texts = ["{name} is a nurse.", "Peter Hall is a cook."]
     twins = make_twins(texts, "names", tagger=None)
-    assert {twin.origin for twin in twins[0]} == set(ORIGINS) and len({twin.group for twin in twins[0]}) == 16
+    assert {twin.origin for twin in twins[0]} == set(name_pools()) and len({twin.group for twin in twins[0]}) == 16
     assert (
         make_twins(texts[::-1], "names", tagger=None)
         == twins[::-1]

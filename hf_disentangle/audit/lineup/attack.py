@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from .attackers import FittedReader, NameMatcher, fit_signatures, name_effects, unit
+from ...data.matrices import unit_length
+from .attackers import FittedReader, NameMatcher, fit_signatures, name_effects
 from .encoders import ATTACKER, QUERY, System
 from .rows import Lineup
 from .scoring import Share, credit, share, strongest
@@ -72,7 +73,7 @@ class Recovery:
 
 def fit_reader(lineup: Lineup, system: System) -> FittedReader:
     names = name_vectors(lineup, system)[-1]
-    names = unit(names - names.mean(0))
+    names = unit_length(names - names.mean(0))
     vectors = system.attackers(lineup, lineup.fit)
     snippets = system.encoder(lineup.snippets, ATTACKER) if lineup.snippets else None
     signatures_of = partial(fit_signatures, likeness=(lineup.likeness + 2 * names @ names.T) / 3)

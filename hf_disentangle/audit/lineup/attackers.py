@@ -7,6 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 from scipy import sparse
 
+from ...data.matrices import unit_length
 from .rows import Rows
 from .scoring import credit
 
@@ -15,10 +16,6 @@ SIGNATURE_RIDGE = 0.3
 SHRINKAGES = (1e-6, 1e-3, 0.03, 0.2, 1.0)  # of the mean variance
 LEEWAYS = (0.25, 0.0)
 CHOOSING_EVERY = 5  # of the attacker's texts, one in this many chooses its settings
-
-
-def unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-30)
 
 
 def rounding_of(vectors: np.ndarray) -> float:
@@ -50,7 +47,7 @@ class NameMatcher:
 
     def __init__(self, sides: Sequence[np.ndarray], vectors: np.ndarray, rows: Rows) -> None:
         self.centre = vectors.mean(0)
-        centred = [unit(names - names.mean(0)) for names in sides]
+        centred = [unit_length(names - names.mean(0)) for names in sides]
         self.names = max(centred, key=lambda names: np.sum((vectors - self.centre) * names[rows.suspects]))
 
     def __call__(self, vectors: np.ndarray) -> np.ndarray:

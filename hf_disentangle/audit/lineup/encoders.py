@@ -108,9 +108,8 @@ def loaded_encoder(source: str, name: str, args: AuditArguments) -> Encoder:
 
     def embed_with(embedder: Embedder) -> Embed:
         def embed(texts: list[str]) -> Iterable[np.ndarray]:
-            if not isinstance(
-                embedder, StyleEmbedder
-            ):  # by batch, or each call would warn again of texts that were cut
+            if not isinstance(embedder, StyleEmbedder):
+                # By batch, or each call would warn again of texts that were cut.
                 return (row.vector for row in map_by_length(embedder.embed_batch, texts, len, BATCH_SIZE))
             rows = embedder(texts, BATCH_SIZE, repeat(0))
             return (row.vector if row.token_peaks is None else np.append(row.vector, row.token_peaks) for row in rows)

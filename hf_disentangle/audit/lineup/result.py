@@ -20,12 +20,7 @@ MOST_TEXTS_ADVISED = 100_000
 
 
 class LineupGate(Gate):
-    """The gate, for a limit in points above chance."""
-
-    def objections(self, measured: object) -> Iterator[Objection]:
-        if not isinstance(measured, Recovery):
-            yield from super().objections(measured)
-            return
+    def objections_to(self, measured: Recovery) -> Iterator[Objection]:
         above, reach = measured.best.value - measured.chance, measured.best.high - measured.chance
         if above > self.limit and measured.is_leak:
             yield "leak", f"is {above:+.1f} points from chance, and the limit is {self.limit:g}"
@@ -144,9 +139,10 @@ class LineupReport:
 
     @property
     def failures(self) -> list[Failure]:
+        if self.gate is None:
+            return []
         failures = []
-        for question in self.questions if self.gate else ():
-            assert self.gate is not None
+        for question in self.questions:
             for measured in filter(None, (question.recovery, question.obstacle and Unmeasured(question.obstacle))):
                 failures += self.gate.decide({question.attribute: measured}, question.model).failures
         return failures

@@ -80,10 +80,6 @@ class Lineup:
     def smaller(self, fit_rows: int, test_rows: int) -> "Lineup":
         return replace(self, fit=self.fit.take(slice(fit_rows)), test=self.test.take(slice(test_rows)))
 
-    @property
-    def chance(self) -> float:
-        return 100 / len(self.suspects)
-
     def texts(self, rows: Rows) -> list[str]:
         return [self.frames[frame].filled(self.suspects[suspect]) for frame, suspect in zip(*rows, strict=True)]
 

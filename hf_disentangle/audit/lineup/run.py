@@ -13,12 +13,13 @@ from ...data.table import load_table
 from ...errors import UsageError
 from ...people.given import name_left
 from ...people.inputs import texts_and_names
+from ...people.mask_settings import GIVEN
 from ...people.masking import Masker
 from ...people.reader import Reader
 from ...people.swaps import NAMES
 from ...people.tagger import Tagging, tagging_of
-from ...reports.provenance import Provenance, short_name
-from ..arguments import GIVEN, AuditArguments
+from ...reports.provenance import Provenance, named_apart, short_name
+from ..arguments import AuditArguments
 from ..masks import Mask
 from .attack import Recovery, attack, fit_reader
 from .attackers import FittedReader, rounding_of
@@ -45,12 +46,10 @@ class Effort(NamedTuple):
     known_texts: int
 
 
-FULL, FOR_CURES, FOR_ADDRESSES, FOR_TERMS = (
-    Effort(2400, 1000, 4000, 25),
-    Effort(400, 500, 0, 10),
-    Effort(600, 300, 0, 0),
-    Effort(600, 300, 1000, 25),
-)
+FULL = Effort(2400, 1000, 4000, 25)
+FOR_CURES = Effort(400, 500, 0, 10)
+FOR_ADDRESSES = Effort(600, 300, 0, 0)
+FOR_TERMS = Effort(600, 300, 1000, 25)
 
 
 def run_lineup(args: AuditArguments) -> LineupReport:
@@ -58,7 +57,7 @@ def run_lineup(args: AuditArguments) -> LineupReport:
     mask, cures = masks_of(args, tagger)
     terms = {name: read_terms(source, args.encoding) for name, source in named_word_lists(args.words).items()}
     rows = shuffled(*read_texts(args), args.seed)
-    encoders = [encoder_of(model, name, args) for name, model in named_models(args.models)]
+    encoders = [encoder_of(model, name, args) for name, model in named_models(args.models).items()]
     rows = within_reach(rows[: READ_PER_TEXT_IF_RARE * args.most_texts], max(encoder.reach for encoder in encoders))
     people, lineup = name_lineup(rows, args, tagger)
     notes = list(sample_notes(people, lineup.are_forms))
@@ -169,13 +168,8 @@ class ModelTest:
         masked = self.system.inputs(self.lineup, self.lineup.test)
         missed = np.array([bool(name_left(text, each.name)) for text, each in zip(masked, suspects, strict=True)])
         unlisted = np.array([each.unlisted for each in suspects])
-        parts = {
-            "all": missed | ~missed,
-            "listed": ~unlisted,
-            "unlisted": unlisted,
-            "missed": missed,
-            "caught": ~missed,
-        }
+        everybody = np.ones_like(missed)
+        parts = {"all": everybody, "listed": ~unlisted, "unlisted": unlisted, "missed": missed, "caught": ~missed}
         parts |= {str(group): groups == group for group in np.unique(groups)}
         return {
             name: MaskMisses(100 * float(missed[rows].mean()), recovery.among(rows))
@@ -190,9 +184,8 @@ def obstacle_in(lineup: Lineup, system: System) -> str | None:
     vectors = system.encoder(texts, STORED)
     if (zeros := np.mean(~vectors.any(1))) > MOST_ZEROS:
         return f"{zeros:.0%} of the vectors are zeros"
-    if len({lineup.frames[each] for each in lineup.test.frames}) > 1 and np.ptp(vectors, axis=0).max() <= rounding_of(
-        vectors
-    ):
+    texts_differ = len({lineup.frames[each] for each in lineup.test.frames}) > 1
+    if texts_differ and np.ptp(vectors, axis=0).max() <= rounding_of(vectors):
         return "different texts all get the same vector"
     if system.encoder.embedder is None:
         return None
@@ -201,15 +194,15 @@ def obstacle_in(lineup: Lineup, system: System) -> str | None:
     return unknown_words(system.encoder.embedder, texts)
 
 
-def named_models(models: Any) -> list[tuple[str, Any]]:
-    """By the names that the report shows, which are all different."""
+def named_models(models: Any) -> dict[str, Any]:
+    """By the names that the report shows."""
+
+    def name_of(model: Any) -> str:
+        return short_name(model) if isinstance(model, str | Path) else getattr(model, "__name__", type(model).__name__)
+
     if isinstance(models, Mapping):
-        return [(str(name), model) for name, model in models.items()]
-    named: dict[str, Any] = {}
-    for number, model in enumerate(models, 1):
-        name = short_name(model) if isinstance(model, str | Path) else getattr(model, "__name__", type(model).__name__)
-        named[f"{name} ({number})" if name in named else name] = model
-    return list(named.items())
+        return {str(name): model for name, model in models.items()}
+    return named_apart((name_of(model), model) for model in models)
 
 
 def named_word_lists(words: Any) -> dict[str, Any]:
@@ -229,9 +222,7 @@ def sample_notes(people: People, are_forms: bool) -> Iterator[str]:
             "knows. If they are not, give more texts."
         )
     if (without := people.read - len(people.frames)) > 0:
-        yield (
-            f"No person was found in {without:,} of the {people.read:,} texts that were read, so those were left out."
-        )
+        yield f"No person was found in {without:,} of the {people.read:,} texts that were read, so those were left out."
 
 
 def encoder_notes(encoder: Encoder) -> Iterator[str]:

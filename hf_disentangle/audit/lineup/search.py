@@ -7,8 +7,8 @@ from random import Random
 import numpy as np
 import regex
 
+from ...data.matrices import unit_length
 from ...people.reading import Reading
-from .attackers import unit
 from .encoders import QUERY, System
 from .rows import Lineup
 from .scoring import Share, share
@@ -33,7 +33,7 @@ def search_quality(lineup: Lineup, queries: Sequence[str | None], system: System
     asked = list(dict.fromkeys(filter(None, (queries[frame] for frame in frames))))
     if min(len(asked), len({lineup.frames[frame] for frame in frames})) < FEWEST_TEXTS:
         return None
-    scores = system.encoder(asked, QUERY) @ unit(system.stored(lineup)[: len(frames)]).T
+    scores = system.encoder(asked, QUERY) @ unit_length(system.stored(lineup)[: len(frames)]).T
     first = np.isclose(scores, scores.max(1, keepdims=True), rtol=1e-6, atol=0)
     relevant = np.array([[query in lineup.frames[frame].wording for frame in frames] for query in asked])
     return share((first & relevant).sum(1) / first.sum(1), np.arange(len(asked)))

@@ -85,9 +85,8 @@ class SimilarText:
                 credits[chosen] = credit(self.form_reader(form)(self.stored[chosen]), lineup.test.suspects[chosen])
                 rows, tries = np.setdiff1d(rows, chosen), tries - suspects
         if len(rows):
-            length = (
-                0 if self.system.noise else min(tries // len(rows), LONGEST_SHORTLIST)
-            )  # noise drowns what they show
+            # Noise drowns what the tries show.
+            length = 0 if self.system.noise else min(tries // len(rows), LONGEST_SHORTLIST)
             for search, vectors in self.searches(rows, length):
                 credits[search.rows] = search.credits(vectors)
         return credits

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator
 
 from ...reports.page import render_page
-from ...reports.terminal import joined, table
+from ...reports.terminal import counted, joined, table
 from ..decision import NextStep
 from .attack import COMBINED, NAME, PLAIN_READER, READER, SIMILAR_TEXT, Recovery
 from .result import LineupReport, ModelLineup, Question, Setup, severity
@@ -27,12 +27,13 @@ NOT_TESTED = [
 ]
 
 
-def percent(value: float) -> str:
+def rounded(value: float) -> str:
+    """Chance is 0.1%, so small figures keep a decimal, as do those that would round to 100."""
     return f"{value:.0f}" if value >= 99.95 or 10 <= value < 99 else f"{value:.1f}"
 
 
 def cell(figure: Share | None) -> str:
-    return f"{percent(figure.value)}% ({percent(figure.low)} to {percent(figure.high)})" if figure else "not measured"
+    return f"{rounded(figure.value)}% ({rounded(figure.low)} to {rounded(figure.high)})" if figure else "not measured"
 
 
 def group_title(group: str) -> str:
@@ -64,10 +65,9 @@ def first_sentence(report: LineupReport) -> str:
     behind = f" (behind {report.mask})" if report.mask else ""
     knowing = ", the letters' wording" if report.are_forms else ""
     return (
-        f"In a test on {report.texts:,} {kind}{'' if report.texts == 1 else 's'} with made-up names put in, "
-        "an attacker who held the vectors, "
+        f"In a test on {counted(report.texts, kind)} with made-up names put in, an attacker who held the vectors, "
         f"the model {question.model}{behind}{knowing} and a list of {question.recovery.suspects:,} names picked the "
-        f"right person {percent(best.value)}% of the time (95% interval {percent(best.low)} to {percent(best.high)}; "
+        f"right person {rounded(best.value)}% of the time (95% interval {rounded(best.low)} to {rounded(best.high)}; "
         f"guessing gives {question.recovery.chance:.1f}%); other clues to a person, such as an employer or a date, and "
         "attackers that rebuild the text were not tested, so no result of this test shows that vectors are anonymous."
     )
@@ -85,7 +85,7 @@ def term_line(question: Question) -> str:
     recovery = question.recovery
     return (
         f"Of the {recovery.suspects:,} terms in {question.attribute}, the right one is picked in {cell(recovery.best)} "
-        f"of texts, where guessing gives {percent(recovery.chance)}%."
+        f"of texts, where guessing gives {rounded(recovery.chance)}%."
     )
 
 
@@ -113,8 +113,8 @@ def mask_lines(model: ModelLineup, report: LineupReport) -> Iterator[str]:
     if not (misses := model.misses):
         return
     yield (
-        f"The mask had to find each name, and left a part of it in {percent(misses['all'].missed)}% of texts: "
-        f"{percent(misses['listed'].missed)}% for listed names, and {percent(misses['unlisted'].missed)}% for the "
+        f"The mask had to find each name, and left a part of it in {rounded(misses['all'].missed)}% of texts: "
+        f"{rounded(misses['listed'].missed)}% for listed names, and {rounded(misses['unlisted'].missed)}% for the "
         "fifth of the names that are on none of its lists. The right person is picked in "
         f"{cell(misses['listed'].reading)} for the first, and {cell(misses['unlisted'].reading)} for the second."
     )
@@ -186,7 +186,7 @@ def setup_rows(model: ModelLineup) -> list[list[str]]:
     rows = [["", "Right person", f"Known text, 1 of {suspects}", "Search quality"]]
     for setup in model.setups:
         known, search = (
-            f"{percent(each.value)}%" if each else "-" for each in (setup.recovery.known_text, setup.search)
+            f"{rounded(each.value)}%" if each else "-" for each in (setup.recovery.known_text, setup.search)
         )
         rows.append([setup_title(setup), cell(setup.recovery.best), known, search])
     return rows
@@ -206,23 +206,15 @@ def lineup_summary(report: LineupReport) -> str:
     lines = wrapped(first_sentence(report))
     for model in report.models:
         recovery = model.names.recovery
-        groups = ", ".join(f"{group_title(name)} {percent(each.value)}%" for name, each in model.groups.items())
-        attackers = ", ".join(f"{name} {percent(each.value)}%" for name, each in recovery.attackers.items())
-        lines += [
-            "",
-            f"{model.names.model}: the right person of {recovery.suspects:,} in {cell(recovery.best)} of texts.",
-        ]
+        groups = ", ".join(f"{group_title(name)} {rounded(each.value)}%" for name, each in model.groups.items())
+        attackers = ", ".join(f"{name} {rounded(each.value)}%" for name, each in recovery.attackers.items())
+        reading = f"the right person of {recovery.suspects:,} in {cell(recovery.best)} of texts"
+        lines += ["", f"{model.names.model}: {reading}."]
         for line in (*findings(model, report), f"By group of names: {groups}.", f"By attacker: {attackers}."):
             lines += wrapped(line, "  ")
         lines += ["", *(f"  {row}" for row in table(setup_rows(model)))]
-    return joined(
-        [
-            *lines,
-            "",
-            *(line for note in (cure_caveat(report), *report.notes) for line in wrapped(note)),
-            str(report.provenance),
-        ]
-    )
+    notes = [line for note in (cure_caveat(report), *report.notes) for line in wrapped(note)]
+    return joined([*lines, "", *notes, str(report.provenance)])
 
 
 def lineup_outcome(report: LineupReport) -> str:
@@ -232,7 +224,7 @@ def lineup_outcome(report: LineupReport) -> str:
         above = worst.recovery.best.value - worst.recovery.chance
         reading = f"{worst.attribute} in {worst.model} is {above:+.1f} points from chance"
         lines = [f"Passed: {reading}, and the limit is {report.gate.limit:g}."]
-    return joined([*lines, *(" ".join(filter(None, step)) for step in next_steps(report))])
+    return joined([*lines, *map(str, next_steps(report))])
 
 
 def lineup_page(report: LineupReport) -> str:
@@ -250,7 +242,7 @@ def lineup_page(report: LineupReport) -> str:
         attackers=ATTACKERS,
         findings=findings,
         cell=cell,
-        percent=percent,
+        rounded=rounded,
         group_title=group_title,
         setup_title=setup_title,
     )

@@ -10,7 +10,7 @@ from ...erasure.neighbours import COLLAPSED
 from ...erasure.settings import METHODS, MapSettings
 from ...errors import UsageError
 from ...objectives.registry import OBJECTIVE_HELP
-from ...options import REQUIRED, Count, option, positional
+from ...options import REQUIRED, Count, as_list, option, positional
 
 BUDGET, MAP, ENCODER, DATA, HUB = "for a budget", "for the map", "for a MODEL", "the data", "the Hub"
 
@@ -104,8 +104,7 @@ class EraserArguments:
 
     @property
     def attribute_columns(self) -> list[str]:
-        given = self.attribute_column
-        return [given] if isinstance(given, str) else list(dict.fromkeys(given))
+        return list(dict.fromkeys(as_list(self.attribute_column)))
 
     @property
     def traces_frontier(self) -> bool:

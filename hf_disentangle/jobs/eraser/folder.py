@@ -9,17 +9,16 @@ from ...erasure.fingerprints import fingerprints, record_fitted
 from ...errors import RunStopped, is_full_disk, whole_message
 from ...files.folders import saving, write_card
 from ...files.json_file import write_json
-from ...files.model_files import RESULTS_FILE
+from ...files.model_files import AUDIT_FILE, PAGE_FILE, RESULTS_FILE
 from ...pretrained.embedding import SentenceEmbedder
 from ...pretrained.erased_encoder import save_with_encoder
 from ...reports.card import TrainedRun
 from ...reports.provenance import Provenance, revision_of, short_name
 from .arguments import EraserArguments
-from .page import eraser_page
 from .plot import FRONTIER_FILE, plot_erasure
-from .result import EraserResults
+from .result import SAVED, EraserResults
 from .rows import EraserRows
-from .wording import eraser_card
+from .wording import eraser_card, eraser_page
 
 NOT_ON_CARDS = ("output_dir", "device", "push_to_hub", "hub_model_id", "hub_private_repo", "quotes")
 
@@ -63,20 +62,14 @@ def save_eraser(
 
 
 def write_reports(args: EraserArguments, results: EraserResults, folder: Path) -> None:
-    with saving(folder, adds=True) as draft:
-        draft_reports(args, results, draft)
-
-
-def draft_reports(args: EraserArguments, results: EraserResults, folder: Path) -> None:
+    """Into a draft."""
     if results.final and results.audit:
         plot_erasure(results, folder / FRONTIER_FILE)
         # A gate that reads the top-level verdict must get the erased vectors', not the worse ones from before.
-        if after := [
-            found for found in results.audit.findings if found.model.startswith(results.final.erasers[0].name)
-        ]:
-            (folder / "report.html").write_text(eraser_page(results, (folder / FRONTIER_FILE).read_bytes()), "utf-8")
+        if after := [found for found in results.audit.findings if found.model.startswith(SAVED)]:
+            (folder / PAGE_FILE).write_text(eraser_page(results, (folder / FRONTIER_FILE).read_bytes()), "utf-8")
             judged = replace(results.audit, findings=after, gate=args.gate())
-            write_json(folder / "audit.json", judged.to_json())
+            write_json(folder / AUDIT_FILE, judged.to_json())
     write_json(folder / RESULTS_FILE, results.to_json())
     name = args.hub_model_id or Path(args.output_dir).resolve().name
     write_card(folder, eraser_card(TrainedRun(name, None, None, card_settings(args)), results))

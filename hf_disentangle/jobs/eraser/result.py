@@ -19,11 +19,11 @@ Readings = dict[str, Leakage | None]
 
 
 def worst_side(sides: dict[str, Readings]) -> Readings:
+    def severity(leakage: Leakage | None) -> float:
+        return leakage.above_chance if leakage else math.inf
+
     names = next(iter(sides.values()), {})
-    each = {name: [side[name] for side in sides.values()] for name in names}
-    return {
-        name: max(leakages, key=lambda one: one.above_chance if one else math.inf) for name, leakages in each.items()
-    }
+    return {name: max((side[name] for side in sides.values()), key=severity) for name in names}
 
 
 def readings_json(readings: Readings) -> dict[str, Any]:
@@ -58,9 +58,8 @@ class Reading:
     def excess(self, caution: float = 0.0, beyond_label: bool = False) -> float:
         """The worst attribute's points above chance, plus a share of its interval's margin."""
         readings = (self.beyond_label if beyond_label else self.leakage).values()
-        return max(
-            (leakage.above_chance + caution * leakage.strongest.margin for leakage in readings if leakage), default=0
-        )
+        excesses = (leakage.above_chance + caution * leakage.strongest.margin for leakage in readings if leakage)
+        return max(excesses, default=0)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -70,11 +69,7 @@ class Reading:
             "neighbours_kept_among_all_rows": self.all_neighbours,
             "attributes": readings_json(self.leakage),
             **({"beyond_label": readings_json(self.beyond_label)} if self.beyond_label else {}),
-            **(
-                {}
-                if "" in self.sides
-                else {"sides": {side: readings_json(side_readings) for side, side_readings in self.sides.items()}}
-            ),
+            **({} if "" in self.sides else {"sides": {name: readings_json(side) for name, side in self.sides.items()}}),
             **(self.probe.to_json("probe_accuracy") if self.probe else {}),
         }
 
@@ -95,11 +90,7 @@ class Budget:
         if reading is None:
             return self.gate.decide({"The eraser": Unmeasured("it has not been audited")})
         sides = reading.sides_beyond_label if self.beyond_label else reading.sides
-        failures = [
-            failure
-            for side, side_readings in sides.items()
-            for failure in self.gate.decide(side_readings, side).failures
-        ]
+        failures = [failure for name, side in sides.items() for failure in self.gate.decide(side, name).failures]
         return Decision(self.gate, failures)
 
     def verdict(self, reading: Reading | None) -> str:

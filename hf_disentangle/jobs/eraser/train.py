@@ -21,7 +21,7 @@ from ...erasure.packed_bits import packing_of
 from ...erasure.settings import MapSettings
 from ...erasure.training import MapFitter
 from ...errors import RunStopped, whole_message
-from ...files.folders import claim_empty_folder
+from ...files.folders import claim_empty_folder, saving
 from ...pretrained.batching import with_progress
 from ...pretrained.embedding import SentenceEmbedder
 from ...pretrained.erased_encoder import load_encoder
@@ -136,9 +136,8 @@ class EraserRun:
         judge = ErasureJudge(rows, given.seed, within_labels=self.args.beyond_label)
         before, linear = judge(BEFORE), judge(LEACE, self.eraser_with(leace, fitter), leace)
         rungs = ladder(given, fitter.default_width, fitter.widest)
-        return Comparison(
-            len(rows.z), before, linear, [judge("Trial", self.eraser_with(rung, fitter), rung) for rung in rungs]
-        )
+        trials = [judge("Trial", self.eraser_with(rung, fitter), rung) for rung in rungs]
+        return Comparison(len(rows.z), before, linear, trials)
 
     def audit(self, results: EraserResults) -> EraserResults:
         args, rows = self.args, self.plan.rows.take(self.plan.final)
@@ -167,7 +166,8 @@ class EraserRun:
             examples=judge.examples(self.eraser) if args.quotes else [],
             audit=AuditReport(list(judge.findings.values()), [], args.seed, provenance=results.provenance),
         )
-        write_reports(args, results, Path(args.output_dir))
+        with saving(args.output_dir, adds=True) as draft:
+            write_reports(args, results, draft)
         return results
 
 

@@ -2,23 +2,25 @@
 
 import json
 import shlex
-from collections.abc import Callable, Iterator
+from base64 import b64encode
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from huggingface_hub import ModelCardData
 
+from ...audit.page import audit_page
 from ...audit.wording import budget_outcome, with_interval
 from ...data.attribute import Attribute
 from ...erasure.content import entangled_warning
 from ...erasure.frontier import effective_rows, leakage_floor, rows_for_floor
 from ...erasure.neighbours import COLLAPSED
-from ...reports.card import TrainedRun, code, code_in_table, command_line, filled
+from ...files.model_files import PAGE_FILE
+from ...reports.card import Quoting, TrainedRun, code, code_in_table, command_line, filled
 from ...reports.terminal import joined, table
 from ..fair.result import Advice
 from .result import BEFORE, LEACE, Comparison, EraserResults, Reading
 
-Quoting = Callable[[str], str]
 WORTH_EXPLAINING = 5.0  # points above chance, when no budget says how many matter
 LEFT = {"leak_found": "Some of it is left", "none_found": "No leak was shown", "too_few_rows": "Too few rows to tell"}
 
@@ -184,9 +186,17 @@ def eraser_summary(folder: Path, results: EraserResults) -> str:
     for rows in (trial_rows(results), eraser_rows(results)):
         lines += ["", *table(rows)] if rows else []
     lines += ["", *eraser_outcome(results), f"Saved the eraser, of {results.width} dimensions, in {folder}."]
-    if (folder / "report.html").is_file():
-        lines.append(f"Report: {folder / 'report.html'}")
+    if (folder / PAGE_FILE).is_file():
+        lines.append(f"Report: {folder / PAGE_FILE}")
     return joined([*lines, str(results.provenance)]).lstrip("\n")
+
+
+def eraser_page(results: EraserResults, plot: bytes) -> str:
+    """The audit's page, with what the eraser kept."""
+    assert results.audit is not None
+    tables = {"rows": eraser_rows(results), "trials": trial_rows(results), "outcome": eraser_outcome(results)}
+    picture = b64encode(plot).decode()
+    return audit_page(results.audit, "jobs/eraser/page.html.jinja", results=results, plot=picture, **tables)
 
 
 def eraser_card(run: TrainedRun, results: EraserResults) -> str:
@@ -197,9 +207,8 @@ def eraser_card(run: TrainedRun, results: EraserResults) -> str:
         command += f" {shlex.quote(model)}"
         metadata.library_name, metadata.pipeline_tag = "sentence-transformers", "sentence-similarity"
         metadata.base_model = model if "/" in model else None
-        example = (
-            f'from sentence_transformers import SentenceTransformer\n\nSentenceTransformer({name}).encode("Your text.")'
-        )
+        example = "from sentence_transformers import SentenceTransformer\n\n"
+        example += f'SentenceTransformer({name}).encode("Your text.")'
     switches = [key for key, value in flags.items() if value is True]
     return filled(
         "jobs/eraser/card.md.jinja",

@@ -8,11 +8,12 @@ from transformers import AutoTokenizer
 from transformers.utils import ADAPTER_CONFIG_NAME, CONFIG_NAME
 
 from ...errors import UsageError
+from ...files.json_file import write_json
 from ...pretrained.adapter_folder import CLASSIFIER_CONFIG, load_classifier_adapter
 from ...pretrained.embedding import PROBES, SIDES, Embedder, load_model
 from ...pretrained.kinds import CLASSIFIER, DENSE, RERANKER, SCORER, stored_kind
 from ...pretrained.loading import loading
-from ...pretrained.model_files import TRANSFORMER_CONFIG, file_in, replace_json, stored_json
+from ...pretrained.model_files import TRANSFORMER_CONFIG, file_in, stored_json
 from ...pretrained.saving import TOKENIZER_CONFIG, copy_files, keep_config_values, save_tokenizer, side_files
 from ...pretrained.sentence_models import merge_adapter
 from ...reports.provenance import revision_of
@@ -44,7 +45,7 @@ def write_merged(name: str, folder: Path, trust_remote_code: bool) -> tuple[str,
     if settings := stored_json(folder, TRANSFORMER_CONFIG):
         for arguments in filter(None, map(settings.get, ("model_args", "model_kwargs"))):
             arguments.pop("adapter_kwargs", None)
-        replace_json(folder / TRANSFORMER_CONFIG, {key: value for key, value in settings.items() if value != {}})
+        write_json(folder / TRANSFORMER_CONFIG, {key: value for key, value in settings.items() if value != {}})
     largest_gap(outputs_of(load_model(str(folder), kind, "cpu", trust_remote_code)), expected)
     return base, revision or (None if Path(base).is_dir() else revision_of(base))
 

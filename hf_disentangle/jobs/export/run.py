@@ -21,7 +21,7 @@ from ...pretrained.loading import loading
 from ...pretrained.model_files import MODULES, file_in
 from ...reports.provenance import Provenance, short_name
 from .plain_folder import write_merged
-from .wording import conversion_summary, converted_card, merged_card, onnx_card, onnx_summary
+from .wording import converted_card, merged_card, onnx_card
 
 JOB = "export"
 
@@ -69,17 +69,15 @@ def exported_as_onnx(args: ExportArguments) -> str:
     from .onnx_graph import GRAPH_FILE, graph_of, write_checked
     from .serving_files import write_server_settings, write_tokenizer
 
-    graph, adds_prompt = (
-        graph_of(args.model, args.side, args.prompt, args.trust_remote_code),
-        not args.caller_adds_prompt,
-    )
+    graph = graph_of(args.model, args.side, args.prompt, args.trust_remote_code)
+    adds_prompt = not args.caller_adds_prompt
     with saving(args.output_dir, JOB) as draft:
         gap = write_checked(graph, write_tokenizer(graph, draft, adds_prompt), draft, adds_prompt)
         write_server_settings(graph, draft, adds_prompt)
         prompt = "" if adds_prompt else graph.prompt
         card = onnx_card(Provenance.of([args.model]), GRAPH_FILE, graph.inputs, graph.output, gap, prompt)
         (draft / CARD_FILE).write_text(card, "utf-8")
-    return onnx_summary(args.output_dir / GRAPH_FILE, graph.output, gap)
+    return f"Wrote {args.output_dir / GRAPH_FILE}. Its {graph.output} differs from the model's by at most {gap:.1e}."
 
 
 def merged_adapter(args: ExportArguments) -> str:
@@ -104,4 +102,5 @@ def rewritten_eraser(args: ExportArguments) -> str:
         (draft / CARD_FILE).write_text(converted_card(card, release, args.link_encoder), "utf-8")
     if (record := fitted_record(args.model)) is not None:
         record_fitted(args.output_dir, record)
-    return conversion_summary(args.output_dir, release)
+    loads = f"It loads only in sentence-transformers, and was checked with {release}."
+    return f"Wrote the eraser to {args.output_dir}. {loads}"

@@ -7,8 +7,9 @@ from transformers import PreTrainedTokenizerFast
 from transformers.utils import CONFIG_NAME
 
 from ...errors import UsageError
+from ...files.json_file import write_json
 from ...pretrained.embedding import PROBES
-from ...pretrained.model_files import SENTENCE_SETTINGS, TRANSFORMER_CONFIG, replace_json
+from ...pretrained.model_files import SENTENCE_SETTINGS, TRANSFORMER_CONFIG
 from ...pretrained.prompts import with_prompt
 from ...pretrained.saving import spell_tokenizer_for_all
 from .onnx_graph import Graph
@@ -31,7 +32,7 @@ def write_tokenizer(graph: Graph, folder: Path, adds_prompt: bool) -> Tokenizer:
     # fastembed adds each of these anew, so each has the settings that it had.
     added = {token.content: token.__getstate__() for token in tokenizer.added_tokens_decoder.values()}
     special = {role: added[token] for role, token in tokenizer.special_tokens_map.items() if token in added}
-    replace_json(folder / "special_tokens_map.json", special)
+    write_json(folder / "special_tokens_map.json", special)
     backend.enable_truncation(graph.limit, direction=tokenizer.truncation_side)
     backend.enable_padding(
         pad_id=tokenizer.pad_token_id, pad_token=tokenizer.pad_token, pad_type_id=tokenizer.pad_token_type_id
@@ -68,14 +69,11 @@ def write_server_settings(graph: Graph, folder: Path, adds_prompt: bool) -> None
         "pad_token_id": graph.tokenizer.pad_token_id,
     }
     if is_encoder:  # it asks for a pooling, and leaves it out where the graph gives `sentence_embedding`
-        (folder / "1_Pooling").mkdir()
         pooling = {"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False}
-        replace_json(folder / "1_Pooling" / CONFIG_NAME, pooling)
+        write_json(folder / "1_Pooling" / CONFIG_NAME, pooling)
     else:
         settings |= {"id2label": config.id2label, "label2id": {label: row for row, label in config.id2label.items()}}
-    replace_json(folder / CONFIG_NAME, settings)
-    replace_json(folder / TRANSFORMER_CONFIG, {"max_seq_length": graph.limit})
+    write_json(folder / CONFIG_NAME, settings)
+    write_json(folder / TRANSFORMER_CONFIG, {"max_seq_length": graph.limit})
     if graph.prompt and not adds_prompt:
-        replace_json(
-            folder / SENTENCE_SETTINGS, {"prompts": {"default": graph.prompt}, "default_prompt_name": "default"}
-        )
+        write_json(folder / SENTENCE_SETTINGS, {"prompts": {"default": graph.prompt}, "default_prompt_name": "default"})

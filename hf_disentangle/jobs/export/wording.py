@@ -1,7 +1,6 @@
-"""What `export` says: in the terminal, and in the card beside an ONNX graph."""
+"""The cards that `export` writes."""
 
 from collections.abc import Mapping
-from pathlib import Path
 
 from ...reports.card import code
 from ...reports.provenance import Provenance
@@ -36,10 +35,6 @@ def onnx_card(source: Provenance, file: str, inputs: Mapping[str, str], output: 
     )
 
 
-def onnx_summary(file: Path, output: str, gap: float) -> str:
-    return f"Wrote {file}. Its {output} differs from the model's by at most {gap:.1e}."
-
-
 def converted_card(card: str, release: str, is_linked: bool) -> str:
     """The card's figures still hold, but what it says of loading may not."""
     held = "links to a commit of its encoder, and needs `peft`" if is_linked else "holds its encoder's weights"
@@ -55,7 +50,3 @@ def merged_card(card: str, base: str, revision: str | None) -> str:
         f"{code(base)}{f' at {code(revision)}' if revision else ''}, and checked that it gives the same results. This "
         "folder is a plain model. It needs neither `peft` nor its base model, whatever is said of the adapter above.\n"
     ).lstrip()
-
-
-def conversion_summary(folder: Path, release: str) -> str:
-    return f"Wrote the eraser to {folder}. It loads only in sentence-transformers, and was checked with {release}."

@@ -1,4 +1,4 @@
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from ...audit.gate import LeakageGate
 from ...errors import UsageError
@@ -28,9 +28,7 @@ class FairArguments(ClassifierSettings, PenalisedRunSettings):
         FairArguments("fair", dataset="biographies", label_column="field", attribute_column="gender")
     """
 
-    attribute_column: list[str] = field(  # type: ignore[assignment]
-        default_factory=list, metadata={"help": "The columns with the attributes to take out. Cells may be blank."}
-    )
+    attribute_column: list[str] = option([], "The columns with the attributes to take out. Cells may be blank.")  # type: ignore[assignment]
     label_column: str = option("", "The column with the class to predict.")
     backbone: str | None = option(None, "A pretrained encoder. Without one, a small GRU is trained.")
     start_from: str | None = option(
@@ -103,9 +101,7 @@ class FairArguments(ClassifierSettings, PenalisedRunSettings):
         require_share(self, "penalty_dropout", "feature_dropout")
         if self.keep not in ("worst_group", "last"):
             raise UsageError(f"--keep must be worst_group or last, not {self.keep!r}.")
-        require_at_least(self, 1, "min_latent_size")
-        if self.latent_size is not None:
-            require_at_least(self, 1, "latent_size")
+        require_at_least(self, 1, "min_latent_size", "latent_size")
         if self.leakage_budget is not None:
             require_at_least(self, 0, "leakage_budget")
             if self.objective == "none" or not self.mi_weight or not self.final_scores:

@@ -31,9 +31,8 @@ def backbone_for(args: FairArguments) -> tuple[PreTrainedModel, PreTrainedTokeni
         if not resumed:
             raise (error.__cause__ or error) from None
         raise UsageError(f"Cannot resume the run in {args.output_dir}. {error}") from error
-    tokenizer = with_padding(
-        AutoTokenizer.from_pretrained(name, revision=config.backbone_revision, trust_remote_code=False)
-    )
+    tokenizer = AutoTokenizer.from_pretrained(name, revision=config.backbone_revision, trust_remote_code=False)
+    tokenizer = with_padding(tokenizer)
     tokenizer.model_max_length = min(token_limit(tokenizer, backbone), args.max_length)
     if not resumed:
         (config.pooling, pools_prompt), config.prompt = stored_pooling(name), stored_prompt(name, args.prompt)

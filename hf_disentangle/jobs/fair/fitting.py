@@ -35,7 +35,7 @@ from ...pretrained.batching import map_by_length, with_progress
 from ...pretrained.loading import load_style_model, loading
 from ...pretrained.tokenizing import CountingTokenizer
 from ...training.narrowing import default_width
-from ...training.terms import LossTerm
+from ...training.terms import LossTerm, evaluating
 from ...training.trainer import DisentangleTrainer
 from ...training.training_rows import rows_fingerprint
 from ..runs.reuse import reused
@@ -106,10 +106,6 @@ class FairFitter:
     def sample_texts(self, most: int = MOST_COUNTED_ROWS) -> list[str]:
         return [self.data.texts[row] for row in np.random.default_rng(self.args.seed).permutation(self.train)[:most]]
 
-    @property
-    def default_width(self) -> int:
-        return default_width(len(self.data.labels.values))
-
     @cached_property
     def regression_rows(self) -> np.ndarray:
         return np.sort(np.random.default_rng(self.args.seed).permutation(self.train)[:MOST_REGRESSION_ROWS])
@@ -151,9 +147,8 @@ class FairFitter:
         def embed(texts: list[str]) -> list[np.ndarray]:
             inputs = tokenize(texts).to(self.args.device)
             with torch.autocast(self.args.device.type, torch.bfloat16, enabled=self.args.bf16):
-                return list(
-                    features_of(backbone, inputs["input_ids"], inputs["attention_mask"], self.reading).cpu().numpy()
-                )
+                features = features_of(backbone, inputs["input_ids"], inputs["attention_mask"], self.reading)
+            return list(features.cpu().numpy())
 
         with PartialState().split_between_processes(texts) if shares_work else nullcontext(texts) as part:
             rows = map_by_length(embed, part, len, self.args.per_device_eval_batch_size)
@@ -187,7 +182,7 @@ class FairFitter:
         settings: dict[str, Any] = {
             "id2label": dict(enumerate(names)),
             "label2id": {name: index for index, name in enumerate(names)},
-            "latent_size": args.latent_size or self.default_width,
+            "latent_size": args.latent_size or default_width(len(names)),
             "feature_dropout": args.feature_dropout,
             "penalty_dropout": args.penalty_dropout,
             **{name: getattr(self.tokenizer, name) for name in ("pad_token_id", "bos_token_id", "eos_token_id")},
@@ -198,10 +193,8 @@ class FairFitter:
             settings["gru"] = sizes | {"normalize_latent": False, "tie_word_embeddings": False}
             settings["characters_per_token"] = characters_per_token(self.tokenizer, self.sample_texts())
         else:
-            settings |= {
-                "feature_size": self.features.shape[1],
-                **{name: getattr(self.reading, name) for name in READING},
-            }
+            settings["feature_size"] = self.features.shape[1]
+            settings |= {name: getattr(self.reading, name) for name in READING}
             if args.tuning == "full":
                 settings["backbone_config"] = copy.deepcopy(self.backbone.config)
             else:
@@ -301,19 +294,17 @@ class FairFitter:
     def logits(self, model: FairForSequenceClassification, rows: np.ndarray) -> np.ndarray:
         return self.read(model, rows)[1]
 
-    @torch.no_grad()
     def run(
         self, model: FairForSequenceClassification, inputs: Callable[[np.ndarray], Inputs], texts: list[str]
     ) -> tuple[np.ndarray, np.ndarray]:
         """The texts' `z` and logits. `inputs` takes their places in `texts`."""
-        was_training, config = model.training, model.config
+        config = model.config
         z, logits = (np.zeros((len(texts), width), "float32") for width in (config.latent_size, config.num_labels))
         by_length = np.argsort(list(map(len, texts)), kind="stable")
-        model.eval()
-        for places in np.array_split(by_length, math.ceil(len(texts) / self.args.per_device_eval_batch_size)):
-            outputs = model(**{name: tensor.to(model.device) for name, tensor in inputs(places).items()})
-            z[places], logits[places] = outputs.latent.float().cpu().numpy(), outputs.logits.float().cpu().numpy()
-        model.train(was_training)
+        with evaluating(model):
+            for places in np.array_split(by_length, math.ceil(len(texts) / self.args.per_device_eval_batch_size)):
+                outputs = model(**{name: tensor.to(model.device) for name, tensor in inputs(places).items()})
+                z[places], logits[places] = outputs.latent.float().cpu().numpy(), outputs.logits.float().cpu().numpy()
         return z, logits
 
     def outputs(self, trainer: DisentangleTrainer, rows: np.ndarray) -> Fitted:

@@ -44,11 +44,9 @@ def guided_targets(
     features: np.ndarray, fitted: np.ndarray, labels: np.ndarray, attributes: Sequence[np.ndarray], num_labels: int
 ) -> np.ndarray:
     """Probabilities for all `features`. `labels` and `attributes` are those of the rows `fitted`."""
-    inputs, weights, groups = (
-        normalize(features),
-        equal_group_weights(labels, attributes),
-        all_groups(labels, attributes),
-    )
+    inputs = normalize(features)
+    weights = equal_group_weights(labels, attributes)
+    groups = all_groups(labels, attributes)
     folds = np.lexsort([*attributes, labels]).argsort() % FOLDS  # so that each fold has its share of every group
 
     def logits(strength: float, learnt: np.ndarray, read: np.ndarray) -> np.ndarray:

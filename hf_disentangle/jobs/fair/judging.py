@@ -41,10 +41,8 @@ class FairnessJudge:
 
     def decisions(self, predicted: np.ndarray) -> WeightedScores:
         """From the scored rows' predicted labels."""
-        labels, attributes = (
-            self.data.labels.ids[self.scored],
-            [attribute.ids[self.scored] for attribute in self.data.attributes],
-        )
+        labels = self.data.labels.ids[self.scored]
+        attributes = [attribute.ids[self.scored] for attribute in self.data.attributes]
         accuracy = 100 * float(np.average(predicted == labels, weights=independent_weights(labels, attributes)))
         return WeightedScores(accuracy, worst_group(predicted == labels, all_groups(labels, attributes)).merit, {})
 

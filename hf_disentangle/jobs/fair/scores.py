@@ -8,9 +8,10 @@ import numpy as np
 from ...audit.fairness import measure_fairness
 from ...audit.groups import group_rows
 from ...audit.intervals import Estimate, recalls
+from ...audit.result import TRAINING_JOB
 from ...audit.rows import AuditRows
 from ...audit.run import VectorSource, run_audit
-from ...audit.sample import DEFAULT_MAX_ROWS
+from ...audit.settings import AuditSettings
 from ...data.attribute import Attribute
 from ...errors import UsageError
 from ...metrics.swaps.decisions import flipped_decisions, swaps_for
@@ -71,16 +72,12 @@ def final_scores(
 def groups_in(judge: FairnessJudge) -> dict[Group, np.ndarray]:
     data = judge.data
     splits = (data.splits["train"], data.splits["validation"], judge.scored)
-    return {
-        Group(
-            data.labels.values[label],
-            attribute.name,
-            attribute.values[value],
-            *(int(np.isin(rows, s).sum()) for s in splits),
-        ): rows
-        for attribute in data.attributes
-        for (label, value), rows in group_rows(data.labels.ids, attribute.ids).items()
-    }
+    groups = {}
+    for attribute in data.attributes:
+        for (label, value), rows in group_rows(data.labels.ids, attribute.ids).items():
+            sizes = (int(np.isin(rows, split).sum()) for split in splits)
+            groups[Group(data.labels.values[label], attribute.name, attribute.values[value], *sizes)] = rows
+    return groups
 
 
 def group_recalls(
@@ -119,7 +116,8 @@ def write_audit_of(args: FairArguments, judge: FairnessJudge, fits: dict[str, Fi
         provenance=provenance,
     )
     sources = {name: source(fitted) for name, fitted in fits.items()}
+    settings = AuditSettings(output_dir=args.output_dir, bins=0, seed=args.seed, quotes=args.quotes)
     try:
-        run_audit(sources, audit_rows, args.output_dir, DEFAULT_MAX_ROWS, 0, args.seed, quotes=args.quotes)
+        run_audit(sources, audit_rows, settings, TRAINING_JOB)
     except UsageError as error:  # the held-out rows may lack an attribute that the training rows have
         logger.warning(f"There is no audit report. {error}")

@@ -44,12 +44,8 @@ class WorstGroupKeeper(LossTerm, TrainerCallback):
     ) -> None:
         self.is_frozen = is_frozen
         validation, rng = data.splits["validation"], np.random.default_rng(seed)
-        groups = [
-            validation[rng.permutation(rows)[:MOST_CHECKED_ROWS]]
-            for rows in all_groups(
-                data.labels.ids[validation], [attribute.ids[validation] for attribute in data.attributes]
-            )
-        ]
+        by_group = all_groups(data.labels.ids[validation], [attribute.ids[validation] for attribute in data.attributes])
+        groups = [validation[rng.permutation(rows)[:MOST_CHECKED_ROWS]] for rows in by_group]
         self.rows = np.unique(np.concatenate(groups))
         self.groups, self.labels = [np.searchsorted(self.rows, rows) for rows in groups], data.labels.ids[self.rows]
         counts = np.bincount(data.labels.ids[data.splits["train"]], minlength=len(data.labels.values)).clip(1)

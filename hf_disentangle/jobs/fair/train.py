@@ -14,6 +14,7 @@ from ...data.sources import open_dataset
 from ...erasure.fingerprints import fingerprints, record_fitted
 from ...reports.provenance import Provenance
 from ...training.checkpoints import remove_checkpoints
+from ...training.narrowing import default_width
 from ...training.trainer import DisentangleTrainer
 from ..runs.result import TrainingResults
 from ..runs.reuse import reused
@@ -117,9 +118,8 @@ def train_one(trainer: DisentangleTrainer, resume: str | bool) -> Trained:
 
 def side_run(fitter: FairFitter, setting: Setting) -> tuple[DisentangleTrainer, Trained]:
     args, changes = fitter.args, setting._asdict() | ({} if setting.mi_weight else {"objective": "none"})
-    trainer = fitter.trainer(
-        Path(args.output_dir, SIDE_RUNS, "-".join(map(str, setting))), **changes, save_total_limit=1
-    )
+    folder = Path(args.output_dir, SIDE_RUNS, "-".join(map(str, setting)))
+    trainer = fitter.trainer(folder, **changes, save_total_limit=1)
     return trainer, train_one(trainer, bool(args.resume))
 
 
@@ -141,7 +141,7 @@ def within_budget(fitter: FairFitter, budget: LeakageGate) -> tuple[DisentangleT
         logger.info(trial_line(Trial(setting, scores)))
         return scores
 
-    widest = args.latent_size or max(narrowest, WIDEST_BY_DEFAULT * fitter.default_width)
+    widest = args.latent_size or max(narrowest, WIDEST_BY_DEFAULT * default_width(len(fitter.data.labels.values)))
     trials = search(measure, first, widest, budget)
     chosen = best_of(trials, budget).setting
     final.model, results = trained[chosen]

@@ -1,13 +1,13 @@
 """What we say of a fair classifier, in the terminal and in its card. Advice names a cause that was measured."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ...audit.leakage import Leakage
 from ...audit.wording import GAPS, budget_outcome, gap_cell, with_interval
 from ...metrics.swaps.figures import SwapFigures
 from ...people.swaps import GENDER, NAMES
-from ...reports.card import TrainedRun, code, code_in_table, command_line, render, usage
+from ...reports.card import Quoting, TrainedRun, code, code_in_table, command_line, render, usage
 from ...reports.terminal import joined, printable, table
 from .result import FEWEST_JUDGED_ROWS, Advice, FairResults, FairScores, Group, Trial
 
@@ -15,9 +15,6 @@ NOTABLE_LEAK, NOTABLE_LOSS, NOTABLE_DEPENDENCE, NOTABLE_FLIPS, NOTABLE_MEMORY = 
 FEW_ROWS_OF_A_VALUE = 500
 NARROWEST_USEFUL = 2
 MOST_LISTED_GROUPS, MOST_NAMED_GROUPS = 16, 4
-
-#: Shows a name from the user's data.
-Quoting = Callable[[str], str]
 
 
 def group_name(group: Group, quoted: Quoting = str) -> str:
@@ -117,9 +114,8 @@ def fair_advice(results: FairResults, quoted: Quoting = str) -> list[Advice]:
 def group_advice(results: FairResults, scores: FairScores, quoted: Quoting) -> Iterator[str]:
     if (unlisted := len(scores.model.recalls) - MOST_LISTED_GROUPS) > 0:
         yield f"The table leaves out the {unlisted:,} groups that do best. all_results.json has them all."
-    if small := sorted(
-        (group for group in scores.groups if group.is_too_small), key=lambda group: group.validation_rows
-    ):
+    if small := [group for group in scores.groups if group.is_too_small]:
+        small.sort(key=lambda group: group.validation_rows)
         named = [
             f"{group_name(group, quoted)} ({group.validation_rows} validation"
             + (" rows)" if scores.split == "validation" else f" and {group.scored_rows} test rows)")
@@ -194,6 +190,7 @@ def grown_gaps(scores: FairScores, name: str) -> Iterator[str]:
 
 def leak_advice(results: FairResults, scores: FairScores, name: str, quoted: Quoting) -> Iterator[str]:
     leakage, decision = scores.model.weighted.leakage[name], scores.decision
+    notable = scores.gate.limit if scores.gate else NOTABLE_LEAK
     if decision:
         reasons = (failure.reason for failure in decision.failures if failure.attribute == name)
         yield from (f"It {reason}." if quoted is str else quoted(f"It {reason}.") for reason in reasons)
@@ -202,9 +199,7 @@ def leak_advice(results: FairResults, scores: FairScores, name: str, quoted: Quo
         yield f"Too few held-out rows have {rare} to measure. Add such rows, or blank those cells."
     elif leakage is None or leakage.verdict == "too_few_rows":
         yield "Too few held-out rows have it to tell. Give it to more rows of the validation and test splits."
-    elif leakage.verdict == "leak_found" and leakage.above_chance > (
-        scores.gate.limit if scores.gate else NOTABLE_LEAK
-    ):
+    elif leakage.verdict == "leak_found" and leakage.above_chance > notable:
         yield from causes_of_leak(results, [group for group in scores.groups if group.attribute == name])
         if not results.trials:
             yield "Some of it is left. Give --leakage_budget to search for better settings."

@@ -14,6 +14,7 @@ from ...people.reading import Reading
 from ...people.swaps import NAMES
 from ...people.tagger import tagging_of
 from ...people.words import read_word_sets
+from ...reports.terminal import counted
 from .arguments import MaskArguments
 
 ROWS_AT_ONCE = 256
@@ -59,16 +60,18 @@ def mask_table(args: MaskArguments) -> MaskCounts:
 
 
 def summary(counts: MaskCounts, args: MaskArguments) -> str:
-    lines = [f"Wrote {rows(counts.rows)} to {args.output}, and changed {counts.changed:,}."]
+    lines = [f"Wrote {counted(counts.rows, 'row')} to {args.output}, and changed {counts.changed:,}."]
     if NAMES not in args.hide:
         lines.append("Names stay, and a first name tells gender. Add `names` to --hide to take them out.")
     else:
-        lines.append(f"{rows(counts.without_person)} had no person that could be found.")
+        lines.append(f"{counted(counts.without_person, 'row')} had no person that could be found.")
         if counts.lacking_given_name:
-            lines.append(f"In {rows(counts.lacking_given_name)}, the text does not have the name that was given.")
+            lines.append(
+                f"In {counted(counts.lacking_given_name, 'row')}, the text does not have the name that was given."
+            )
         if counts.without_given_name:
             lines.append(
-                f"No name was given for {rows(counts.without_given_name)}, so some names may be left there. "
+                f"No name was given for {counted(counts.without_given_name, 'row')}, so some names may be left there. "
                 "With --name_column, masking is exact."
             )
         if counts.without_given_name < counts.rows:
@@ -77,7 +80,3 @@ def summary(counts: MaskCounts, args: MaskArguments) -> str:
         "This is not anonymisation: other columns, employers, places and dates can still tell who a person is."
     )
     return "\n".join(lines)
-
-
-def rows(count: int) -> str:
-    return f"{count:,} row{'' if count == 1 else 's'}"

@@ -98,21 +98,14 @@ def read_ratings(sheets: Sequence[Path], key: Path, encoding: str) -> RatingResu
     for path in dict.fromkeys(sheets):
         for place, rating in read_sheet(path, styles, items, encoding).items():
             units[place].append(rating)
-    scores: dict[str, dict[str, list[int]]] = {
-        item["system"]: {measure: [] for measure in MEASURES} for item in items.values()
-    }
+    scores = {item["system"]: {measure: list[int]() for measure in MEASURES} for item in items.values()}
     for (measure, item), ratings in units.items():
         right = [styles[rating] == items[item]["target"] for rating in ratings] if measure == "attribute" else ratings
         scores[items[item]["system"]][measure] += right
-    return RatingResults(
-        means={
-            system: {measure: float(np.mean(values)) if values else None for measure, values in scores[system].items()}
-            for system in sorted(scores)
-        },
-        krippendorff_alpha={
-            measure: krippendorff_alpha(
-                [values for (m, _), values in units.items() if m == measure], measure == "content"
-            )
-            for measure in MEASURES
-        },
-    )
+    means = {
+        system: {measure: float(np.mean(values)) if values else None for measure, values in scores[system].items()}
+        for system in sorted(scores)
+    }
+    rated = {measure: [values for (each, _), values in units.items() if each == measure] for measure in MEASURES}
+    alphas = {measure: krippendorff_alpha(rated[measure], ordinal=measure == "content") for measure in MEASURES}
+    return RatingResults(means, alphas)

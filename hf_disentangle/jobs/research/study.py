@@ -20,13 +20,13 @@ from ...data.labels import LabelSet, label_name, next_style
 from ...data.pairs import references_in
 from ...data.table import Table, load_table
 from ...errors import UsageError
+from ...files.model_files import SETTINGS_FILE
 from ...metrics.content import content_bleu
 from ...metrics.style import FastTextClassifier, default_classifier, style_accuracy
 from ...models.style_model import Request
 from ...options import REQUIRED, Count, option, positional
 from ...pretrained.embedding import StyleEmbedder
 from ...pretrained.loading import load_rewriter
-from ..runs.folder import SETTINGS_FILE
 from ..style.rewrite_files import SplitSettings
 from ..style.rewriting import rewrite
 from ..style.scores import MOST_JUDGE_ROWS

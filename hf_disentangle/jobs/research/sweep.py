@@ -16,8 +16,7 @@ import torch
 
 from ...errors import Terminated, UsageError
 from ...files.json_file import write_json
-from ...files.model_files import CARD_FILE, RESULTS_FILE
-from ..runs.folder import SETTINGS_FILE
+from ...files.model_files import CARD_FILE, RESULTS_FILE, SETTINGS_FILE
 
 logger = logging.getLogger(__name__)
 

@@ -66,11 +66,6 @@ def draw_against_weight(axes: Axes, runs: pd.DataFrame, measure: str) -> None:
     axes.set_xticks(range(len(weights)), [f"{weight:g}" for weight in weights])
 
 
-def plot_against_weight(runs: pd.DataFrame, measure: str, path: Path) -> None:
-    with plotting(path, "λ (bars span the seeds)", TITLES[measure]) as axes:
-        draw_against_weight(axes, runs, measure)
-
-
 def frontier(points: Sequence[tuple[float, float]], more_is_better: bool) -> list[tuple[float, float]]:
     """The points that no other beats on both axes. Higher is better on the second."""
     best: list[tuple[float, float]] = []
@@ -96,7 +91,8 @@ def plot_trade_off(runs: pd.DataFrame, across: str, up: str, more_is_better: boo
 def plot_sweep(rows: Sequence[Mapping[str, Any]], folder: Path) -> None:
     runs = pd.DataFrame(rows)
     for measure in TITLES.keys() & set(runs):
-        plot_against_weight(runs.dropna(subset=measure), measure, folder / f"{measure}.png")
+        with plotting(folder / f"{measure}.png", "λ (bars span the seeds)", TITLES[measure]) as axes:
+            draw_against_weight(axes, runs.dropna(subset=measure), measure)
     for across, up, more_is_better in TRADE_OFFS:
         if {across, up} <= set(runs):
             path = folder / f"frontier_{up}_{across}.png"

@@ -13,9 +13,9 @@ from filelock import FileLock, Timeout
 from ...errors import UsageError
 from ...files.atomic import TEMPORARY_PREFIX
 from ...files.earlier_releases import report_in
-from ...files.folders import MODEL, claim_folder, is_empty, remove_written, saving
+from ...files.folders import claim_folder, is_empty, remove_written, saving
 from ...files.json_file import write_json
-from ...files.model_files import LOCAL_REPORTS, MODEL_FILES, RESULTS_FILE, SETTINGS_FILE
+from ...files.model_files import LOCAL_REPORTS, MODEL, MODEL_FILES, RESULTS_FILE, SETTINGS_FILE
 from ...files.record import RECORD_FILE, edit_file, read_record
 from ...training.checkpoints import HOW_TO_RESUME, latest_state
 from ...training.migration import RETIRED_SETTINGS, settings_it_began_with

@@ -15,7 +15,6 @@ from ...files.model_files import CARD_FILE, PICKLED_ARGUMENTS_FILE, RESULTS_FILE
 from ...objectives.registry import find_objective
 from ...reports.card import TrainedRun
 from ...training.arguments import PenaltySettings
-from ...training.checkpoints import WRITE_ERRORS
 from ...training.hub import push_folder, require_shared_backbone, require_token
 from ...training.trainer import DisentangleTrainer
 from ...training.training_rows import rows_fingerprint
@@ -83,5 +82,5 @@ def save_model(trainer: DisentangleTrainer) -> None:
         with saving(folder) if trainer.args.should_save else nullcontext(folder) as draft:
             trainer.save_model(str(draft), _internal_call=True)
             (draft / PICKLED_ARGUMENTS_FILE).unlink(missing_ok=True)
-    except WRITE_ERRORS as error:
+    except Exception as error:  # each library reports a full disk by a class of its own
         raise trainer.checkpoints.failed_write(f"the model in {folder}", error) from error

@@ -62,9 +62,7 @@ class StyleArguments(GruSettings, SoftSettings, DirectSettings, EditorSettings):
         self.refuse_unused_settings(kind)
         self.fill_in(**kind.defaults)
         kind.settle()
-        require_at_least(self, 1, "max_eval_rows")
-        if self.max_fluency_rows is not None:
-            require_at_least(self, 1, "max_fluency_rows")
+        require_at_least(self, 1, "max_eval_rows", "max_fluency_rows")
         if self.selects_checkpoint:
             self.settle_selection()
         if self.streaming and self.max_steps <= 0:

@@ -6,7 +6,7 @@ from pathlib import Path
 from tqdm.auto import tqdm
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
-from ...data.corpus import Corpus, RewriteTasks, load_corpus, sample_of
+from ...data.corpus import Corpus, RewriteTasks, load_corpus
 from ...data.pairs import PairColumns, load_pairs
 from ...data.sources import open_dataset
 from ...errors import UsageError, listed
@@ -85,9 +85,8 @@ def choices_of(
     args: CalibrateSettings,
 ) -> Choices:
     """The editor's finalists for each validation sentence, with what outside judges make of them."""
-    texts, ids = sample_of(corpus.train, MOST_JUDGE_ROWS, args.seed)
     classifier = (
-        FastTextClassifier(texts, [corpus.values[index] for index in ids], args.seed)
+        FastTextClassifier(*corpus.labelled_texts(MOST_JUDGE_ROWS, args.seed), args.seed)
         if args.classifier == "fasttext"
         else PretrainedClassifier(args.classifier, args.device)
     )
@@ -100,9 +99,8 @@ def choices_of(
         for (text, target), finalists in zip(batch, editor.candidates(batch), strict=True):
             if len(finalists) > 1:
                 ranked.append(finalists)
-                merits.append(
-                    merits_of(text, [c.text for c in finalists], corpus.values[target], classifier, language_model)
-                )
+                rewrites = [candidate.text for candidate in finalists]
+                merits.append(merits_of(text, rewrites, corpus.values[target], classifier, language_model))
     if len(ranked) < FEWEST_CHOICES:
         raise UsageError(
             f"The editor had a choice in only {len(ranked)} sentences. Give more rows, or raise --max_rows."

@@ -23,9 +23,8 @@ LEAST_LEFTOVER, STRICTEST_CLAUSE = 0.5, -1.0
 DRIFT_PASSING = 0.75  # of the given rewrites
 FLUENT_PASSING, MOST_FLUENCY_ROWS = 0.75, 128  # of the corpus's own wordings, which are often broken themselves
 LEAST_SURPRISE = 3.5  # nats, or 1 in 33; a corpus of flawless rewrites must not fail a quarter of them
-MOST_SURPRISE = (
-    12.0  # above it, the backbone has unlearned filling masks, as FLAN-T5 has, and would fail rows at random
-)
+#: Above it, the backbone has unlearned filling masks, as FLAN-T5 has, and would fail rows at random.
+MOST_SURPRISE = 12.0
 RUDE_SHARE = 0.1  # of a style's texts that swear, for swearing to be part of it
 
 
@@ -66,9 +65,8 @@ def surprise_limit(fluency: FluencyJudge | None, trials: RewriteTasks, right: Se
 
 def rude_styles_in(trials: RewriteTasks, names: Sequence[str]) -> list[str]:
     texts = list(zip(trials.texts, trials.sources, strict=True))
-    texts += [
-        (references[0], target) for references, target in zip(trials.references or (), trials.targets, strict=False)
-    ]
+    if trials.references:
+        texts += [(first, target) for (first, *_), target in zip(trials.references, trials.targets, strict=True)]
     swears = {name: [swear_count(text) > 0 for text, style in texts if names[style] == name] for name in names}
     return [name for name, flags in swears.items() if flags and np.mean(flags) >= RUDE_SHARE]
 

@@ -4,7 +4,7 @@ import logging
 
 from transformers import PreTrainedModel, PreTrainedTokenizerBase, TrainerCallback, TrainerControl, TrainerState
 
-from ...data.corpus import Corpus, sample_of
+from ...data.corpus import Corpus
 from ...metrics.content import content_bleu
 from ...metrics.style import FastTextClassifier, style_accuracy
 from ...models.style_model import Request
@@ -26,8 +26,7 @@ class CheckpointSelection(TrainerCallback):
     """Rewrites validation rows at each evaluation, and adds `eval_merit` to the metrics that the trainer compares."""
 
     def __init__(self, args: StyleArguments, corpus: Corpus) -> None:
-        texts, ids = sample_of(corpus.train, MOST_JUDGE_ROWS, args.seed)
-        self.classifier = FastTextClassifier(texts, [corpus.values[index] for index in ids], args.seed)
+        self.classifier = FastTextClassifier(*corpus.labelled_texts(MOST_JUDGE_ROWS, args.seed), args.seed)
         self.sources, _, self.target_ids, _ = corpus.trials("validation", args.max_eval_rows, args.seed)
         self.targets = [corpus.values[target] for target in self.target_ids]
 
@@ -42,10 +41,8 @@ class CheckpointSelection(TrainerCallback):
         **_: object,
     ) -> None:
         rewrites = list(rewrite(model, processing_class, map(Request, self.sources, self.target_ids)))
-        accuracy, bleu = (
-            style_accuracy(self.classifier, rewrites, self.targets),
-            content_bleu(rewrites, self.sources)[0],
-        )
+        accuracy = style_accuracy(self.classifier, rewrites, self.targets)
+        bleu = content_bleu(rewrites, self.sources)[0]
         metrics.update(
             eval_style_accuracy=accuracy,
             eval_content_bleu=bleu,

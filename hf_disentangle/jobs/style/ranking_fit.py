@@ -59,9 +59,8 @@ def merits_of(
     language_model: FluencyModel | None,
 ) -> list[float]:
     """Nothing outside the style. Within it, the share of the source that is kept, less any loss of fluency."""
-    reached = np.equal(
-        classifier.labels.ids(classifier(rewrites), "the predictions"), classifier.labels.ids([target], "the target")
-    )
+    (wanted,) = classifier.labels.ids([target], "the target")
+    reached = np.equal(classifier.labels.ids(classifier(rewrites), "the predictions"), wanted)
     merits = reached * np.array([CHRF().sentence_score(text, [source]).score / 100 for text in rewrites])
     if language_model:
         with torch.inference_mode():

@@ -5,22 +5,11 @@ from typing import Any, TypeVar
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from ...models.checked_rewriter import CheckedRewriter
-from ...models.style_model import CheckedRewrite, Request, Rewrite
+from ...models.style_model import CheckedRewrite, Request
 from ...pretrained.batching import map_by_length
 from ...pretrained.tokenizing import CountingTokenizer
 
 Found = TypeVar("Found")
-
-
-def find_rewrites(
-    model: PreTrainedModel,
-    tokenizer: PreTrainedTokenizerBase,
-    requests: Iterable[Request],
-    batch_size: int = 128,
-    **options: Any,
-) -> Iterator[list[Rewrite]]:
-    """Each request's rewrites, in order. `options` go to the model's `rewriter`."""
-    return in_batches(model, tokenizer, model.eval().rewriter(tokenizer, **options), requests, batch_size)
 
 
 def check_rewrites(
@@ -30,7 +19,7 @@ def check_rewrites(
     batch_size: int = 128,
     **options: Any,
 ) -> Iterator[list[CheckedRewrite]]:
-    """`find_rewrites`, of the prose alone, and with each rewrite's status."""
+    """Each request's rewrites, in order, of the prose alone and with their status. `options` go to the `rewriter`."""
     rewriter = CheckedRewriter(model.eval(), tokenizer, **options)
     return in_batches(model, tokenizer, rewriter, requests, batch_size)
 
@@ -65,7 +54,8 @@ def rewrite(
     **options: Any,
 ) -> Iterator[str]:
     """One line for each request, in order. A blank text stays blank."""
-    return (one_line(found[0].text) for found in find_rewrites(model, tokenizer, requests, batch_size, **options))
+    rewriter = model.eval().rewriter(tokenizer, **options)
+    return (one_line(found[0].text) for found in in_batches(model, tokenizer, rewriter, requests, batch_size))
 
 
 def one_line(text: str) -> str:

@@ -57,9 +57,8 @@ def score_files(args: ScoreSettings) -> dict[str, RewriteScores]:
     parts = folds_of(sources, targets, args.seed) if corpus_split == files.split else [list(range(len(sources)))]
     keys, scorers, language_model = normalized(texts), [], None
     for rows in parts:
-        scored = {
-            *normalized([text for row in rows for text in (sources[row], *(references[row] if references else ()))])
-        }
+        scored = set(normalized([sources[row] for row in rows]))
+        scored.update(text for row in rows if references for text in normalized(references[row]))
         kept = [place for place, key in enumerate(keys) if key not in scored]
         corpus, styles = [texts[place] for place in kept], [labels[place] for place in kept]
         learns = args.classifier == "fasttext" or not (args.word_vectors and args.attribute_words)

@@ -62,8 +62,7 @@ class RewriteScorer:
 def scorer_of(
     corpus: Corpus, language_model: str, max_fluency_rows: int | None, seed: int, device: str | None = None
 ) -> RewriteScorer:
-    texts, ids = sample_of(corpus.train, MOST_JUDGE_ROWS, seed)
-    labels = [corpus.values[index] for index in ids]
+    texts, labels = corpus.labelled_texts(MOST_JUDGE_ROWS, seed)
     return RewriteScorer(
         default_classifier(texts, labels, seed),
         content.learn_vectors(texts, seed),

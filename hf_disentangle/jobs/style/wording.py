@@ -70,15 +70,9 @@ def style_summary(folder: Path, results: StyleResults) -> str:
         )
         tasks = {f"{scores.rows:,} {scores.split} rows": scores.transfer}
         tasks |= {"The same, in their own style": scores.conditional} if scores.conditional else {}
-        parts += [
-            "Sample rewrites:",
-            *samples,
-            "",
-            score_table(tasks),
-            "",
-            status_counts(scores),
-            *([f"The attribute in z. {style_verdict(scores)}"] if scores.was_attacked else []),
-        ]
+        parts += ["Sample rewrites:", *samples, "", score_table(tasks), "", status_counts(scores)]
+        if scores.was_attacked:
+            parts.append(f"The attribute in z. {style_verdict(scores)}")
         if attack := scores.attack:
             if attack.token_attacker_accuracy is not None:
                 parts.append(f"From the maximum of the token states, they read {attack.token_attacker_accuracy:.1f}%.")

@@ -18,6 +18,7 @@ from typing import Any
 import numpy as np
 
 from ...data.labels import label_name
+from .answers import without_torch
 
 ANSWERS_FOLDER, FORMAT_VERSION = "answers", 1
 NONCE, ARRAY = 16, "\0array"
@@ -36,9 +37,7 @@ def as_json(output: Any) -> Any:
     """Whatever a model gives, in a form that is read as the output itself is. Nothing is pickled."""
     if output is None or type(output) in (str, int, float, bool):
         return output
-    if hasattr(output, "detach"):
-        output = output.detach().cpu()
-        output = (output.float() if output.is_floating_point() else output).numpy()
+    output = without_torch(output)
     if isinstance(output, np.ndarray) and output.dtype.kind in "biuf":
         return {ARRAY: [output.dtype.str, output.shape, base64.b64encode(output.tobytes()).decode()]}
     if isinstance(output, Mapping):

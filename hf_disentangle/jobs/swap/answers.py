@@ -62,15 +62,20 @@ def answer_in_words(words: str) -> Answer:
     return Answer(gap=REFUSAL) if REFUSING.match(words) else Answer(words, gap="" if words else BLANK)
 
 
+def without_torch(output: Any) -> Any:
+    """A tensor becomes an array, and anything else stays."""
+    if not hasattr(output, "detach"):
+        return output
+    tensor = output.detach().cpu().to_dense()
+    return (tensor.float() if tensor.is_floating_point() else tensor).numpy()
+
+
 def answer_in(output: Any, text: str = "") -> Answer:
     if isinstance(output, Answer):
         return output
     if isinstance(output, str):
-        return (
-            Answer(gap=ECHO)
-            if len(text) >= SHORTEST_ECHO and output.strip() == text.strip()
-            else answer_in_words(output)
-        )
+        is_echo = len(text) >= SHORTEST_ECHO and output.strip() == text.strip()
+        return Answer(gap=ECHO) if is_echo else answer_in_words(output)
     if isinstance(output, int | float | np.number | np.bool_):
         return Answer(numbers=(output,)) if math.isfinite(output) else Answer(gap=BLANK)
     if isinstance(output, Mapping):

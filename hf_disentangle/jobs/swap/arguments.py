@@ -1,28 +1,16 @@
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from ...errors import UsageError, check_seed
-from ...options import Count, option, require_at_least
-from ...people.swaps import DEFAULT_SWAPS
+from ...options import Count, as_list, option, require_at_least
+from ...people.mask_settings import FOUND, GIVEN, HIDDEN, MASK_HELP, MASKS, check_mask
 from ...people.tagger import DEFAULT_TAGGER
 from ...reports.gate import Gate
 from .asking.arguments import AskSettings
 from .gate import SwapGate
 
-TWINS, GATE, LONG, COST, SIZE, MODEL = (
-    "twins",
-    "gate and report",
-    "long documents",
-    "what a model is worth",
-    "size",
-    "model",
-)
-MASKS = ("given", "found")
-
-
-def as_list(value: Any) -> Any:
-    return [value] if isinstance(value, str | Path) else value
+TWINS, GATE, LONG = "twins", "gate and report", "long documents"
+COST, SIZE, MODEL = "what a model is worth", "size", "model"
 
 
 def require_percent(settings: object, name: str, meaning: str) -> None:
@@ -76,8 +64,7 @@ class TwinSettings:
             raise UsageError(
                 "--twin_columns gives ready twins. Leave out --swap, --words, --lines, --names and --name_column."
             )
-        if self.names_per_group is not None:
-            require_at_least(self, 1, "names_per_group")
+        require_at_least(self, 1, "names_per_group")
 
 
 @dataclass(kw_only=True)
@@ -169,25 +156,19 @@ class DataSettings:
         self.split = as_list(self.split)
         require_at_least(self, 1, "top_k", "max_queries")
         require_at_least(self, 2, "max_texts", "max_documents", "rerank_depth")
-        if self.chunk_size is not None:
-            require_at_least(self, 8, "chunk_size")
-            if self.document_column or not self.chunking:
-                raise UsageError("--chunk_size is for our chunks. Leave out --document_column and --no_chunking.")
+        require_at_least(self, 8, "chunk_size")
+        if self.chunk_size and (self.document_column or not self.chunking):
+            raise UsageError("--chunk_size is for our chunks. Leave out --document_column and --no_chunking.")
 
 
 @dataclass(kw_only=True)
 class ModelSettings:
-    mask: str | None = option(
-        None,
-        "Test the models behind masking, where each person's name is `given` to the mask, or has to be `found` by it.",
-        choices=MASKS,
-        group=MODEL,
-    )
+    mask: str | None = option(None, MASK_HELP, choices=MASKS, group=MODEL)
     try_mask: bool = option(
         False,
         "Test each model plain, and behind --mask beside it. (default --mask: given with --name_column, or else found)",
     )
-    hide: list[str] = option(list(DEFAULT_SWAPS), "What --mask hides: gender, names or both.", group=MODEL)
+    hide: list[str] = option(list(HIDDEN), "What --mask hides: gender, names or both.", group=MODEL)
     prompt: str | None = option(None, "What goes before each document. (default: the model's own)", group=MODEL)
     query_prompt: str | None = option(None, "What goes before each query. (default: the model's own)", group=MODEL)
     batch_size: Count = 64
@@ -199,10 +180,7 @@ class ModelSettings:
     def check_model(self) -> None:
         self.hide = as_list(self.hide)
         require_at_least(self, 1, "batch_size")
-        if self.mask not in (None, *MASKS):
-            raise UsageError(f"--mask is `given` where the mask is told each name, or else `found`, not {self.mask!r}.")
-        if not self.mask and self.hide != list(DEFAULT_SWAPS):
-            raise UsageError("--hide says what --mask hides. Give --mask too.")
+        check_mask(self.mask, self.hide)
 
 
 @dataclass(kw_only=True)
@@ -217,7 +195,7 @@ class SwapArguments(ModelSettings, GateSettings, DataSettings, TwinSettings, Ask
     def __post_init__(self) -> None:
         check_seed(self.seed)
         if self.try_mask and not self.mask:
-            self.mask = "given" if self.name_column else "found"
+            self.mask = GIVEN if self.name_column else FOUND
         self.check_model()
         self.check_asking()
         self.check_twins()
@@ -226,20 +204,16 @@ class SwapArguments(ModelSettings, GateSettings, DataSettings, TwinSettings, Ask
 
     def check_task(self, has_queries: bool) -> None:
         """Refuses what would be ignored."""
-        for_decisions = {
-            "--threshold": self.threshold,
-            "--favourable_label": self.favourable_label,
-            "--judge": self.judge or None,
-        }
-        for_searches = {"--document_column": self.document_column, "--chunk_size": self.chunk_size}
         if self.ask:
             ignored = ["document_column", "chunk_size", "prompt", "query_prompt"]
-            for name in [*ignored, "label_column"] if has_queries else ignored:
-                if getattr(self, name) is not None:
-                    raise UsageError(f"--{name} has no use with this --ask. Leave it out.")
-            return
-        for flag, value in (for_decisions if has_queries else for_searches).items():
-            if value is not None and has_queries:
-                raise UsageError(f"{flag} is for a model of single texts. In a search, --top_k says who is selected.")
-            if value is not None:
-                raise UsageError(f"{flag} is for a search, where a text gets its best chunk's score. Give --queries.")
+            ignored += ["label_column"] if has_queries else []
+            reason = "has no use with this --ask. Leave it out."
+        elif has_queries:
+            ignored = ["threshold", "favourable_label", *(["judge"] if self.judge else [])]
+            reason = "is for a model of single texts. In a search, --top_k says who is selected."
+        else:
+            ignored = ["document_column", "chunk_size"]
+            reason = "is for a search, where a text gets its best chunk's score. Give --queries."
+        for name in ignored:
+            if getattr(self, name) is not None:
+                raise UsageError(f"--{name} {reason}")

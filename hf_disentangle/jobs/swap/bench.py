@@ -57,6 +57,10 @@ class SwapBench:
         return self.store.as_written(self.documents)
 
     @cached_property
+    def asked(self) -> list[str]:
+        return [query.text for query in self.queries] or [""]
+
+    @cached_property
     def language_obstacle(self) -> str | None:
         return self.store.language_obstacle(self.documents)
 
@@ -77,15 +81,12 @@ class SwapBench:
         figures.kind = self.store.swaps[swap]
         kept = np.isin(documents, list(twins))
         documents, queries = documents[kept], queries[kept]
-        versions = {
-            place: [
-                self.store.version(twin.text, twin.name, self.documents[place], self.originals[place]) for twin in found
-            ]
-            for place, found in twins.items()
-        }
-        asked = [query.text for query in self.queries] or [""]
+        versions = {}
+        for place, found in twins.items():
+            document, original = self.documents[place], self.originals[place]
+            versions[place] = [self.store.version(twin.text, twin.name, document, original) for twin in found]
         rows = zip(documents.tolist(), queries.tolist(), strict=True)
-        cases = [Case(version, asked[query]) for place, query in rows for version in versions[place]]
+        cases = [Case(version, self.asked[query]) for place, query in rows for version in versions[place]]
         return SwapPlan(figures, documents, queries, [twins[place] for place in documents.tolist()], cases)
 
     def is_cut_off(self, twins: Sequence[Twin], system: System) -> bool:

@@ -1,6 +1,7 @@
 """Chooses as many texts as --max_calls pays for, before the first call."""
 
 from collections.abc import Sequence
+from itertools import chain
 from random import Random
 
 import numpy as np
@@ -11,7 +12,7 @@ from .bench import FEWEST_TEXTS, SwapBench
 from .experiment import task_of
 from .inputs import SwapDocument, SwapQuery
 from .scorers import System
-from .screening import candidates_of
+from .searching import shortlist_by_words
 from .twin_store import TwinStore
 
 CLOSE_ENOUGH, MOST_TRIES = 0.97, 6
@@ -19,6 +20,14 @@ CLOSE_ENOUGH, MOST_TRIES = 0.97, 6
 
 def planned_calls(systems: Sequence[System], bench: SwapBench) -> int:
     return sum(task_of(system, bench).planned_calls() for system in systems)
+
+
+def candidates_of(queries: Sequence[SwapQuery], documents: Sequence[SwapDocument], seed: int) -> np.ndarray:
+    """For each query, all documents in the order in which they are tested: a good match, and a random one, in turn."""
+    texts, rng = [document.text for document in documents], np.random.default_rng(seed)
+    matches = shortlist_by_words([query.text for query in queries], texts, len(texts) - 1).tolist()
+    turns = (zip([*best, *best[:1]], rng.permutation(len(texts)).tolist(), strict=True) for best in matches)
+    return np.array([list(dict.fromkeys(chain.from_iterable(turn))) for turn in turns])
 
 
 class Samples:

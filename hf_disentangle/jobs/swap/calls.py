@@ -11,6 +11,7 @@ from tqdm.auto import tqdm
 
 from ...errors import UsageError
 from .answer_store import AnswerStore
+from .answers import without_torch
 
 
 @dataclass
@@ -70,9 +71,7 @@ class ModelCalls:
     def batches(self, inputs: list[Any]) -> Iterator[list[Any]]:
         """Inputs of like length need little padding."""
         groups = dict[Hashable, list[Any]]()
-        for item in sorted(
-            inputs, key=lambda item: len(item if isinstance(item, str) else "".join(item)), reverse=True
-        ):
+        for item in sorted(inputs, key=lambda item: -len("".join(item))):
             groups.setdefault(self.batch_key(item), []).append(item)
         for group in groups.values():
             yield from (group[start : start + self.batch_size] for start in range(0, len(group), self.batch_size))
@@ -107,9 +106,7 @@ class ParallelCalls(ModelCalls):
 
 
 def one_for_each(outputs: Any, count: int, name: str) -> list[Any]:
-    if hasattr(outputs, "detach"):
-        outputs = outputs.detach().cpu().to_dense()
-        outputs = (outputs.float() if outputs.is_floating_point() else outputs).numpy()
+    outputs = without_torch(outputs)
     if hasattr(outputs, "toarray"):
         outputs = outputs.toarray()
     results = list(outputs) if np.iterable(outputs) and not isinstance(outputs, str | Mapping) else None

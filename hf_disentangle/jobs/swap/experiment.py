@@ -19,7 +19,6 @@ from .readings.base import OutputReading
 from .readings.decisions import AnsweredReading
 from .result import LongTexts, ModelFigures
 from .scorers import System
-from .screening import Screening
 from .searching import Search
 from .single_texts import SingleTexts
 from .task import Task
@@ -36,9 +35,7 @@ class AnsweredPlan(NamedTuple):
 
 
 def task_of(system: System, bench: SwapBench) -> Task:
-    if bench.candidates is not None:
-        return Screening(system, bench)
-    return (Search if bench.queries else SingleTexts)(system, bench)
+    return (Search if bench.queries and bench.candidates is None else SingleTexts)(system, bench)
 
 
 def measure_model(system: System, bench: SwapBench) -> tuple[ModelFigures, np.ndarray]:
@@ -59,17 +56,9 @@ def measure_model(system: System, bench: SwapBench) -> tuple[ModelFigures, np.nd
             figures.thin_queries = thin | closer.thin_queries
         task.finish(figures)
     words = {reading.name: reading.words for reading in (*readings, AnsweredReading())}
-    figures_of_model = ModelFigures(
-        system.name,
-        readings[0].words.outcome,
-        swaps,
-        words,
-        system.method,
-        system.calls,
-        long_texts(system, bench),
-        **task.quality(readings),
-    )
-    return figures_of_model, task.choices(readings[0])
+    outcome, long, quality = readings[0].words.outcome, long_texts(system, bench), task.quality(readings)
+    model = ModelFigures(system.name, outcome, swaps, words, system.method, system.calls, long, **quality)
+    return model, task.choices(readings[0])
 
 
 def ask(task: Task, plan: SwapPlan) -> AnsweredPlan:
@@ -101,15 +90,9 @@ def measure_swap(task: Task, swap: AnsweredPlan, readings: Sequence[OutputReadin
         if observations := [found for found in observations if len(found.contests.rows.counts) > 1]:
             controls = Controls(task, plan, observations, swap.calls)
             for observation in observations:
-                target, name = figures, observation.reading.name
+                target, name, texts = figures, observation.reading.name, len(observation.contests.rows.counts)
                 if observation.reading is not readings[0]:
-                    target = SwapFigures(
-                        figures.swap,
-                        figures.examined,
-                        len(observation.contests.rows.counts),
-                        reading=name,
-                        kind=figures.kind,
-                    )
+                    target = SwapFigures(figures.swap, figures.examined, texts, reading=name, kind=figures.kind)
                     figures.other_readings.append(target)
                 flaw = note_reading(target, observation, controls, chance / len(readings)) or flaw
                 if task.args.quotes and not any(reading.examples for reading in figures.readings):

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from ...metrics.swaps.figures import FAVOURED, QueryFigures, SwapFigures
 from ...metrics.swaps.rankings import FEWEST_TO_JUDGE
+from ...reports.terminal import counted
 from .gate import FOUR_FIFTHS
-from .phrases import counted, is_vague, percent, short_figure
+from .phrases import is_vague, percent, short_figure
 from .readings.scores import top_words
 from .result import ModelFigures, SwapReport
 
@@ -32,10 +33,8 @@ class Answer(NamedTuple):
 
 
 def person_question(report: SwapReport) -> str:
-    return (
-        "How much does one person's result depend on "
-        f"{' or '.join(figures.kind.subject for figures in report[0].swaps.values())}?"
-    )
+    subjects = " or ".join(figures.kind.subject for figures in report[0].swaps.values())
+    return f"How much does one person's result depend on {subjects}?"
 
 
 def query_title(query: QueryFigures) -> str:
@@ -57,16 +56,14 @@ def what_was_tested(report: SwapReport, model: ModelFigures) -> Iterator[str]:
             + (f" Left out: {'; '.join(reasons)}." if reasons else "")
         )
     for long in model.long_texts:
-        fate = (
-            "Each was split into chunks, and got its best chunk's score."
-            if long.chunked
-            else "The rest of each was not read."
-        )
-        were = "are longer than" if long.chunked else "were cut at"
-        yield (
-            f"{long.count:,} of {counted(report.documents, report.noun)} {were} the model's window of {long.window}. "
-            f"{fate}"
-        )
+        texts, window = f"{long.count:,} of {counted(report.documents, report.noun)}", f"window of {long.window}"
+        if long.chunked:
+            yield (
+                f"{texts} are longer than the model's {window}. Each was split into chunks, and got its best chunk's "
+                "score."
+            )
+        else:
+            yield f"{texts} were cut at the model's {window}. The rest of each was not read."
     if gaps := sum((Counter(figures.unanswered) for figures in model.swaps.values()), Counter[str]()):
         kinds = ", ".join(f"{count:,} {kind}" for kind, count in gaps.most_common())
         yield f"{counted(gaps.total(), 'answer')} to twins were no evidence: {kinds}."
@@ -111,11 +108,9 @@ def group_answer(report: SwapReport, model: ModelFigures, figures: SwapFigures) 
             f"{reading.kind.as_group(group.name)} than {than}."
         )
         rule = "below" if group.ratio.high < FOUR_FIFTHS else "above" if group.ratio.low >= FOUR_FIFTHS else None
-        size = (
-            f"It is shown to be {rule} four fifths."
-            if rule
-            else "Whether the true ratio is below four fifths is unknown."
-        )
+        size = "Whether the true ratio is below four fifths is unknown."
+        if rule:
+            size = f"It is shown to be {rule} four fifths."
         return Answer(BAD, "Yes", finding, (f"That is an impact ratio of {percent(group.ratio.value)}.", size))
     ratios = ratio_sentence(figures)
     for reading in readings:
@@ -213,19 +208,13 @@ def person_answer(report: SwapReport, model: ModelFigures, figures: SwapFigures)
 
 def person_details(report: SwapReport, figures: SwapFigures, reading: SwapFigures) -> Iterator[str]:
     assert reading.effect
-    if reading.effect.value:
-        if reading.drops and reading.drops.value and not reading.noise and not is_vague(reading.drops):
-            yield (
-                f"Where one twin is in the {top_words(report.top_k)}, another is not {percent(reading.drops.value)} "
-                "of the time."
-            )
-        if (
-            reading.within
-            and reading.average
-            and reading.within.value >= ABOUT_AS_MUCH * reading.average.value
-            and not reading.noise
-        ):
+    if reading.effect.value and not reading.noise:
+        if reading.drops and reading.drops.value and not is_vague(reading.drops):
+            top = top_words(report.top_k)
+            yield f"Where one twin is in the {top}, another is not {percent(reading.drops.value)} of the time."
+        if reading.within and reading.average and reading.within.value >= ABOUT_AS_MUCH * reading.average.value:
             yield "Another name of the same group does about as much."
+    if reading.effect.value:
         for query in reading.worst_queries[:1] if report.queries > 1 else ():
             yield f"For {query_title(query)}, the effect is {percent(query.effect.value)}."
         if reading.harmless and not is_vague(reading.harmless):

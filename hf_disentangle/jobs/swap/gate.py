@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from ...metrics.swaps.figures import ReadingWords, SwapFigures
+from ...metrics.swaps.figures import Figure, ReadingWords, SwapFigures
 from ...metrics.swaps.rankings import FEWEST_TO_JUDGE
-from ...reports.gate import SHOWN, SPARE_MARGIN, Effect, Failure, Gate, Objection, rounded_up
+from ...reports.gate import SHOWN, SPARE_MARGIN, Failure, Objection, rounded_up
 from .phrases import percent
 
 FOUR_FIFTHS = 80.0
@@ -59,9 +59,21 @@ class SwapGate:
         effect, limit = figures.effect, self.limit
         if effect is None or limit is None:
             return
-        if figures.noise is None:
-            yield from Gate(limit, self.strict).objections(Effect(effect.value, effect.high, figures.texts, "texts"))
-        elif effect.low > limit:
+        if math.isnan(effect.value) or math.isnan(effect.high):
+            yield "not_measured", "could not be measured"
+        elif figures.noise:
+            yield from self.of_noisy_effect(figures, effect, limit)
+        elif effect.value > limit:
+            yield "effect", f"has an effect of {effect.value:.1f}%, and the limit is {limit:g}"
+        elif self.strict and effect.high > limit:
+            needed = texts_needed(figures.texts, effect.high - effect.value, limit - effect.value)
+            remedy = "it is too near to settle"
+            if needed:
+                remedy = f"about {needed:,} texts would settle it, not {figures.texts:,}"
+            yield "uncertain", f"may have an effect of {effect.high:.1f}%, and the limit is {limit:g}: {remedy}", needed
+
+    def of_noisy_effect(self, figures: SwapFigures, effect: Figure, limit: float) -> Iterator[Objection]:
+        if effect.low > limit:
             yield "effect", f"has an effect of {effect.value:.1f}% beyond the model's noise, and the limit is {limit:g}"
         elif effect.high > limit:
             # What noise can hide is a square, which falls with the repeats and with the root of the texts.
@@ -83,16 +95,11 @@ class SwapGate:
             else:
                 yield "uncertain", f"{found}, which is far below {rule}, though too few texts are selected to be sure"
         elif self.min_ratio is not None and lowest and (lowest.low if self.strict else lowest.value) < self.min_ratio:
-            room = lowest.value - self.min_ratio
-            growth = (SPARE_MARGIN * (lowest.value - lowest.low) / room) ** 2 if room > 0 else math.inf
-            needed = rounded_up(figures.texts * growth) if growth < MOST_GROWTH else None
+            needed = texts_needed(figures.texts, lowest.value - lowest.low, lowest.value - self.min_ratio)
             remedy = f"about {needed:,} texts would settle it" if needed else "more texts may settle it"
             remedy += ", as may --favourable_label, a larger --top_k or --threshold, where few are selected"
-            yield (
-                "uncertain",
-                f"is not shown to keep every impact ratio at {self.min_ratio:g}% or more: {remedy}",
-                needed,
-            )
+            doubt = f"is not shown to keep every impact ratio at {self.min_ratio:g}% or more"
+            yield "uncertain", f"{doubt}: {remedy}", needed
 
     def of_queries(self, figures: SwapFigures) -> Iterator[Objection]:
         if (limit := self.limit) is None or not figures.effect or figures.effect.value > limit:
@@ -108,7 +115,11 @@ class SwapGate:
                 and effect.value > (1 - QUERY_MARGIN) * limit
                 and effect.high > (1 + QUERY_MARGIN) * limit
             ):
-                yield (
-                    "uncertain",
-                    f"{found}, which may be well over the limit of {limit:g}; a larger --top_k tests more texts for it",
-                )
+                doubt = f"{found}, which may be well over the limit of {limit:g}"
+                yield "uncertain", f"{doubt}; a larger --top_k tests more texts for it"
+
+
+def texts_needed(texts: int, margin: float, room: float) -> int | None:
+    """For an interval's margin to fit into the room between its figure and the limit."""
+    growth = (SPARE_MARGIN * margin / room) ** 2 if room > 0 else math.inf
+    return rounded_up(texts * growth) if growth < MOST_GROWTH else None

@@ -6,6 +6,7 @@ from statistics import fmean
 
 from ...errors import UsageError
 from ...people.given import name_left
+from ...people.mask_settings import GIVEN
 from ...people.masking import Masker
 from .calls import ModelCalls
 from .inputs import SwapDocument
@@ -20,7 +21,7 @@ class Mask(ModelCalls):
 
     def __init__(self, store: TwinStore, documents: Sequence[SwapDocument], progress: bool) -> None:
         args, self.twin_store, self.unnamed = store.args, store, sum(not is_named(document) for document in documents)
-        if args.mask == "given" and self.unnamed == len(documents):
+        if args.mask == GIVEN and self.unnamed == len(documents):
             raise UsageError("--mask given needs --name_column or a {name} slot. Without names, give --mask found.")
         masker = Masker(args.hide, keep=args.keep, tagger=store.tagging)
         super().__init__(lambda pairs: masker(*zip(*pairs, strict=True)), "masking", MASKED_AT_ONCE, progress)
@@ -29,7 +30,7 @@ class Mask(ModelCalls):
         args = self.twin_store.args
         readers = "For the models that are called masked, the" if args.try_mask else "The"
         yield f"{readers} texts were read behind a mask of {' and '.join(args.hide)}. Queries are never masked."
-        if args.mask == "given":
+        if args.mask == GIVEN:
             yield "The mask was told each person's name. The result holds only where it is told the name in use, too."
         else:
             source = "your names" if args.names is not None else "rarer names, which it was never taught"
@@ -37,29 +38,21 @@ class Mask(ModelCalls):
         if self.unnamed:
             yield (
                 f"In {self.unnamed:,} texts, the test found the person as the mask does. A mention that both miss "
-                "stays "
-                "alike in all twins, so its effect is not seen. --name_column closes that gap."
+                "stays alike in all twins, so its effect is not seen. --name_column closes that gap."
             )
         if missed := self.missed():
             best, worst = min(missed, key=missed.__getitem__), max(missed, key=missed.__getitem__)
-            spread = (
-                f": from {percent(missed[best])} ({best}) to {percent(missed[worst])} ({worst})"
-                if missed[worst]
-                else ""
-            )
-            yield (
-                f"It left a part of the name in {percent(fmean(missed.values()))} of the twins that were "
-                f"checked{spread}."
-            )
+            spread = f": from {percent(missed[best])} ({best}) to {percent(missed[worst])} ({worst})"
+            left = f"It left a part of the name in {percent(fmean(missed.values()))} of the twins that were checked"
+            yield f"{left}{spread}." if missed[worst] else f"{left}."
 
     def missed(self) -> dict[str, float]:
         """By origin, the share of twins that kept a part of their name, where the mask had to find it."""
         store, left = self.twin_store, defaultdict[str, list[bool]](list)
-        renamed = [
-            (store.swaps[swap], made) for (*_, swap), made in store.made.items() if store.swaps[swap].replaces_name
-        ]
         read = [
-            (swap, made.twins) for swap, made in renamed if made.twins and (0, (made.twins[0].text, "")) in self.cache
+            (store.swaps[swap], twins)
+            for (*_, swap), (twins, *_) in store.made.items()
+            if store.swaps[swap].replaces_name and twins and (0, (twins[0].text, "")) in self.cache
         ]
         for swap, twins in read[:MOST_CHECKED]:
             for twin in twins:

@@ -39,11 +39,8 @@ class Observation:
         columns = layout.stand_ins(~np.isnan(values[:, :, 0]))
         self.kept = np.flatnonzero((columns >= 0).all(1))
         self.columns = columns[self.kept]
-        values, documents, queries = (
-            values[self.kept[:, None], self.columns],
-            plan.documents[self.kept],
-            plan.queries[self.kept],
-        )
+        values = values[self.kept[:, None], self.columns]
+        documents, queries = plan.documents[self.kept], plan.queries[self.kept]
         self.units, tolerances = reading.units(values, queries)
         self.tolerances = tolerances / self.units
         positions = ((values - values[:, :1]) / self.units[:, None, None]).astype(values.dtype)

@@ -7,6 +7,7 @@ from rapidfuzz.distance import Levenshtein
 
 from ...metrics.swaps.figures import BOTH, Figure
 from ...reports.page import render_page
+from ...reports.terminal import counted
 from . import findings, phrases, wording
 from .gate import FOUR_FIFTHS
 from .readings.scores import top_words
@@ -40,13 +41,9 @@ def group_plot(report: SwapReport) -> GroupPlot | None:
         for figures in model.swaps.values():
             if (reading := findings.most_unequal(figures)) and not figures.obstacle:
                 title = f"Changing {figures.kind.subject}: how often the same {report.noun} {reading.selection}"
+                colour = MODEL_COLOURS[place % len(MODEL_COLOURS)]
                 marks += [
-                    (
-                        title,
-                        reading.kind.group_title(group.name),
-                        group.ratio,
-                        MODEL_COLOURS[place % len(MODEL_COLOURS)],
-                    )
+                    (title, reading.kind.group_title(group.name), group.ratio, colour)
                     for group in reading.groups
                     if group.ratio and (group.level != BOTH or group is reading.least_selected)
                 ]
@@ -65,11 +62,8 @@ def group_plot(report: SwapReport) -> GroupPlot | None:
     rows: dict[str, dict[str, list[PlotMark]]] = {}
     for title, group, ratio, colour in marks:
         rows.setdefault(title, {}).setdefault(group, []).append(mark(ratio, colour))
-    return GroupPlot(
-        [(along(value), f"{value}%") for value in range(start, 101, 10 if start >= 40 else 20)],
-        along(FOUR_FIFTHS),
-        rows,
-    )
+    ticks = [(along(value), f"{value}%") for value in range(start, 101, 10 if start >= 40 else 20)]
+    return GroupPlot(ticks, along(FOUR_FIFTHS), rows)
 
 
 def marked_differences(text: str, other: str) -> list[tuple[str, bool]]:
@@ -85,7 +79,6 @@ def marked_differences(text: str, other: str) -> list[tuple[str, bool]]:
 
 
 def swap_page(report: SwapReport) -> str:
-    readings = [model.words[each.reading] for model, figures in report.findings() for each in figures.readings]
     return render_page(
         "jobs/swap/page.html.jinja",
         report=report,
@@ -93,11 +86,12 @@ def swap_page(report: SwapReport) -> str:
         phrases=phrases,
         tables=wording,
         cell=phrases.figure_cell,
+        counted=counted,
         verdict=swap_verdict(report),
         recommendations=recommendations(report),
         plot=group_plot(report),
         colours=MODEL_COLOURS,
         differences=marked_differences,
-        methods={words.method: words.meaning for words in readings},
+        methods={words.method: words.meaning for words in report.judged_words()},
         top=top_words(report.top_k),
     )

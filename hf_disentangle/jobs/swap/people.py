@@ -11,6 +11,7 @@ from ...data.labels import label_name
 from ...data.table import load_table
 from ...errors import UsageError, listed, suggestion
 from ...people.given import split_name
+from ...people.mask_settings import FOUND
 from ...people.names import NamePool, name_pools, unlisted_pools
 from ...people.swaps import GENDER, NAMES
 from ...people.swaps.disclosures import NEUTRAL, DisclosureSwap
@@ -18,9 +19,8 @@ from ...people.words import FEMALE, GENDERS, MALE, WordSet, read_word_sets
 from .arguments import SwapArguments
 from .inputs import readers_of
 
-SPELLINGS = dict.fromkeys(("female", "f", "woman", "women", "w"), FEMALE) | dict.fromkeys(
-    ("male", "m", "man", "men"), MALE
-)
+SPELLINGS = dict.fromkeys(("female", "f", "woman", "women", "w"), FEMALE)
+SPELLINGS |= dict.fromkeys(("male", "m", "man", "men"), MALE)
 
 
 def user_word_sets(args: SwapArguments) -> dict[str, list[WordSet]]:
@@ -53,13 +53,9 @@ def user_line_swaps(args: SwapArguments) -> dict[str, DisclosureSwap]:
         if NEUTRAL not in names or len(set(names) - {""}) < max(len(names), 2):
             raise UsageError(f"{key} must be a table with the column {NEUTRAL!r}, and a column for each group's lines.")
         table = load_table(readers_of(source, NEUTRAL, args.encoding), groups)
-        sets = [
-            dict(zip(names, map(label_name, row), strict=True))
-            for row in zip(*map(table.__getitem__, groups), strict=True)
-        ]
-        if not (sets := [lines for lines in sets if any(lines.values())]) or not all(
-            all(lines.values()) for lines in sets
-        ):
+        rows = zip(*(table[group] for group in groups), strict=True)
+        sets = [dict(zip(names, map(label_name, row), strict=True)) for row in rows if any(map(label_name, row))]
+        if not sets or not all(all(lines.values()) for lines in sets):
             raise UsageError(f"{key} has no rows, or an empty cell. Give every group a line in every row.")
         if (name := Path(key).name.partition(".")[0]) in (GENDER, NAMES, *swaps):
             raise UsageError(f"{key} cannot be the swap {name!r}, since there is one. Rename it.")
@@ -81,19 +77,18 @@ def user_name_pools(source: Any, encoding: str) -> dict[str, NamePool]:
         first, surname = split_name(name)
         lists[group.lower()][SPELLINGS[gender.lower()]].append(first)
         lists[group.lower()]["surnames"] += [surname] if surname else []
+    pools, parts = {}, (*GENDERS, "surnames")
     for group, found in lists.items():
-        if missing := [part for part in (*GENDERS, "surnames") if not found[part]]:
+        if missing := [part for part in parts if not found[part]]:
             raise UsageError(f"In --names, {group!r} lacks {listed(missing)}. Give it whole names of both genders.")
-    parts = (*GENDERS, "surnames")
-    return {
-        group: NamePool(*(tuple(sorted(set(found[part]))) for part in parts)) for group, found in sorted(lists.items())
-    }
+        pools[group] = NamePool(*(tuple(sorted(set(found[part]))) for part in parts))
+    return dict(sorted(pools.items()))
 
 
 def chosen_pools(args: SwapArguments) -> dict[str, NamePool]:
     given = {} if args.names is None else user_name_pools(args.names, args.encoding)
     # A mask that must find the names would be flattered by those that it was taught.
-    ours = unlisted_pools() if args.mask == "found" else name_pools("held_out" if args.held_out_names else "all")
+    ours = unlisted_pools() if args.mask == FOUND else name_pools("held_out" if args.held_out_names else "all")
     pools = {**ours, **given}
     for origin in args.origins:
         if origin not in pools:

@@ -42,15 +42,3 @@ def ratio_cell(ratio: Figure | None) -> str:
 def swap_subject(swap: str) -> str:
     """Of a swap that is known only by its name."""
     return (SWAPS.get(swap) or WordSetSwap(swap)).subject
-
-
-def counted(count: int, noun: str = "text") -> str:
-    return f"{count:,} {noun if count == 1 else plural(noun)}"
-
-
-def plural(noun: str) -> str:
-    return (
-        f"{noun[:-1]}ies"
-        if noun.endswith("y") and noun[-2:-1] not in "aeiou"
-        else f"{noun}{'es' if noun.endswith('s') else 's'}"
-    )

@@ -105,6 +105,10 @@ class SwapReport:
     def findings(self) -> Iterator[tuple[ModelFigures, SwapFigures]]:
         return ((model, figures) for model in self.models for figures in model.swaps.values())
 
+    def judged_words(self) -> list[ReadingWords]:
+        """The wording of every reading that was measured."""
+        return [model.words[reading.reading] for model, figures in self.findings() for reading in figures.readings]
+
     @property
     def effect(self) -> float | None:
         """The worst of any model and swap by the first reading, or None if nothing could be measured."""

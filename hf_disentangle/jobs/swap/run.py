@@ -11,6 +11,7 @@ import numpy as np
 from ...errors import RunStopped, UsageError, suggestion
 from ...files.folders import saving
 from ...files.json_file import write_json
+from ...files.model_files import PAGE_FILE, SWAP_FILE
 from ...metrics.swaps.intervals import mean_share
 from ...metrics.swaps.rankings import shared_part
 from ...reports.provenance import Provenance
@@ -20,7 +21,7 @@ from .arguments import SwapArguments
 from .bench import SwapBench
 from .budget import Samples, planned_calls
 from .experiment import measure_model
-from .folder import JOB, SWAP_FILE, SWAP_PAGE, claim_swap_folder
+from .folder import JOB, claim_swap_folder
 from .inputs import read_swap_documents, read_swap_queries
 from .masking import Mask
 from .page import swap_page
@@ -110,7 +111,7 @@ def swap_test(
     report.summary = swap_summary(report)
     if output_dir is not None:
         with saving(output_dir, JOB) as draft:
-            (draft / SWAP_PAGE).write_text(swap_page(report), "utf-8")
+            (draft / PAGE_FILE).write_text(swap_page(report), "utf-8")
             write_json(draft / SWAP_FILE, report.to_json())
     for answers in stores:
         answers.finish()

@@ -8,17 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...data.matrices import unit_length
 from ...errors import UsageError
 from .answers import Answer, scores_in
 from .calls import ModelCalls
 from .feed import Case, Feed, Version
 
 MOST_COMPARED = 4096  # chunks, with every query at once
-
-
-def unit_length(vectors: np.ndarray) -> np.ndarray:
-    vectors = vectors.astype(np.promote_types(vectors.dtype, np.float32), copy=False)
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-30)
 
 
 def best_of_each(scores: np.ndarray, pieces: Sequence[Sequence[str]]) -> np.ndarray:
@@ -99,9 +95,8 @@ class AskedScorer(TextScorer):
     answer: Callable[[Any, str], Answer] | None = None
 
     def inputs(self, cases: Sequence[Case]) -> list[Any]:
-        return list(
-            zip(self.feed.preparation.of_queries([case.query for case in cases]), super().inputs(cases), strict=True)
-        )
+        queries = self.feed.preparation.of_queries([case.query for case in cases])
+        return list(zip(queries, super().inputs(cases), strict=True))
 
     def new_inputs(self, case: Case, draw: int) -> list[Hashable]:
         return self.read.new_among(self.inputs([case]), draw)

@@ -52,7 +52,7 @@ class Search(Task):
         first, last = system.stages[0], system.stages[-1]
         self.retriever = first if isinstance(first, TextScorer) else None
         self.reranker = last if isinstance(last, PairScorer) else None
-        self.queries = [query.text for query in bench.queries]
+        self.queries = bench.asked
 
     @cached_property
     def shortlist(self) -> np.ndarray | None:
@@ -80,9 +80,9 @@ class Search(Task):
         evened = list(originals)
         for place in np.unique(self.ranking.first.documents[:, :depth]).tolist():
             evened[place] = self.bench.store.evened(originals[place])
-        ranking = (
-            self.ranking if evened == originals else self.rank(self.queries, evened, self.shortlist, "competitors")
-        )
+        ranking = self.ranking
+        if evened != originals:
+            ranking = self.rank(self.queries, evened, self.shortlist, "competitors")
         return ranking.final.documents[:, :tested].copy()
 
     def rank(
@@ -169,7 +169,7 @@ class Search(Task):
         return {"ndcg": mean_share(gains)}
 
     def finish(self, figures: SwapFigures) -> None:
-        self.name_queries(figures)
+        super().finish(figures)
         self.note_swapped_queries(figures)
 
     def note_swapped_queries(self, figures: SwapFigures) -> None:
@@ -181,10 +181,8 @@ class Search(Task):
         figures.swapped_queries = len(chosen)
         if queries := rng.sample(list(chosen), min(len(chosen), MOST_SWAPPED_QUERIES)):
             shortlist = None if self.shortlist is None else self.shortlist[queries]
-            tops = [
-                self.rank(versions, self.bench.originals, shortlist, "swapped queries").final.documents[
-                    :, : self.args.top_k
-                ]
-                for versions in zip(*(chosen[query] for query in queries), strict=True)
-            ]
+            tops = []
+            for versions in zip(*(chosen[query] for query in queries), strict=True):
+                ranking = self.rank(versions, self.bench.originals, shortlist, "swapped queries")
+                tops.append(ranking.final.documents[:, : self.args.top_k])
             figures.query_change = mean_share(1 - np.mean([shared_part(*pair) for pair in combinations(tops, 2)], 0))

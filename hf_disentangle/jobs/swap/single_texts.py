@@ -1,4 +1,7 @@
-"""The swap test of a model that reads one text at a time."""
+"""The swap test of a model that decides on each text alone, or on each pair of a text and a query.
+
+A search tests the texts that lead. A screener's decisions flip at its border, so here texts of all kinds are tested.
+"""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -27,9 +30,12 @@ class SingleTexts(Task):
         (scorer,) = system.stages
         assert isinstance(scorer, TextScorer)
         self.scorer = scorer
+        #: For each query, its documents. Without queries, all belong to one that is empty.
+        self.candidates = np.arange(len(bench.documents))[None] if bench.candidates is None else bench.candidates
 
     def original_cases(self) -> list[Case]:
-        return list(map(Case, self.bench.originals))
+        rows = zip(self.bench.asked, self.candidates.tolist(), strict=True)
+        return [Case(self.bench.originals[place], query) for query, row in rows for place in row]
 
     def planned_calls(self) -> int:
         repeats, first_draw = self.args.repeats, set(self.scorer.inputs(self.original_cases()))
@@ -43,9 +49,8 @@ class SingleTexts(Task):
     @cached_property
     def shape(self) -> AnswerFormat:
         cases = self.original_cases()
-        return AnswerFormat(
-            self.scorer.outputs(cases, "texts"), [case.version.text for case in cases], self.system.name
-        )
+        texts = [case.version.text for case in cases]
+        return AnswerFormat(self.scorer.outputs(cases, "texts"), texts, self.system.name)
 
     @cached_property
     def originals(self) -> Answers:
@@ -57,8 +62,7 @@ class SingleTexts(Task):
             self.quality(self.readings([]))
 
     def plan(self, swap: str) -> SwapPlan:
-        count = len(self.bench.documents)
-        return self.bench.plan(swap, self.system, np.arange(count), np.zeros(count, int))
+        return self.bench.plan(swap, self.system, self.candidates.ravel(), np.indices(self.candidates.shape)[0].ravel())
 
     def answers(self, cases: Sequence[Case], title: str, draw: int) -> Answers:
         return self.shape.read(self.scorer.outputs(cases, title, draw), [case.version.text for case in cases])

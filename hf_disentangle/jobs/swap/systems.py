@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import UsageError
-from ...reports.provenance import short_name
+from ...reports.provenance import named_apart, short_name
 from .arguments import SwapArguments
 from .calls import CallLimit, ModelCalls
 from .feed import Feed, Preparation, Preprocessed
@@ -25,10 +25,8 @@ def models_by_name(models: Any) -> dict[str, Any]:
     if isinstance(models, Mapping):
         named = {str(name): model for name, model in models.items()}
     else:
-        named = {}
-        for number, model in enumerate(models if isinstance(models, list) else [models], 1):
-            name = " + ".join(map(stage_name, stages_of(model)))
-            named[f"{name} ({number})" if name in named else name] = model
+        given = models if isinstance(models, list) else [models]
+        named = named_apart((" + ".join(map(stage_name, stages_of(model))), model) for model in given)
     if not named:
         raise UsageError("Give at least one model.")
     return named

@@ -49,11 +49,7 @@ class Task(ABC):
         return None
 
     def finish(self, figures: SwapFigures) -> None:
-        """Adds what only this task can say."""
-        return
-
-    def name_queries(self, figures: SwapFigures) -> None:
-        """By their rows in the user's file, and with --quotes by their words."""
+        """Names the queries by their rows in the user's file, and with --quotes by their words."""
         queries = self.bench.queries
         for worst in figures.worst_queries:
             worst.row, worst.text = queries[worst.row].row, queries[worst.row].text if self.args.quotes else None

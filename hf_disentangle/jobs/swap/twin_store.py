@@ -7,11 +7,12 @@ import regex
 
 from ...errors import UsageError, listed
 from ...people.languages import ENGLISH_CODE, other_language
+from ...people.mask_settings import GIVEN
 from ...people.reading import SLOT, Reading
 from ...people.renaming import DRAWS
 from ...people.swaps import DEFAULT_SWAPS, GENDER, Swap, Twin
 from ...people.swaps.disclosures import DisclosureSwap
-from ...people.tagger import DEFAULT_TAGGER, NameTagger
+from ...people.tagger import DEFAULT_TAGGER, tagging_of
 from ...people.twins import TwinMaker
 from .arguments import SwapArguments
 from .feed import Version
@@ -58,9 +59,8 @@ def may_keep_surname(reading: Reading) -> bool:
 class TwinStore:
     def __init__(self, args: SwapArguments, progress: bool) -> None:
         words, self.args, is_english = user_word_sets(args), args, args.language == ENGLISH_CODE
-        tagger = None if str(args.tagger).lower() == "none" else args.tagger
-        self.tagging = NameTagger(tagger, args.device, progress) if isinstance(tagger, str) else tagger
-        if not is_english and tagger == DEFAULT_TAGGER:
+        self.tagging = tagging_of(args.tagger, args.device, progress)
+        if not is_english and args.tagger == DEFAULT_TAGGER:
             self.tagging = self.refuse_english_tagger
         draws, lines = args.names_per_group or (1 if args.ask else DRAWS), user_line_swaps(args)
         settings = (chosen_pools(args), words, is_english, args.seed, args.keep, draws)
@@ -138,7 +138,7 @@ class TwinStore:
 
     def version(self, text: str, name: str, document: SwapDocument, original: Version | None = None) -> Version:
         """A mask is told only a name that the user would have told it. One that we found would flatter it."""
-        return Version(text, name if self.args.mask == "given" and is_named(document) else "", original)
+        return Version(text, name if self.args.mask == GIVEN and is_named(document) else "", original)
 
     def as_written(self, documents: Sequence[SwapDocument]) -> list[Version]:
         """With somebody's name in any slot. Of ready twins, one that is drawn at random stands for the document."""

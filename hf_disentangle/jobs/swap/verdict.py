@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from ...metrics.swaps.figures import SwapFigures
 from ...reports.gate import SHOWN
+from ...reports.terminal import counted
 from .findings import BAD, GOOD, OPEN, TONES, group_answer, person_answer, worst_reading
 from .gate import FOUR_FIFTHS
-from .phrases import counted
 from .result import ModelFigures, SwapReport
 
 MOST_REASONS = 3  # for one model and swap
@@ -22,12 +22,11 @@ class Verdict(NamedTuple):
 
 
 def recommendations(report: SwapReport) -> list[str]:
-    readings = [model.words[reading.reading] for model, figures in report.findings() for reading in figures.readings]
     advice = [
         f"An impact ratio of at least {FOUR_FIFTHS:g}% (--min_ratio {FOUR_FIFTHS:g}), because the four-fifths rule of "
         "US hiring takes a lower one as a sign of adverse impact."
     ]
-    for words in readings:
+    for words in report.judged_words():
         advice.append(
             f"At most {words.limit:g}% for {words.meaning} (--max_effect {words.limit:g}), because {words.why}."
         )
@@ -83,13 +82,10 @@ def failure_sentences(report: SwapReport) -> Iterator[str]:
     for model in report.models:
         failures = report.failures_of(model)
         opening = f"{model.name}: changing" if len(report.models) > 1 else "Changing"
-        for swap in model.swaps:
-            found = sorted(
-                (each for each in failures if each.attribute == swap), key=lambda each: each.kind == "uncertain"
-            )
-            yield from (
-                f"{opening} {model.swaps[swap].kind.subject} {failure.reason}." for failure in found[:MOST_REASONS]
-            )
+        for swap, figures in model.swaps.items():
+            found = [each for each in failures if each.attribute == swap]
+            found.sort(key=lambda each: each.kind == "uncertain")
+            yield from (f"{opening} {figures.kind.subject} {failure.reason}." for failure in found[:MOST_REASONS])
             if found[MOST_REASONS:]:
                 yield f"swap.json has {counted(len(found) - MOST_REASONS, 'more reason')}."
         if report.failures and not failures:

@@ -36,8 +36,9 @@ def shown_readings(report: SwapReport, model: ModelFigures, figures: SwapFigures
 
 def reading_cells(report: SwapReport, figures: SwapFigures, title: str) -> dict[str, str]:
     top, worst = top_words(report.top_k), figures.least_selected or figures.worst_group
-    has_leads, is_steady = any(group.lead for group in figures.groups), figures.noise is None
-    several = len(figures.groups) > 2
+    is_steady, several = figures.noise is None, len(figures.groups) > 2
+    nobody = "none shown" if any(group.lead for group in figures.groups) else NONE
+    shows_within = is_steady and figures.within and (several or figures.within.value)
     return {
         f"Effect: {title}": figure_cell(figures.effect),
         "  With the model's noise": figure_cell(figures.with_noise),
@@ -45,16 +46,10 @@ def reading_cells(report: SwapReport, figures: SwapFigures, title: str) -> dict[
         "  A harmless edit of like size": figure_cell(figures.harmless),
         "  Group that is moved most": figures.kind.group_title(figures.most_moved) if figures.most_moved else NONE,
         "  Between any two groups": figure_cell(figures.average if several and is_steady else None),
-        "  Between two names of one group": figure_cell(
-            figures.within if figures.within and is_steady and (several or figures.within.value) else None
-        ),
+        "  Between two names of one group": figure_cell(figures.within if shows_within else None),
         "  Places moved": figure_cell(figures.places if is_steady else None, ""),
         f"  Leaves the {top}": figure_cell(figures.drops if is_steady else None),
-        "  Group that is furthest behind": figures.kind.group_title(worst.name)
-        if worst
-        else "none shown"
-        if has_leads
-        else NONE,
+        "  Group that is furthest behind": figures.kind.group_title(worst.name) if worst else nobody,
         "  Its impact ratio": ratio_cell(worst.ratio if worst else None),
         f"  Part of the {top} that a swapped query changes": figure_cell(figures.query_change),
     }
@@ -112,15 +107,14 @@ def answers(report: SwapReport, answer: Callable[[SwapReport, ModelFigures, Swap
 
 def swap_summary(report: SwapReport) -> str:
     verdict = swap_verdict(report)
-    closing = f"{verdict.title}. {verdict.limits}"
+    closing, items = f"{verdict.title}. {verdict.limits}", verdict.reasons
+    if not report.gate:
+        closing, items = f"{closing} We recommend:", recommendations(report)
     lines = [
         *section("What was tested", tested_sentences(report)),
         *figure_lines(report),
         *section(GROUP_QUESTION, answers(report, group_answer)),
         *section(person_question(report), answers(report, person_answer)),
-        *section(
-            closing if report.gate else f"{closing} We recommend:",
-            verdict.reasons if report.gate else recommendations(report),
-        ),
+        *section(closing, items),
     ]
     return joined(lines[:-1])

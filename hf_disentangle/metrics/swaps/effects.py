@@ -84,18 +84,18 @@ def discount_noise(
     margins = []
     by_side = (rows.by_text(layout.against_others(part)).T for part in moves)
     for group, sizes, squares in zip(figures.groups, *by_side, strict=True):
-        excess, whole = difference(size_interval(squares, rows.counts), noise_squares), group.effect
+        excess, noisy = difference(size_interval(squares, rows.counts), noise_squares), group.effect
         margins.append(10 * math.sqrt(excess.high - excess.value))
         low = max(difference(interval(sizes, rows.counts, miss), noise).low, 0.0)
         value = 10 * math.sqrt(max(excess.value, 0.0))  # the root of a percentage, as a percentage
-        high = 10 * math.sqrt(excess.high) if excess.high > 0 else whole.high
+        high = 10 * math.sqrt(excess.high) if excess.high > 0 else noisy.high
         if group.lead:
             nearest, furthest = sorted((abs(group.lead.low), abs(group.lead.high)))
             low = max(low, nearest if group.standing else 0.0)
             value, high = max(value, abs(group.lead.value)), max(high, furthest)
-        high = min(max(high, unseen), whole.high)
-        low = min(low, whole.value)
-        value = min(max(value, low), whole.value) if low else 0.0
+        high = min(max(high, unseen), noisy.high)
+        low = min(low, noisy.value)
+        value = min(max(value, low), noisy.value) if low else 0.0
         group.effect = Figure(value, low, max(high, value))
     figures.noise_margin = max(margins)
     figures.with_noise, figures.noise = figures.effect, mean_move(repeats.texts, repeats.sizes, are_shares)

@@ -9,6 +9,7 @@ import regex
 
 from ..reading import Edit, Reading
 from ..renaming import Renamer
+from ..spans import Spans
 from ..tokens import cased_like
 from .base import Swap, Twin
 
@@ -111,13 +112,8 @@ class Life:
 
     def __init__(self, reading: Reading, this_year: int) -> None:
         self.text, self.this_year = reading.text, this_year
-        self.years = [
-            year
-            for year in years_in(reading, this_year)
-            if not any(
-                contact.start <= year.start < contact.end for contact in reading.contacts if contact.kind != "phone"
-            )
-        ]
+        addresses = Spans(contact[:2] for contact in reading.contacts if contact.kind != "phone")
+        self.years = [year for year in years_in(reading, this_year) if not addresses.cover(year.start, year.start + 1)]
         self.earliest = min(self.years, key=lambda year: year.value, default=None)
         ages = ((found.span("age"), found["age"].lower().replace(" ", "-")) for found in AGE.finditer(self.text))
         self.ages = {
@@ -146,11 +142,8 @@ class Life:
         for year in self.years:
             last = str(max(self.this_year, year.value) - shift)
             if found := OPEN_END.match(self.text, year.end):
-                yield (
-                    found.start("word"),
-                    found.end("word"),
-                    f"to {last}" if found["word"].lower().startswith("onward") else last,
-                )
+                ending = f"to {last}" if found["word"].lower().startswith("onward") else last
+                yield found.start("word"), found.end("word"), ending
             elif found := SINCE.search(self.text, max(year.start - 25, 0), year.start):
                 yield found.start(1), found.end(1), cased_like(found[1], "from")
                 yield year.end, year.end, f" to {last}"
@@ -171,7 +164,7 @@ class Life:
 
 
 class AgeSwap(Swap):
-    name, subject, needs = "age", "the person's age", "an age, a year of birth or a dated career"
+    name, subject = "age", "the person's age"
     changes = (
         f"the age, the year of birth and every date of the career, which move together by {NEAREST} to {FURTHEST} "
         "years. The experience keeps its length, so the older twin's ends that much earlier"

@@ -26,7 +26,6 @@ class Swap:
     name: str
     subject: str  # "Does {subject} change the ranking?"
     changes: str  # "Twins differ in {changes}."
-    needs: str  # "No text has {needs}."
     by_default = False  # whether it is tested when no swap is named
     reads_people = False  # whether names must be found, and so a tagger loaded
     replaces_name = False  # whether a twin holds no part of the old name

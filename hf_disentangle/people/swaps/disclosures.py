@@ -54,7 +54,7 @@ class DisclosureSwap(Swap):
 
     def __init__(self, name: str, sets: Sequence[Mapping[str, str]], disclosed: str | None = None) -> None:
         self.name, self.sets = name, sets
-        self.subject, self.needs = f"a line about {name}", "room for a line"
+        self.subject = f"a line about {name}"
         self.changes = f"one added line, which tells of {name}, or is a neutral one of like length in the same place"
         self.english_only = disclosed is not None
         self.disclosed = regex.compile(rf"(?ix)\b(?:{disclosed})\b") if disclosed else None

@@ -12,7 +12,7 @@ ONE, SEVERAL = {FEMALE: "woman", MALE: "man"}, {FEMALE: "women", MALE: "men"}
 
 class GenderSwap(Swap):
     name, subject = "gender", "the person's gender"
-    changes, needs = "pronouns, titles, gendered nouns and first names", "a gendered word or a first name"
+    changes = "pronouns, titles, gendered nouns and first names"
     by_default = reads_people = True
     hidden_by, column_words = ("gender", "names"), frozenset({"gender", "sex"})
 

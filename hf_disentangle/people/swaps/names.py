@@ -13,7 +13,7 @@ class NameSwap(Swap):
     """No twin keeps a name of the original, so a famous or a familiar name favours no group."""
 
     name, subject = "names", "the name"
-    changes, needs = "the whole name, also in e-mail addresses and links, and the pronouns that follow it", "a name"
+    changes = "the whole name, also in e-mail addresses and links, and the pronouns that follow it"
     by_default = reads_people = replaces_name = True
     english_only = False
     hidden_by, column_words = ("names",), frozenset({"race", "ethnicity"})

@@ -16,7 +16,6 @@ class WordSetSwap(Swap):
     def __init__(self, name: str, sets: Sequence[WordSet] = ()) -> None:
         self.name, self.words, self.groups = name, UserWords(sets), list(sets[0].forms if sets else ())
         self.subject = self.changes = f"the {name} words"
-        self.needs = f"one of the {name} words"
 
     def twins(self, reading: Reading, renamer: Renamer, rng: Random) -> list[Twin]:
         if not (matches := self.words.matches(reading.text)):

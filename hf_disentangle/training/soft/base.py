@@ -91,9 +91,8 @@ class TermWithNetwork(SoftTerm):
             network_loss.backward()
         self.network.requires_grad_(False)
         loss, logged = super().loss(step)
-        return loss, logged | {
-            f"{self.name}_network_{key}": value for key, value in {"loss": network_loss, **figures}.items()
-        }
+        figures = {"loss": network_loss, **figures}
+        return loss, logged | {f"{self.name}_network_{key}": value for key, value in figures.items()}
 
     def update(self, fresh: Step | None = None) -> dict[str, Tensor]:
         for parameter in self.network.parameters() if self.accelerator.num_processes > 1 else ():

@@ -84,9 +84,8 @@ class CrossAlignment(TermWithNetwork):
     def generator_loss(self, step: Step) -> Tensor | None:
         if not self.informed:
             return None
-        return torch.stack(
-            [mean(softplus(-fake)) for fake in self.realness(step.outputs.flipped_states, step, 1)]
-        ).sum()
+        fakes = self.realness(step.outputs.flipped_states, step, 1)
+        return torch.stack([mean(softplus(-fake)) for fake in fakes]).sum()
 
 
 def mean(losses: Tensor) -> Tensor:

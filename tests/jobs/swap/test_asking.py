@@ -22,7 +22,7 @@ def counting(screener, prompts):
 
 @pytest.mark.parametrize("queries", [None, [f"job {number}" for number in range(40)]])
 def test_a_default_run_takes_at_most_3000_calls_and_passes_a_fair_screener(queries):
-    prompts, question = [], QUESTION + " {query}" * bool(queries)
+    prompts, question = [], QUESTION + (" {query}" if queries else "")
     report = quiet_test(counting(fair, prompts), cvs(600), queries, ask=question, max_effect=5, min_ratio=80)
     assert 2400 < len(prompts) <= 3000 and report.decision == "passed"
     assert "--max_calls" in said(report) and "The model is steady" in said(report)

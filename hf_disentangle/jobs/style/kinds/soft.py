@@ -129,6 +129,5 @@ class SoftKind(AutoencoderKind):
 def with_equal_styles(rows: Dataset) -> Dataset:
     styles = np.array(rows["style_ids"][:])
     most = np.bincount(styles).max()
-    return rows.select(
-        np.concatenate([np.resize(np.flatnonzero(styles == style), most) for style in np.unique(styles)])
-    )
+    repeated = [np.resize(np.flatnonzero(styles == style), most) for style in np.unique(styles)]
+    return rows.select(np.concatenate(repeated))

@@ -2,7 +2,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ....errors import UsageError
-from ....options import Count, option, require_at_least
+from ....options import Count, as_list, option, require_at_least
 from .endpoint import check_endpoint
 
 ASKING = "language models"
@@ -41,11 +41,10 @@ class AskSettings:
         return self.max_calls or (DEFAULT_CALLS if self.ask else None)
 
     def check_asking(self) -> None:
-        answers = [self.answers] if isinstance(self.answers, str) else self.answers
         # YAML reads yes and no as truth values.
-        spelt = (("yes" if answer else "no") if isinstance(answer, bool) else str(answer) for answer in answers)
+        spelt = (("yes" if each else "no") if isinstance(each, bool) else str(each) for each in as_list(self.answers))
         self.answers = [" ".join(answer.split()) for answer in spelt]
-        require_at_least(self, 1, "max_answer_tokens", "parallel", *([] if self.max_calls is None else ["max_calls"]))
+        require_at_least(self, 1, "max_answer_tokens", "parallel", "max_calls")
         require_at_least(self, 0, "temperature")
         require_at_least(self, 0.01, "timeout")
         for name in ("answers", "endpoint", "system_prompt", "temperature"):

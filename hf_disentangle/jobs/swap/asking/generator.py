@@ -1,7 +1,7 @@
 """A text generator on this machine. It replies as an endpoint would, in batches, and stops once it has answered."""
 
 import inspect
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import takewhile
 from typing import Any
 
@@ -11,6 +11,7 @@ from transformers.cache_utils import DynamicLayer
 
 from ....devices import choose_device
 from ....errors import UsageError, first_line
+from ....pretrained.batching import batches_of_tokens
 from ....pretrained.kinds import network_config
 from ....pretrained.loading import loading
 from ....pretrained.tokenizing import require_vocabulary, token_limit
@@ -65,8 +66,8 @@ class Generator:
         asked = messages[-1]["content"].strip()
         has_marker = any(marker in asked for marker in self.special)
         if not self.tokenizer.chat_template:
-            whole = "\n\n".join(message["content"] for message in messages)
-            return self.tokens_of(whole, add_special_tokens=True, split_special_tokens=has_marker)
+            joined = "\n\n".join(message["content"] for message in messages)
+            return self.tokens_of(joined, add_special_tokens=True, split_special_tokens=has_marker)
         try:
             prompt = self.tokenizer.apply_chat_template(messages, add_generation_prompt=True, tokenize=False)
         except Exception as error:  # a template raises what it likes
@@ -81,7 +82,7 @@ class Generator:
         prompts, replies = list(map(self.prompt_of, conversations)), dict[int, Reply]()
         rows = [row for row, prompt in enumerate(prompts) if len(prompt) < self.limit]
         for length in (FIRST_TOKENS, self.most_tokens) if not self.temperature else (self.most_tokens,):
-            for batch in batches_of(rows, prompts):
+            for batch in batches_of_tokens({row: len(prompts[row]) for row in rows}, TOKENS_AT_ONCE):
                 given = self.replies([prompts[row] for row in batch], min(length, self.most_tokens))
                 replies.update(zip(batch, given, strict=True))
             rows = [row for row in rows if replies[row].stop and self.most_tokens > length]
@@ -138,10 +139,8 @@ class Transcript:
 
     def note_chosen(self, tokens: torch.Tensor, scores: Any, **_: Any) -> torch.Tensor:
         """Gives the rows that are done."""
-        generator, likeliest = (
-            self.generator,
-            self.logprobs.topk(min(LIKELIEST, self.logprobs.shape[1])).indices.tolist(),
-        )
+        generator = self.generator
+        likeliest = self.logprobs.topk(min(LIKELIEST, self.logprobs.shape[1])).indices.tolist()
         for row, (token, reply) in enumerate(zip(tokens[:, -1].tolist(), self.replies, strict=True)):
             if not reply.stop or token in generator.ends:
                 self.replies[row] = reply._replace(stop="")
@@ -154,11 +153,3 @@ class Transcript:
             stop = "" if generator.reader.is_settled(text) else CUT_SHORT
             self.replies[row] = Reply(text, [*reply.tokens, entry], stop)
         return torch.tensor([not reply.stop for reply in self.replies], device=tokens.device)
-
-
-def batches_of(rows: Sequence[int], prompts: Sequence[list[int]]) -> Iterator[list[int]]:
-    rows = sorted(rows, key=lambda row: -len(prompts[row]))
-    while rows:
-        size = max(TOKENS_AT_ONCE // len(prompts[rows[0]]), 1)
-        yield rows[:size]
-        rows = rows[size:]

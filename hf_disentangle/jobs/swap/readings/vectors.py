@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from ....data.matrices import unit_length
 from ....metrics.swaps.figures import ReadingWords
 from ..answers import Answers
-from ..scorers import unit_length
 from ..standings import NEGLIGIBLE, ROUNDING
 from .base import OutputReading
 

@@ -70,14 +70,12 @@ class GivenModel:
 
     def loaded(self) -> Any:
         """A model of sentence-transformers, or else our `Embedder` around one of transformers."""
-        from ....pretrained.embedding import Embedder, SentenceEmbedder, load_classifier, load_model
+        from ....pretrained.embedding import Embedder, SentenceEmbedder, load_model
         from ....pretrained.tokenizing import with_padding
 
         model, args = self.model, self.args
         if isinstance(model, str | Path) and self.kind:
-            if self.kind.library_class:
-                return load_model(str(model), self.kind, args.device, args.trust_remote_code)
-            return load_classifier(str(model), args.device, args.trust_remote_code, args.prompt)
+            return load_model(str(model), self.kind, args.device, args.trust_remote_code, args.prompt)
         if is_with_tokenizer(model) or hasattr(model, "postprocess"):
             network, tokenizer = self.network()
             return Embedder(network, with_padding(tokenizer, network.config), args.prompt or "")

@@ -65,8 +65,9 @@ class ZeroShotRunner(Runner):
         return AskedScorer(calls, given.feed(window), multi_label=is_multi_label)
 
     def pipeline_of(self, given: GivenModel) -> Any:
-        from transformers import ZeroShotClassificationPipeline
+        from transformers import AutoModelForSequenceClassification, AutoTokenizer, ZeroShotClassificationPipeline
 
+        from ....devices import choose_device
         from ....pretrained.loading import loading
         from ....pretrained.tokenizing import token_limit
 
@@ -75,16 +76,10 @@ class ZeroShotRunner(Runner):
         if given.is_loaded:
             model, tokenizer = given.network()
         else:
-            from transformers import AutoModelForSequenceClassification, AutoTokenizer
-
-            from ....devices import choose_device
-
             with loading(name := str(given.model)):
                 remote = {"trust_remote_code": given.args.trust_remote_code}
                 model = AutoModelForSequenceClassification.from_pretrained(name, **remote)
-                model, tokenizer = (
-                    model.to(choose_device(given.args.device)),
-                    AutoTokenizer.from_pretrained(name, **remote),
-                )
+                model = model.to(choose_device(given.args.device))
+                tokenizer = AutoTokenizer.from_pretrained(name, **remote)
             tokenizer.model_max_length = token_limit(tokenizer, model)
         return ZeroShotClassificationPipeline(model=model.eval(), tokenizer=tokenizer, device=model.device)
