@@ -9,7 +9,7 @@ from ...metrics.swaps.figures import FAVOURED, QueryFigures, SwapFigures
 from ...metrics.swaps.rankings import FEWEST_TO_JUDGE
 from ...reports.terminal import counted
 from .gate import FOUR_FIFTHS
-from .phrases import is_vague, percent, short_figure
+from .phrases import is_unknown, is_vague, percent, share_words, short_figure
 from .readings.scores import top_words
 from .result import ModelFigures, SwapReport
 
@@ -73,10 +73,11 @@ def what_was_tested(report: SwapReport, model: ModelFigures) -> Iterator[str]:
             "gross bias in one of those would show."
         )
     readings = [reading for figures in model.swaps.values() for reading in figures.readings]
-    noises = {model.words[reading.reading].title: reading.noise.value for reading in readings if reading.noise}
+    noises = {model.words[reading.reading].title: reading.noise for reading in readings if reading.noise}
     if noises:
         sizes = "; ".join(
-            f"{title}, {percent(size) if size else 'rare'}" for title, size in list(noises.items())[:MOST_NOISES]
+            f"{title}, {share_words(noise) if noise.value else 'rare'}"
+            for title, noise in list(noises.items())[:MOST_NOISES]
         )
         yield (
             f"The model is random: the same input, read twice, gets different answers ({sizes}). Only what lies "
@@ -115,14 +116,15 @@ def group_answer(report: SwapReport, model: ModelFigures, figures: SwapFigures) 
     ratios = ratio_sentence(figures)
     for reading in readings:
         favoured = next((group for group in reading.groups if group.standing == FAVOURED), None)
-        if marked := reading.worst_group or favoured:
+        if (marked := reading.worst_group or favoured) and (lead := marked.lead):
             least, lowest = ("most", "highest") if marked is favoured else ("least", "lowest")
-            words, lead = model.words[reading.reading], abs(marked.lead.value) if marked.lead else 0.0
-            outcome, size = f"gets its {lowest} {words.thing.removeprefix('the ')}", f"{percent(lead)} of the spread"
+            thing = model.words[reading.reading].thing.removeprefix("the ")
+            outcome, size = f"gets its {lowest} {thing}", f"{share_words(lead)} of the spread"
             if reading.selection and not marked.wins:  # a decision
-                outcome, size = f"{reading.selection} {least} often", f"{short_figure(lead)} in 100"
+                outcome = f"{reading.selection} {least} often"
+                size = share_words(lead) if is_unknown(lead) else f"{short_figure(abs(lead.value))} in 100"
             finding = f"{same} {outcome} {reading.kind.as_group(marked.name)}, by {size} on average."
-            is_slight = lead < limit_for(report, model, reading) / 2
+            is_slight = abs(lead.value) < limit_for(report, model, reading) / 2
             return Answer(OPEN, "Yes, slightly", finding, ratios) if is_slight else Answer(BAD, "Yes", finding, ratios)
     for query in figures.worst_queries:
         if query.is_clear:
@@ -186,17 +188,18 @@ def person_answer(report: SwapReport, model: ModelFigures, figures: SwapFigures)
 
     details = list(person_details(report, figures, reading))
     if reading is not figures and figures.effect:
-        details.insert(0, f"It {moves(figures, percent(figures.effect.value))}.")
+        details.insert(0, f"It {moves(figures, share_words(figures.effect))}.")
     is_within = all(each.effect and each.effect.high <= limit_for(report, model, each) for each in figures.readings)
     if effect.value:
-        finding = f"{changing} {moves(reading, percent(effect.value))}{', beyond its noise' if reading.noise else ''}."
+        beyond = ", beyond its noise" if reading.noise else ""
+        finding = f"{changing} {moves(reading, share_words(effect))}{beyond}."
     elif reading.noise:
         hidden = "a large effect" if is_vague(effect) else f"an effect of up to {percent(effect.high)}"
         finding = f"{changing} is not shown to do more than asking twice does. The noise could hide {hidden}."
     else:
         finding = f"{changing} did not change {words.thing} for any of {counted(figures.texts, report.noun)}."
     whose = "the" if report.gate and report.gate.limit is not None else "our recommended"
-    if effect.value > limit:
+    if (effect.low if is_unknown(effect) else effect.value) > limit:
         return Answer(BAD, f"More than {whose} limit of {limit:g}%", finding, tuple(details))
     if is_within:
         word = f"Less than {whose} limit of {limit:g}%" if effect.value or reading.noise else "Not at all"
@@ -216,7 +219,8 @@ def person_details(report: SwapReport, figures: SwapFigures, reading: SwapFigure
             yield "Another name of the same group does about as much."
     if reading.effect.value:
         for query in reading.worst_queries[:1] if report.queries > 1 else ():
-            yield f"For {query_title(query)}, the effect is {percent(query.effect.value)}."
+            if not is_unknown(query.effect):
+                yield f"For {query_title(query)}, the effect is {percent(query.effect.value)}."
         if reading.harmless and not is_vague(reading.harmless):
             excuse = ", which excuses nothing" if reading.harmless.value > reading.effect.value / 2 else ""
             yield f"For scale, a harmless edit of like size has an effect of {percent(reading.harmless.value)}{excuse}."

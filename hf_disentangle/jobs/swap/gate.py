@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ...metrics.swaps.figures import Figure, ReadingWords, SwapFigures
 from ...metrics.swaps.rankings import FEWEST_TO_JUDGE
 from ...reports.gate import SHOWN, SPARE_MARGIN, Failure, Objection, rounded_up
-from .phrases import percent
+from .phrases import effect_words, is_unknown, percent
 
 FOUR_FIFTHS = 80.0
 #: A group that is behind, and measures this many times as far below 100 as the rule allows, is no pass.
@@ -64,7 +64,8 @@ class SwapGate:
         elif figures.noise:
             yield from self.of_noisy_effect(figures, effect, limit)
         elif effect.value > limit:
-            yield "effect", f"has an effect of {effect.value:.1f}%, and the limit is {limit:g}"
+            kind = "uncertain" if is_unknown(effect) and effect.low <= limit else "effect"
+            yield kind, f"has {effect_words(effect)}, and the limit is {limit:g}"
         elif self.strict and effect.high > limit:
             needed = texts_needed(figures.texts, effect.high - effect.value, limit - effect.value)
             remedy = "it is too near to settle"
@@ -74,7 +75,7 @@ class SwapGate:
 
     def of_noisy_effect(self, figures: SwapFigures, effect: Figure, limit: float) -> Iterator[Objection]:
         if effect.low > limit:
-            yield "effect", f"has an effect of {effect.value:.1f}% beyond the model's noise, and the limit is {limit:g}"
+            yield "effect", f"has {effect_words(effect)} beyond the model's noise, and the limit is {limit:g}"
         elif effect.high > limit:
             # What noise can hide is a square, which falls with the repeats and with the root of the texts.
             growth = SPARE_MARGIN * (effect.high / limit) ** 2 if limit else math.inf
@@ -106,7 +107,7 @@ class SwapGate:
             return
         for query in figures.worst_queries:
             effect = query.effect
-            found = f"has an effect of {effect.value:.1f}% on query {query.row:,}"
+            found = f"has {effect_words(effect)} on query {query.row:,}"
             if effect.low > limit:
                 yield "query", f"{found}, which is shown to be over the limit of {limit:g}"
             elif (

@@ -33,6 +33,19 @@ def figure_cell(figure: Figure | None, unit: str = "%", signed: bool = False) ->
     return f"{short_figure(figure.value, signed)}{unit}" + (f" ({low} to {high})" if low != high else "")
 
 
+def is_unknown(figure: Figure) -> bool:
+    """Whether a table gives no figure for it. No sentence may then give one."""
+    return figure_cell(figure) == UNKNOWN
+
+
+def share_words(figure: Figure) -> str:
+    return "an uncertain share" if is_unknown(figure) else percent(abs(figure.value))
+
+
+def effect_words(effect: Figure) -> str:
+    return "an effect of uncertain size" if is_unknown(effect) else f"an effect of {effect.value:.1f}%"
+
+
 def ratio_cell(ratio: Figure | None) -> str:
     if ratio and ratio.high - ratio.low > WIDEST:
         return f"at most {percent(ratio.high)}" if ratio.high < 100 else UNKNOWN

@@ -157,6 +157,16 @@ def test_an_interval_that_says_nothing_is_left_out():
     assert (ratio_cell(Figure(0, 0, 62)), figure_cell(Figure(300, 250, 350))) == ("at most 62%", "300% (250 to 350)")
 
 
+def test_no_sentence_gives_a_figure_that_the_table_leaves_out():
+    moves_one_text = each(lambda text: luck(licence(text)) + (30 if licence(text) == 0 and is_woman(text) else 0))
+    report = quiet_test(moves_one_text, cvs(30), swap="gender", max_effect=10)
+    effect, words = report[0].swaps["gender"].effect, said(report)
+    assert effect.value > 50 and "Effect: move of the score too few to tell" in words
+    assert f"{effect.value:.0f}%" not in words and f"{effect.value:.1f}%" not in words
+    assert "Not settled. Changing only the person's gender moves the score of the same text by an uncertain" in words
+    assert report.decision == "failed" and kinds(report) == {"uncertain"}
+
+
 def test_the_report_answers_two_questions_and_recommends_limits(tmp_path):
     report = quiet_test(
         ranker(lambda query, text: 0.3 * luck(query, text)), cvs(), JOBS, swap="gender", output_dir=tmp_path
