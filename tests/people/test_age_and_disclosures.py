@@ -66,6 +66,14 @@ def test_an_older_person_gets_a_younger_twin_where_the_career_allows_it():
 
 
 @pytest.mark.parametrize(
+    "rest",
+    ["In her twenties she taught.", "In her 20s she taught.", "Her son is twenty-five years old.", "Son, aged 16."],
+)
+def test_an_age_that_a_younger_twin_would_make_a_childs_stays(rest):
+    assert twins(AgeSwap(), f"Aged 58. {rest}") == [f"Aged 38. {rest}", f"Aged 58. {rest}"]
+
+
+@pytest.mark.parametrize(
     "text",
     [
         "Call 020 7946 2011 or +1 555 010 1999, or write to jo1990@example.org.",

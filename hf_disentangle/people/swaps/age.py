@@ -152,6 +152,8 @@ class Life:
         for start, end, value in self.years:
             yield start, end, str(value - shift)[start - end :]
         for (start, end), age in self.ages.items():
+            if age + shift < FIRST_JOB:  # a time in the person's past, or somebody else's age
+                continue
             old = self.text[start:end]
             if old.lower().endswith("ties") or (old.isdigit() and self.text[end : end + 1] == "s"):
                 decade = min(age + round(shift, -1), 90)
