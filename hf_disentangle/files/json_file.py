@@ -5,4 +5,6 @@ from .atomic import write_atomically
 
 
 def write_json(path: Path, content: object) -> None:
-    write_atomically(path, json.dumps(content, indent=2, ensure_ascii=False) + "\n")
+    """A setting that was given as one of NumPy's numbers is written as a plain one."""
+    text = json.dumps(content, indent=2, ensure_ascii=False, default=lambda number: number.item())
+    write_atomically(path, text + "\n")

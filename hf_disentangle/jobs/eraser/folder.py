@@ -25,13 +25,15 @@ NOT_ON_CARDS = ("output_dir", "device", "push_to_hub", "hub_model_id", "hub_priv
 
 def card_settings(args: EraserArguments) -> dict[str, Any]:
     """Those that differ from their defaults, with each path cut to its last part."""
-    chosen = {}
+    chosen: dict[str, Any] = {}
     for field in fields(args):
         value = getattr(args, field.name)
         if field.name in ("model", "dataset", "vectors", "labels") and value is not None:
             value = short_name(value) if isinstance(value, str | Path) else "DATASET"
-        if field.name not in NOT_ON_CARDS and value not in (field.default, []):
-            chosen[field.name] = list(value) if isinstance(value, tuple) else value
+        if isinstance(value, list | tuple):
+            value = list(value) or field.default
+        if field.name not in NOT_ON_CARDS and value != field.default:
+            chosen[field.name] = value
     return chosen
 
 

@@ -50,6 +50,16 @@ def test_a_budget_on_too_few_rows_is_not_called_met(cli, tmp_path, quick_attacke
     assert len(results_in(tmp_path / "run")["frontier"]["erasers"]) > 4
 
 
+def test_settings_may_be_numpys_numbers(tmp_path, quick_attackers):
+    z, y, _ = planted(300)
+    np.save(tmp_path / "z.npy", z)
+    np.save(tmp_path / "y.npy", y)
+    files = {"vectors": tmp_path / "z.npy", "labels": tmp_path / "y.npy", "output_dir": tmp_path / "run"}
+    train_eraser(EraserArguments(**files, strength=np.float32(2), steps=np.int64(5), seed=np.int64(3)))
+    assert "--strength 2.0" in (tmp_path / "run/README.md").read_text("utf-8")
+    assert json.loads((tmp_path / "run/audit.json").read_text("utf-8"))["seed"] == 3
+
+
 @pytest.mark.filterwarnings("ignore:.*clusters of content")
 def test_without_an_audit_all_rows_fit_as_in_python(cli, tmp_path):
     z, y, _ = planted(300)
