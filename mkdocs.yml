@@ -79,6 +79,7 @@ nav:
       - scaling.md
       - publishing.md
   - Measured results:
+      - swap_method.md
       - results.md
       - eraser_results.md
   - Research:

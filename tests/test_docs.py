@@ -1,9 +1,13 @@
 import re
+import tomllib
 from importlib import import_module
 
 import pytest
+import yaml
 
 from experiments import draw
+from hf_disentangle import __version__
+from hf_disentangle.cli import COMMANDS, main
 from hf_disentangle.data.by_name import CORPORA
 from hf_disentangle.objectives.registry import OBJECTIVES
 
@@ -35,7 +39,7 @@ EXAMPLES = [
 @pytest.mark.parametrize("code", EXAMPLES)
 @pytest.mark.usefixtures("quick_attackers")
 def test_the_example_runs(code, tmp_path, monkeypatch, tokenizer, reviews):
-    """Tiny local models take the place of the Hub's, and synthetic reviews that of the user's files."""
+    """Tiny local models take the place of the Hub's, and a few of the synthetic reviews that of their download."""
     stand_ins = {
         "sentence-transformers/all-MiniLM-L6-v2": tiny_bert(vocab_size=len(tokenizer)).bert,
         "distilbert/distilgpt2": tiny_gpt2(len(tokenizer)),
@@ -44,14 +48,42 @@ def test_the_example_runs(code, tmp_path, monkeypatch, tokenizer, reviews):
         if name in code:
             model.save_pretrained(tmp_path / name)
             tokenizer.save_pretrained(tmp_path / name)
+    (tmp_path / "reviews").mkdir()
     for split, rows in (("train", reviews[:200]), ("validation", reviews[200:400])):
-        write_rows(tmp_path / f"{split}.jsonl", [{**row, "kind": row["topic"]} for row in rows])
+        write_rows(tmp_path / "reviews" / f"{split}.jsonl", rows)
     monkeypatch.setattr("datasets.config.HF_DATASETS_CACHE", tmp_path)
     (tmp_path / "model_cards").symlink_to(ROOT / "model_cards")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("evaluate.config.HF_METRICS_CACHE", tmp_path)
     monkeypatch.setattr("hf_disentangle.objectives.registry.OBJECTIVES", dict(OBJECTIVES))
     exec(code, {"__name__": "example"})
+
+
+def test_the_manuals_commands_and_flags_exist(capsys):
+    shown = {}
+    for page in PAGES:
+        for block in re.findall(r"```bash\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
+            for command, rest in re.findall(r"hf-disentangle ([a-z-]+) (.*)", block.replace("\\\n", "")):
+                shown.setdefault(command, set()).update(re.findall(r"(?<= )--\w+", f" {rest}"))
+    shown["sweep"] -= shown["train-fair"]  # it passes a run's flags on
+    assert set(shown) <= set(COMMANDS)
+    for command, flags in shown.items():
+        with pytest.raises(SystemExit):
+            main([command, "--help"])
+        assert flags - set(re.findall(r"--\w+", capsys.readouterr().out)) == set(), command
+
+
+def test_the_reference_lists_each_extra_with_its_packages():
+    extras = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["optional-dependencies"]
+    section = (ROOT / "docs/reference.md").read_text("utf-8").split("## Extras")[1].split("\n## ")[0]
+    rows = re.findall(r"^\| `(\w+)` \|.*\| (.*) \|$", section, re.MULTILINE)
+    assert {extra: re.findall(r"`(.*?)`", packages) for extra, packages in rows} == {
+        extra: [package.split(">=")[0] for package in packages] for extra, packages in extras.items() if extra != "dev"
+    }
+
+
+def test_the_citation_names_this_version():
+    assert yaml.safe_load((ROOT / "CITATION.cff").read_text("utf-8"))["version"] == __version__
 
 
 def test_the_reference_lists_exactly_the_exported_names():
