@@ -87,7 +87,7 @@ def learn_attribute_words(texts: Sequence[str], labels: Sequence[object], ratio:
 
 def content_cosine(
     texts: Sequence[str], sources: Sequence[str], vectors: Mapping[str, ArrayLike], attribute_words: Collection[str]
-) -> float:
+) -> float | None:
     """The mean cosine between the min-, max- and mean-pooled word vectors of each pair, attribute words left out."""
 
     def pooled(text: str) -> np.ndarray | None:
@@ -97,8 +97,8 @@ def content_cosine(
         joined = np.concatenate([found.min(0), found.max(0), found.mean(0)])
         return joined / np.linalg.norm(joined)
 
-    # A source without a known content word has nothing to keep.
+    # A source without a known content word has nothing to keep. If none has one, there is no figure.
     pairs = [
         (pooled(text), source) for text, source in zip(texts, map(pooled, sources), strict=True) if source is not None
     ]
-    return float(np.mean([0.0 if text is None else text @ source for text, source in pairs])) if pairs else 0.0
+    return float(np.mean([0.0 if text is None else text @ source for text, source in pairs])) if pairs else None

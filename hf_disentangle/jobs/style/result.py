@@ -22,10 +22,10 @@ class SampleRewrite(NamedTuple):
 class RewriteScores:
     """A language model that `read_fluency` gives no `log_perplexity` if every rewrite is empty."""
 
-    style_accuracy: float | None  # without fastText
+    style_accuracy: float | None  # without fastText, or with too few texts for it
     content_bleu: Bleu
     reference_bleu: Bleu | None
-    content_cosine: float
+    content_cosine: float | None  # where no source has a word with a vector
     read_fluency: bool
     log_perplexity: float | None
     unchanged: float

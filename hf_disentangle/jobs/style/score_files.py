@@ -1,5 +1,7 @@
 """`score`: anyone's rewrites, beside copying the input."""
 
+import logging
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -18,11 +20,15 @@ from ...metrics.style import PretrainedClassifier, default_classifier
 from ...metrics.words import words
 from ...models.sentences import NEEDLESS_SPACE
 from ...options import Count, option
+from ...reports.terminal import counted
 from .result import Bleu, RewriteScores
 from .rewrite_files import RewriteFiles, RewriteFileSettings
 from .scores import MOST_JUDGE_ROWS, RewriteScorer
 
+logger = logging.getLogger(__name__)
+
 FOLDS = 3
+FEWEST_TEXTS_OF_A_STYLE = 10  # for fastText to learn from
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,6 +62,13 @@ def score_files(args: ScoreSettings) -> dict[str, RewriteScores]:
     # The judges never learn from a row that they score. Without other rows, each part is judged by the others'.
     parts = folds_of(sources, targets, args.seed) if corpus_split == files.split else [list(range(len(sources)))]
     keys, scorers, language_model = normalized(texts), [], None
+    rarest = min(Counter(labels).values())
+    judges_style = args.classifier != "fasttext" or rarest >= FEWEST_TEXTS_OF_A_STYLE
+    if not judges_style:
+        logger.warning(
+            f"There is no style accuracy, since a style has only {counted(rarest)} to learn from. Give a train split "
+            f"with {FEWEST_TEXTS_OF_A_STYLE} of each, and better hundreds, or a --classifier."
+        )
     for rows in parts:
         scored = set(normalized([sources[row] for row in rows]))
         scored.update(text for row in rows if references for text in normalized(references[row]))
@@ -71,7 +84,8 @@ def score_files(args: ScoreSettings) -> dict[str, RewriteScores]:
             language_model = FluencyModel(args.language_model, args.device)
             if args.fine_tune_steps:
                 language_model.fine_tune(corpus, args.fine_tune_steps, args.seed)
-        scorers.append((rows, scorer_from(corpus, styles, systems, language_model, args)))
+        scorer = scorer_from(corpus, styles, systems, language_model, args)
+        scorers.append((rows, scorer if judges_style else replace(scorer, classifier=None)))
     return {name: scored_in_parts(scorers, system, sources, targets, references) for name, system in systems.items()}
 
 

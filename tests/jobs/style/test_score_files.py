@@ -48,3 +48,14 @@ def test_the_targets_among_three_styles_are_not_guessed(cli, tmp_path):
     (tmp_path / "rows.csv").write_text("text,style\n" + "".join(f"row {row},{'abc'[row % 3]}\n" for row in range(30)))
     refused = cli("score", tmp_path / "rows.csv", "--dataset", tmp_path / "rows.csv", "--attribute_column", "style")
     assert refused.status == 2 and "--to or --to_column" in refused.err
+
+
+def test_four_rows_give_no_figure_that_needs_a_judge(cli, tmp_path):
+    rows = {"awful soup": "bad", "rude waiter": "bad", "lovely view": "good", "kind staff": "good"}
+    (tmp_path / "rows.csv").write_text("text,tone\n" + "".join(f"{text},{tone}\n" for text, tone in rows.items()))
+    (tmp_path / "ours.txt").write_text("\n".join(rows))
+    flags = ["--dataset", tmp_path / "rows.csv", "--attribute_column", "tone", "--language_model", "none"]
+    done = cli("score", tmp_path / "ours.txt", *flags, "--output", tmp_path / "scores.json")
+    copied = json.loads((tmp_path / "scores.json").read_text())["(input copied)"]
+    assert copied["style_accuracy"] is None and copied["content_cosine"] is None and copied["unchanged"] == 100
+    assert "a style has only 2 texts to learn from" in done.err

@@ -31,7 +31,7 @@ class ContentCosine(evaluate.Metric):
         vectors: Mapping[str, ArrayLike] | str | None = None,
         attribute_words: list[str] | None = None,
         seed: int = 0,
-    ) -> dict[str, float]:
+    ) -> dict[str, float | None]:
         corpus = [] if train_texts is None else list(train_texts)
         if vectors is None:
             if len(set(corpus)) < FEWEST_TEXTS:
