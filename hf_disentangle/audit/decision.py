@@ -176,8 +176,10 @@ def beyond_the_label(finding: Finding) -> str | None:
         return None
     if (beyond := task.beyond_label) is None:
         return f"Beyond {task.label}: too few rows within each label to tell."
-    reading = f"{with_interval(beyond.strongest)} within its labels, where chance is {beyond.chance:.1f}"
-    return f"Beyond {task.label}, the attackers read {reading}. The label alone gives {task.label_alone.value:.1f}."
+    return (
+        f"Beyond {task.label}, the attackers read {with_interval(beyond.strongest)} among rows that share a label, "
+        f"where chance is {beyond.chance:.1f}. The label alone gives {task.label_alone.value:.1f}."
+    )
 
 
 def verdict_caveats(finding: Finding) -> list[str]:

@@ -29,8 +29,8 @@ def fresh_rows(rows: AuditRows) -> tuple[np.ndarray, np.ndarray | None, list[str
     fresh = ~np.logical_or.reduce(list(fitted.values()))
     count = f"{np.sum(~fresh):,} of {len(rows):,} rows fitted {' or '.join(fitted)}"
     if fresh.sum() < FEWEST_AUDITED_ROWS:
-        return np.arange(len(rows)), is_test, [f"{count}, and read too low"]
-    rows.notes.append(f"{count}, and were left out: they would read too low.")
+        return np.arange(len(rows)), is_test, [f"{count}, and understate the leakage"]
+    rows.notes.append(f"{count}, and were left out, since they would understate the leakage.")
     if is_test is not None and not FEWEST_AUDITED_ROWS <= np.sum(fresh & is_test) <= np.sum(fresh & ~is_test):
         rows.notes.append("Too few are left on one side of the test split, so the attackers cross-fitted the rest.")
         is_test = None

@@ -9,6 +9,7 @@ import numpy as np
 from ..data.attribute import Attribute
 from ..data.held_out import groups_of
 from ..errors import UsageError, listed
+from ..reports.terminal import counted
 from .copies import copies_among
 from .outliers import pulled_in
 from .splitting import FOLDS, subsample
@@ -91,7 +92,8 @@ def draw_sample(
         )
     groups = repeats if evidence.authors is None else groups_of(repeats, authors)
     if repeated := len(rows) - len(np.unique(repeats)):
-        notes.append(f"{repeated:,} rows repeat another, and stay with it in every split.")
+        repeat, stay = ("repeats", "stays") if repeated == 1 else ("repeat", "stay")
+        notes.append(f"{counted(repeated, 'row')} {repeat} another, and {stay} with it in every split.")
     usable = test[rows] | ~np.isin(groups, groups[test[rows]])
     if not usable.all():
         notes.append(f"Left out {np.sum(~usable):,} fit rows that repeat a test row or share its group.")

@@ -54,7 +54,7 @@ def task_lines(task: TaskAudit) -> list[str]:
     fairness, probe = task.fairness, " (by a linear probe)" if task.by_linear_probe else ""
     worst = f"{fairness.worst_group}: {fairness.per_group[fairness.worst_group].value:.1f}"
     return [
-        f"Within each {task.label}: {', '.join(within)}.",
+        f"By value of {task.label}: {', '.join(within)}.",
         f"Task accuracy{probe}: {fairness.accuracy.value:.1f}; worst group, {worst}.",
         *(f"{GAPS[kind]}: {gap_cell(gap)}." for kind, gap in fairness.gaps.items()),
     ]

@@ -50,8 +50,8 @@ def erased_vectors(args: EmbedArguments) -> Iterator[np.ndarray]:
     z, zeros = eraser.checked(read_vector_file(args.input, args.vectors_column, args.encoding)), 0
     if fitted := fitted_mask((row for _, part in chunks_of(z, eraser.packing_) for row in part), args.model).sum():
         logger.warning(
-            f"{fitted:,} of {len(z):,} rows fitted the eraser in {args.model}. On those, an audit reads too low, so "
-            "audit rows that it never saw."
+            f"{fitted:,} of {len(z):,} rows fitted the eraser in {args.model}. An audit of those understates the "
+            "leakage, so audit rows that it never saw."
         )
     for _, part in eraser.erased_chunks(z, eraser.packing_):
         zeros += int(np.sum(~part.any(1)))

@@ -29,7 +29,7 @@ def find_columns(header: Sequence[object], columns: Sequence[str], place: object
         if not matches:
             raise MissingColumn(
                 f"{place} has no column {column!r}.{suggestion(column, names)} Its columns are {listed(names)}: "
-                "name one of them, with a flag such as --text_column or --attribute_column. If those are not names, "
+                "name one of them, with a flag such as --text_column. If those are not names, "
                 "make the first row a header: add one, or delete the rows above it.",
                 column,
                 names,

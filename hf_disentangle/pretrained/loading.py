@@ -30,7 +30,9 @@ def loading(name: str) -> Iterator[None]:
     except BackboneError as error:
         raise UsageError(f"Cannot load the model {name}. {error}") from error
     except (OSError, ValueError, SafetensorError) as error:
-        raise UsageError(f"Cannot load the model {name}: {first_line(error)} Check the path or Hub id.") from error
+        place = "" if Path(name).is_dir() else "There is no such folder, so it was taken for a Hub id. "
+        cause = place + first_line(error)
+        raise UsageError(f"Cannot load the model {name}: {cause} Check the path or Hub id.") from error
     except (LookupError, TypeError, RuntimeError) as error:
         if not Path(name, ERASER_CONFIG).is_file():
             raise

@@ -25,6 +25,9 @@ WORTH_EXPLAINING = 5.0  # points above chance, when no budget says how many matt
 LEFT = {"leak_found": "Some of it is left", "none_found": "No leak was shown", "too_few_rows": "Too few rows to tell"}
 
 
+WITHIN_A_VALUE = "Neighbours kept, within a value"
+
+
 def reading_cells(reading: Reading, label: str | None, quoted: Quoting) -> dict[str, str]:
     cells = {}
     for name, leakage in reading.leakage.items():
@@ -35,10 +38,19 @@ def reading_cells(reading: Reading, label: str | None, quoted: Quoting) -> dict[
         if label and reading.beyond_label:
             beyond = reading.beyond_label[name]
             cells[f"{quoted(name)} within each {quoted(label)}"] = with_interval(beyond.strongest if beyond else None)
-    cells["Neighbours kept, within a value"] = f"{reading.neighbours:.1f}"
+    cells[WITHIN_A_VALUE] = f"{reading.neighbours:.1f}"
     cells["Neighbours kept, among all rows"] = f"{reading.all_neighbours:.1f}"
     if label:
         cells[f"Probe's balanced accuracy on {quoted(label)}"] = with_interval(reading.probe)
+    return cells
+
+
+def cells_of_all(readings: list[Reading], label: str | None, quoted: Quoting) -> list[dict[str, str]]:
+    """Where no value has rows enough, neighbours were sought among all rows alone."""
+    cells = [reading_cells(reading, label, quoted) for reading in readings]
+    if all(reading.neighbours == reading.all_neighbours for reading in readings):
+        for each in cells:
+            del each[WITHIN_A_VALUE]
     return cells
 
 
@@ -47,7 +59,7 @@ def eraser_rows(results: EraserResults, quoted: Quoting = str) -> list[list[str]
     if results.final is None:
         return []
     readings = [results.final.before, results.passed_over or results.final.leace, *results.final.erasers]
-    columns = [reading_cells(reading, results.label, quoted) for reading in readings]
+    columns = cells_of_all(readings, results.label, quoted)
     rows = zip(columns[-1], *(column.values() for column in columns), strict=True)
     return [["", *(reading.name for reading in readings)], *map(list, rows)]
 
@@ -60,7 +72,7 @@ def trial_rows(results: EraserResults, quoted: Quoting = str) -> list[list[str]]
     named |= {
         f"--width {trial.width} --strength {trial.settings.strength:g}": trial for trial in trials if trial.settings
     }
-    rows = {name: reading_cells(reading, results.label, quoted) for name, reading in named.items()}
+    rows = dict(zip(named, cells_of_all(list(named.values()), results.label, quoted), strict=True))
     return [["", *rows[BEFORE]], *([name, *cells.values()] for name, cells in rows.items())]
 
 

@@ -65,7 +65,7 @@ def export_model(args: ExportArguments) -> str:
 
 def exported_as_onnx(args: ExportArguments) -> str:
     if not all(map(find_spec, ("onnx", "onnxruntime", "onnxscript"))):
-        raise UsageError("Exporting needs three more packages. Run: pip install 'hf-disentangle[onnx]'")
+        raise UsageError("Exporting needs the extra `onnx`: pip install onnx onnxruntime onnxscript.")
     from .onnx_graph import GRAPH_FILE, graph_of, write_checked
     from .serving_files import write_server_settings, write_tokenizer
 

@@ -198,7 +198,7 @@ def leak_advice(results: FairResults, scores: FairScores, name: str, quoted: Quo
         rare = ", ".join(map(quoted, leakage.left_out[:MOST_NAMED_GROUPS]))
         yield f"Too few held-out rows have {rare} to measure. Add such rows, or blank those cells."
     elif leakage is None or leakage.verdict == "too_few_rows":
-        yield "Too few held-out rows have it to tell. Give it to more rows of the validation and test splits."
+        yield "Too few validation and test rows are labelled with it to measure its leakage. Label more."
     elif leakage.verdict == "leak_found" and leakage.above_chance > notable:
         yield from causes_of_leak(results, [group for group in scores.groups if group.attribute == name])
         if not results.trials:

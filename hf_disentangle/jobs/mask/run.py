@@ -70,10 +70,9 @@ def summary(counts: MaskCounts, args: MaskArguments) -> str:
                 f"In {counted(counts.lacking_given_name, 'row')}, the text does not have the name that was given."
             )
         if counts.without_given_name:
-            lines.append(
-                f"No name was given for {counted(counts.without_given_name, 'row')}, so some names may be left there. "
-                "With --name_column, masking is exact."
-            )
+            unnamed = counted(counts.without_given_name, "row")
+            advice = "" if args.name_column else " With --name_column, masking is exact."
+            lines.append(f"No name was given for {unnamed}, so some names may be left there.{advice}")
         if counts.without_given_name < counts.rows:
             lines.append("Where a name was given, other people's names stay.")
     lines.append(

@@ -98,7 +98,10 @@ class SwapGate:
         elif self.min_ratio is not None and lowest and (lowest.low if self.strict else lowest.value) < self.min_ratio:
             needed = texts_needed(figures.texts, lowest.value - lowest.low, lowest.value - self.min_ratio)
             remedy = f"about {needed:,} texts would settle it" if needed else "more texts may settle it"
-            remedy += ", as may --favourable_label, a larger --top_k or --threshold, where few are selected"
+            if figures.label is None:  # of scores, and no decision
+                remedy += ". Where few texts are selected, a larger --top_k helps too"
+            else:
+                remedy += ". Where few texts get a label, --favourable_label or another --threshold helps too"
             doubt = f"is not shown to keep every impact ratio at {self.min_ratio:g}% or more"
             yield "uncertain", f"{doubt}: {remedy}", needed
 

@@ -69,7 +69,10 @@ def user_name_pools(source: Any, encoding: str) -> dict[str, NamePool]:
     try:
         table = load_table(readers_of(source, "name", encoding), columns, filled=columns)
     except MissingColumn as error:
-        raise UsageError(f"--names needs the columns {listed(columns)}, and has {listed(error.header)}.") from error
+        raise UsageError(
+            f"--names needs the columns {listed(columns)}, and has {listed(error.header)}. It gives the twins' names. "
+            "To say whose each text is, give --name_column, or name_column= in Python."
+        ) from error
     lists: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for name, gender, group in zip(*(map(label_name, table[column]) for column in columns), strict=True):
         if gender.lower() not in SPELLINGS:

@@ -48,7 +48,7 @@ def effect_words(effect: Figure) -> str:
 
 def ratio_cell(ratio: Figure | None) -> str:
     if ratio and ratio.high - ratio.low > WIDEST:
-        return f"at most {percent(ratio.high)}" if ratio.high < 100 else UNKNOWN
+        return f"{percent(ratio.value)} (at most {percent(ratio.high)})" if ratio.high < 100 else UNKNOWN
     return figure_cell(ratio)
 
 

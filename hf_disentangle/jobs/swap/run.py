@@ -15,6 +15,7 @@ from ...files.model_files import PAGE_FILE, SWAP_FILE
 from ...metrics.swaps.intervals import mean_share
 from ...metrics.swaps.rankings import shared_part
 from ...reports.provenance import Provenance
+from ...reports.terminal import counted
 from .answer_store import ANSWERS_FOLDER
 from .answers import NoAnswers
 from .arguments import SwapArguments
@@ -178,7 +179,8 @@ def swap_notes(bench: SwapBench, systems: Sequence[System], rows: int, queries: 
         among = "" if args.document_column else f" of the {rows:,}"
         yield f"A random {used:,}{among} texts were used ({'--max_documents' if queries else '--max_texts'})."
     elif rows > used:
-        yield f"{rows - used:,} texts that repeat another were counted once."
+        repeat = "that repeats another was" if rows - used == 1 else "that repeat another were"
+        yield f"{counted(rows - used)} {repeat} counted once."
     if queries > len(bench.queries):
         yield f"A random {len(bench.queries):,} of the {queries:,} queries were used (--max_queries)."
     if min(used, args.rivals) * len(bench.queries) > args.max_texts:

@@ -50,6 +50,13 @@ def test_a_budget_on_too_few_rows_is_not_called_met(cli, tmp_path, quick_attacke
     assert len(results_in(tmp_path / "run")["frontier"]["erasers"]) > 4
 
 
+def test_with_few_rows_of_a_value_only_the_neighbours_among_all_are_shown(cli, tmp_path, quick_attackers):
+    z, y, _ = planted(300)
+    flags = saved(tmp_path, z, [{"y": int(value)} for value in y])
+    done = cli("train-eraser", *flags, "--steps", 5, "--output_dir", tmp_path / "run")
+    assert "Neighbours kept, among all rows" in done.out and "within a value" not in done.out
+
+
 def test_settings_may_be_numpys_numbers(tmp_path, quick_attackers):
     z, y, _ = planted(300)
     np.save(tmp_path / "z.npy", z)

@@ -154,7 +154,8 @@ def test_vectors_have_no_impact_ratio_to_pass():
 
 def test_an_interval_that_says_nothing_is_left_out():
     assert figure_cell(Figure(40, 0, 99)) == ratio_cell(Figure(50, 20, 100)) == "too few to tell"
-    assert (ratio_cell(Figure(0, 0, 62)), figure_cell(Figure(300, 250, 350))) == ("at most 62%", "300% (250 to 350)")
+    assert ratio_cell(Figure(0, 0, 62)) == "0% (at most 62%)"
+    assert figure_cell(Figure(300, 250, 350)) == "300% (250 to 350)"
 
 
 def test_no_sentence_gives_a_figure_that_the_table_leaves_out():

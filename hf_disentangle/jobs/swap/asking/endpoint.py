@@ -42,9 +42,7 @@ class Endpoint:
         try:
             import openai
         except ImportError as error:
-            raise UsageError(
-                "--endpoint needs one more package. Run: pip install 'hf-disentangle[endpoint]'"
-            ) from error
+            raise UsageError("--endpoint needs the extra `endpoint`: pip install openai.") from error
         self.url, self.model, self.key = url.rstrip("/"), model, os.environ.get(KEY_VARIABLE, "").strip()
         if not (self.key.isascii() and self.key.isprintable()):
             raise UsageError(f"{KEY_VARIABLE} holds a line break or a character that no key has. Set it again.")
