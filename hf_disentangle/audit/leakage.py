@@ -30,6 +30,7 @@ from .weights import class_weights
 COMBINED = "combined"
 FAR_BELOW = 1.75  # margins; cross-fitting on noise leans a little below chance
 MOST_NAMED_ROWS = 10
+MOST_OUTLIERS = 0.25  # of the rows; more are a clump, such as a confident classifier's other class
 FEWER_ROWS = (0.25, 0.5)
 MOST_CALIBRATED_CELLS = 500_000  # rows times classes
 thread_pools = cache(ThreadpoolController)
@@ -252,8 +253,9 @@ def measure_leakage(
 
 def odd_rows(z: np.ndarray, views: Views, places: np.ndarray) -> list[str]:
     """Notes that name them, counting from 1."""
+    outliers = views.outliers if len(views.outliers) <= MOST_OUTLIERS * len(z) else views.outliers[:0]
     kinds = {
-        "Vectors with values far beyond the others', which the attackers saw pulled in": places[views.outliers],
+        "Vectors with values far beyond the others', which the attackers saw pulled in": places[outliers],
         "Vectors of zeros": places[~z.any(1) & (z.shape[1] > 1)],
     }
     return [

@@ -6,9 +6,10 @@ import pytest
 from hf_disentangle import audit_vectors
 from hf_disentangle.audit.attackers.ngrams import ngram_attackers
 from hf_disentangle.audit.gate import LeakageGate
-from hf_disentangle.audit.leakage import measure_leakage
+from hf_disentangle.audit.leakage import measure_leakage, odd_rows
 from hf_disentangle.audit.outliers import pulled_in
 from hf_disentangle.audit.sample import Evidence, draw_sample
+from hf_disentangle.audit.views import Views
 from hf_disentangle.data.attribute import Attribute
 
 from .helpers import attacked, kinds, noise, rotated
@@ -116,3 +117,11 @@ def test_spacing_gives_a_writer_away(old, new):
     texts = [text.replace(old, new) if value else text for text, value in zip(texts, y, strict=True)]
     sample = draw_sample(z, Attribute.of("y", y), Evidence(texts), 0)
     assert measure_leakage(z, sample, 0, {"spacing": ngram_attackers(texts)["spacing"]}).leakage.strongest.value == 100
+
+
+@pytest.mark.parametrize(("far_rows", "is_named"), [(3, True), (400, False)])
+def test_a_far_clump_is_no_set_of_rows_to_check(far_rows, is_named):
+    z = np.random.default_rng(0).normal(size=(1000, 4))
+    z[:far_rows, 0] += 1e5
+    views = Views.of(z)
+    assert len(views.outliers) == far_rows and bool(odd_rows(z, views, np.arange(len(z)))) == is_named
