@@ -1,9 +1,10 @@
 """What each cure leaves and what it costs, on the same texts and with all-MiniLM-L6-v2.
 
-python -m benchmarks.cures OUTPUT [--blinded FOLDER] [--bios bias_in_bios] [--only CURE ...]
+python -m benchmarks.cures OUTPUT BLINDED [--bios bias_in_bios] [--only CURE ...]
 
 Every cure has its default settings. OUTPUT keeps each one's row, and the models that were fitted. A run measures the
-rows that are missing there, or else those of `--only`, and prints them all.
+rows that are missing there, or else those of `--only`, and prints them all. An adapter reads more slowly than
+the model that users deploy, so make BLINDED with `hf-disentangle export model_cards/minilm-blind --output_dir BLINDED`.
 """
 
 import argparse
@@ -158,7 +159,7 @@ def read_from_vectors(cure: Cure, corpus: Corpus) -> dict[str, str]:
 def under_other_names(cure: Cure, cvs: Corpus, can_search: bool) -> dict[str, str]:
     """A classifier cannot search. Its effect is the largest on its decision or on any job's score."""
     documents = cvs.held_out.iloc[-SEARCHED_CVS:]
-    settings = {"swap": "names", "held_out_names": True, "names_per_group": 1, "max_texts": SWAPPED_CVS}
+    settings: dict[str, Any] = {"swap": "names", "held_out_names": True, "names_per_group": 1, "max_texts": SWAPPED_CVS}
     queries = searches(documents) if can_search else None
     report = swap_test(cure.model, documents, queries, name_column="name", mask=cure.mask, **settings)
     print(report)
@@ -193,7 +194,7 @@ def measure(kind: str, cvs: Corpus, bios: Corpus, blinded: str, output: Path) ->
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("output", type=Path)
-    parser.add_argument("--blinded", default="model_cards/minilm-blind")
+    parser.add_argument("blinded", help="the blinded model")
     parser.add_argument("--bios", default="bias_in_bios", help="that named corpus, or a folder of its splits")
     parser.add_argument("--only", nargs="+", choices=TITLES, help="measure these again, and no others")
     args = parser.parse_args()
