@@ -41,6 +41,10 @@ CORRECTION = {
     "fair_wide": {"accuracy": ("Accuracy", 1), "leakage": ("Audit", 1)} | CRITICS,
     **dict.fromkeys(("yelp", "default_from_nothing", "ladder"), ON_YELP),
 }
+ON_TEST = {
+    "fair": (("Amazon", "HappyDB"), {"accuracy": ("Accuracy", 1), "leakage": ("Audit", 1)}),
+    "gru": (("Yelp", "HappyDB"), REWRITES | {"attacker_accuracy": ("Audit", 1)}),
+}
 
 
 def markdown(header: list[str], rows: list[list[str]]) -> str:
@@ -72,11 +76,21 @@ def fits_table(models: pd.DataFrame) -> str:
     return markdown(["R² of", "With", "Eight means", "Without `shen`", "Every model"], rows)
 
 
-def correction_table(part: str, columns: Columns) -> str:
+def correction_runs(part: str) -> pd.DataFrame:
     paths = sorted((RESULTS / "correction" / part).glob("*.json"))
-    runs = pd.DataFrame(
+    return pd.DataFrame(
         {"arm": path.stem.partition("-seed")[0], **json.loads(path.read_bytes())["figures"]} for path in paths
     )
+
+
+def on_test_table(model: str, corpora: tuple[str, ...], columns: Columns) -> str:
+    runs = pd.concat([correction_runs(f"{model}_{name.lower()}_test").assign(corpus=name) for name in corpora])
+    runs["corpus"] = pd.Categorical(runs["corpus"], corpora)
+    return means_table(runs, {"corpus": "Corpus", "arm": "Run"}, columns)
+
+
+def correction_table(part: str, columns: Columns) -> str:
+    runs = correction_runs(part)
     if part == "ladder":
         runs["arm"] = pd.Categorical(runs["arm"], list(RUNGS))
     return means_table(runs, {"arm": "Run"}, columns)
@@ -89,6 +103,7 @@ def tables() -> dict[str, str]:
         for name, columns in (SWEEPS | {"fair_longer": FAIR}).items()
     }
     drawn |= {part: correction_table(part, columns) for part, columns in CORRECTION.items()}
+    drawn |= {f"{model}_on_test": on_test_table(model, *table) for model, table in ON_TEST.items()}
     models, by = results["architectures"], {"architecture": "Architecture"}
     geometry = {"within_8_clusters": ("Left within 8 clusters", 2), "latent_mean_cosine": ("Mean cosine", 3)}
     penalised = pd.concat([models[models["architecture"] == BEST], results["penalty"]])
