@@ -18,14 +18,14 @@ Choice = TypeVar("Choice")
 
 #: Where a document's words come from. All but the first two are lists of the grammar.
 SOURCES = {
-    "passage": 40, "statement": 11, "cv_part": 20, "general": 10, "clinical": 7, "technical": 6, "everyday": 9,
-    "other_sense": 2,
+    "passage": 36, "statement": 8, "cv_part": 19, "general": 9, "reference": 18, "clinical": 6, "technical": 5,
+    "everyday": 7, "label": 12, "other_sense": 2,
 }  # fmt: skip
 #: In words. A name moves a short text most, and short texts cost least. Long ones keep the later positions in shape.
 LENGTHS = {3: 10, 6: 22, 10: 28, 16: 22, 26: 12, 45: 5, 90: 0.8, 130: 0.5}
-QUERIES = 0.3  # their share of the examples
+QUERIES = 0.25  # their share of the examples
 #: How often a text gets a person in a heading or a signature.
-ADDED_PERSON = {"cv_part": 0.6, "statement": 0.15, "everyday": 0.15}
+ADDED_PERSON = {"cv_part": 0.6, "statement": 0.15, "everyday": 0.15, "reference": 0.1, "label": 0.1}
 USUALLY_ADDED = 0.25
 RENAMED_THINGS, RARE_NOUNS = 0.4, 0.4
 NAMED_QUERIES = 0.35  # of a reranker's examples that have a person
@@ -76,7 +76,8 @@ class ExampleMaker:
         self.passages, self.likeness, self.prompts, self.pairs = passages, likeness, prompts or Prompts(), pairs
         found = NamePool(tuple(passages.first_names), (), tuple(passages.surnames))
         self.names, self.keep = NameSupply(likeness, found, keep), list(keep)
-        self.rare_words = RareWords([word for word, chance in likeness.items() if chance < NO_NAME])
+        unknown = [word for word in passages.common_words() if word not in likeness]
+        self.rare_words = RareWords([word for word, chance in likeness.items() if chance < NO_NAME], unknown)
         self.grammar = Grammar(self.names, self.rare_words, passages.proper_nouns, self.keep)
         self.most_words = max(max_length // TOKENS_PER_WORD, 1)
 
@@ -120,6 +121,8 @@ class ExampleMaker:
 
     def body(self, source: str, length: int, rng: Random) -> str:
         """About `length` words. Made-up sentences stay whole, since their wording is what tells a thing."""
+        if source == "label":
+            return self.grammar.template(source, rng)
         parts: list[str] = []
         while (missing := length - sum(len(part.split()) for part in parts)) > length // 3:
             if source == "passage":

@@ -7,7 +7,7 @@ from importlib.resources import files
 from random import Random
 
 from .name_supply import NameSupply
-from .rare_words import RareWords
+from .rare_words import RareWords, acronym
 from .templates import FIRST_NAME, FULL_NAME, HANDLE, LAST_NAME
 
 KIND = re.compile(r"\{(\w+)\}")
@@ -38,6 +38,8 @@ class Grammar:
             "F": names.first_name_of_thing,
             "term": rare_words.word,
             "word": lambda rng: rng.choice(rare_words.known),
+            "agent": rare_words.agent_noun,
+            "acronym": acronym,
             "proper": lambda rng: rng.choice(proper_nouns) if proper_nouns else self.template("firm", rng),
             "year": lambda rng: str(rng.randint(1985, 2026)),
             "n": lambda rng: str(rng.randint(2, rng.choice([9, 30, 90]))),

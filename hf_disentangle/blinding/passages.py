@@ -13,6 +13,7 @@ CAPITALISED = r"\p{Lu}[\p{L}\p{M}]+"
 #: A run of capitalised words inside a sentence. With the people taken out, it names a thing.
 PROPER_NOUN = regex.compile(rf"(?<=[\p{{Ll}},;] ){CAPITALISED}(?: (?:(?:of|for|the|de|&) ){{0,2}}{CAPITALISED}){{0,5}}")
 NAME_WORD = regex.compile(r"\p{Lu}[\p{Ll}\p{M}]{2,}")
+COMMON_WORD = regex.compile(r"(?<= )\p{Ll}{4,}(?=[,.;]?\s)")
 SPACED_WORD = regex.compile(r"\S+\s*")
 LONGEST_PASSAGE = 130  # words
 
@@ -25,6 +26,10 @@ class Passages:
     first_names: list[str] = field(default_factory=list)
     surnames: list[str] = field(default_factory=list)
     proper_nouns: list[str] = field(default_factory=list)
+
+    def common_words(self) -> list[str]:
+        """Those that are written in lower case, outside addresses."""
+        return distinct([word for template in self.templates for word in COMMON_WORD.findall(template)])
 
 
 def passages_of(readings: Iterable[Reading]) -> Passages:

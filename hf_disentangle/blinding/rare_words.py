@@ -53,6 +53,7 @@ VOWELS = "a a a e e e i i i o o o u y ia ae".split()  # noqa: SIM905
 COINED_ENDINGS = """
 a ia ella us um is ae in in in ins ine ib ab ol il ide ate ase one an ex ix ox on ium ene yl or er ly io ify ics ase
 """.split()  # noqa: SIM905
+AGENT_ENDINGS = ("er", "er", "er", "er", "or", "ist", "ist", "ier", "ician", "ant", "maker", "keeper", "ologist")
 
 # X is a rare word, K any that the model knows, and V, N and A are drawn from the lists below.
 FRAMES = (
@@ -97,10 +98,10 @@ def coined_word(rng: Random, words: Sequence[str]) -> str:
 
 
 class RareWords:
-    """`known` has the model's own words, most of which the user's texts lack."""
+    """`known` has the model's words, most of which the user's texts lack. `found` has theirs that the model lacks."""
 
-    def __init__(self, known: Sequence[str] = ()) -> None:
-        self.known = list(known) or TERMS
+    def __init__(self, known: Sequence[str] = (), found: Sequence[str] = ()) -> None:
+        self.known, self.found = list(known) or TERMS, [*found, *TERMS]
 
     def word(self, rng: Random) -> str:
         makers: list[Callable[[], str]] = [
@@ -108,9 +109,14 @@ class RareWords:
             lambda: learned_word(rng),
             lambda: rng.choice(self.known),
             lambda: rng.choice(TERMS),
+            lambda: rng.choice(self.found),
             lambda: acronym(rng),
         ]
-        return rng.choices(makers, [4, 2, 2, 2, 1])[0]()
+        return rng.choices(makers, [4, 2, 1, 1.5, 3, 1])[0]()
+
+    def agent_noun(self, rng: Random) -> str:
+        """Such as "Sorter". Most are made up, as the title of a rare job is to the model."""
+        return rng.choice(self.known).removesuffix("ing").removesuffix("e").title() + rng.choice(AGENT_ENDINGS)
 
     def statement(self, rng: Random) -> str:
         """A sentence about things, whose subject stands where a person often does."""

@@ -13,7 +13,7 @@ from .terms import LossTerm, Step
 
 WEIGHTS = {
     "drift": 1.0,  # of the result, from the teacher's
-    "twin_gap": 3.0,  # between the results of two versions
+    "twin_gap": 4.0,  # between the results of two versions
     "token_drift": 2.0,  # of the other words' states. Without it, rare terms are ignored along with the names
     "token_gap": 2.0,  # between those states in two versions, which a longer name also pushes along
     "left_of_names": 1.0,  # what a name's tokens add to a mean of the tokens
@@ -23,6 +23,8 @@ WEIGHTS = {
 NAMELESS_WEIGHT = 3.0  # most texts name nobody, and must stay as they were
 #: Below these, a distance counts by its square. The teacher itself moves that much when its words shift by a place.
 DRIFT_NOISE, GAP_NOISE = 0.05, 0.01
+#: Above this, twins differ because a name was missed. Pulling as hard there would make every doubtful word a name.
+LARGE_GAP = 0.15
 
 METHOD = "context"  # in checkpoints, since a run cannot go on by another method
 
@@ -67,9 +69,10 @@ class IgnorePeople(LossTerm):
     def result_sums(self, step: Step, first_twins: Tensor) -> dict[str, Tensor]:
         owners, results, variance = self.guide["owners"], step.latent.float(), self.scales.results
         weights = torch.where(owners.bincount()[owners] == 1, NAMELESS_WEIGHT, 1.0)
+        gaps = distances(results[first_twins] - results[first_twins + 1], variance, GAP_NOISE)
         return {
             "drift": distances(results - self.wanted["latent"][owners], variance, DRIFT_NOISE) @ weights,
-            "twin_gap": 2 * distances(results[first_twins] - results[first_twins + 1], variance, GAP_NOISE).sum(),
+            "twin_gap": 2 * LARGE_GAP * (gaps / LARGE_GAP).log1p().sum(),
         }
 
     def state_sums(self, step: Step, first_twins: Tensor) -> dict[str, Tensor]:
