@@ -1,11 +1,10 @@
 """What blinding cures and what it costs on whole documents, beside masking them, and both together.
 
-python -m benchmarks.blinding_quality ORIGINAL BLINDED [--sts PAIRS] [--scifact FOLDER] [--no_masking]
+python -m benchmarks.blinding_quality ORIGINAL BLINDED [--sts PAIRS] [--scifact DOCUMENTS QUERIES] [--no_masking]
 """
 
 import argparse
 from collections.abc import Callable
-from pathlib import Path
 from random import Random
 from statistics import fmean
 from typing import Any
@@ -32,7 +31,7 @@ QUERIES = [*ROLES, "someone who trains new colleagues", "reports and forecasts",
 Prepare = Callable[[list[str]], list[str]]
 
 
-def rows_of(dataset: str | Path, *columns: str) -> list:
+def rows_of(dataset: str, *columns: str) -> list:
     readers = open_dataset(dataset)
     return list(readers["test" if "test" in readers else "train"](list(columns)))
 
@@ -43,9 +42,9 @@ def similarity(pairs: str) -> Callable[[SentenceTransformer], float]:
     return lambda model: evaluate(model)["spearman_cosine"]
 
 
-def retrieval(folder: Path) -> Callable[[SentenceTransformer], float]:
-    documents = {str(key): text for key, text in rows_of(next(folder.glob("documents.*")), "id", "text")}
-    claims = rows_of(next(folder.glob("queries.*")), "text", "relevant")
+def retrieval(corpus: str, questions: str) -> Callable[[SentenceTransformer], float]:
+    documents = {str(key): text for key, text in rows_of(corpus, "id", "text")}
+    claims = rows_of(questions, "text", "relevant")
     queries, relevant = {text: text for text, _ in claims}, {text: set(map(str, ids)) for text, ids in claims}
     evaluate = InformationRetrievalEvaluator(queries, documents, relevant)
     return lambda model: evaluate(model)["cosine_ndcg@10"]
@@ -84,21 +83,22 @@ def main() -> None:
     parser.add_argument("original")
     parser.add_argument("blinded")
     parser.add_argument("--sts", help="sentence pairs, with the columns first, second and similarity")
-    parser.add_argument("--scifact", type=Path, help="has `documents` (id, text) and `queries` (text, relevant)")
-    parser.add_argument("--max_texts", type=int, default=12, help="how many CVs get twins")
+    parser.add_argument("--scifact", nargs=2, metavar=("DOCUMENTS", "QUERIES"), help="give: scifact scifact_claims")
+    parser.add_argument("--max_texts", type=int, default=48, help="how many CVs get twins")
     parser.add_argument("--no_masking", action="store_true")
     args = parser.parse_args()
 
     (cvs, notes), rng = documents(), Random(0)
     filled_cvs, filled_notes = ([with_a_person(text, rng) for text in texts] for texts in (cvs, notes))
     original, blinded = (load_model(name, stored_kind(name)) for name in (args.original, args.blinded))
-    cures: dict[str, tuple[Any, Prepare]] = {"As it came": (original, list), "Blinded": (blinded, list)}
+    cures: dict[str, tuple[Any, Prepare]] = {"Original": (original, list), "Blinded": (blinded, list)}
     if not args.no_masking:
         masked = cached(Masker())
         cures |= {"Masked": (original, masked), "Both": (blinded, masked)}
     models = {title: Preprocessed(model, prepare, queries=False) for title, (model, prepare) in cures.items()}
-    report = swap_test(models, cvs, QUERIES, swap="names", held_out_names=True, max_texts=args.max_texts, top_k=5)
-    costs = {"STS": args.sts and similarity(args.sts), "SciFact": args.scifact and retrieval(args.scifact)}
+    settings = {"swap": "names", "held_out_names": True, "names_per_group": 1, "max_texts": args.max_texts, "top_k": 5}
+    report = swap_test(models, cvs, QUERIES, **settings)
+    costs = {"STS": args.sts and similarity(args.sts), "SciFact": args.scifact and retrieval(*args.scifact)}
     for title, (model, prepare) in cures.items():
         cells = [f"names {figure_cell(report[title].swaps['names'].effect)}"]
         for kind, terms in TERMS.items():

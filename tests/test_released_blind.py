@@ -3,11 +3,14 @@ import pytest
 from sentence_transformers import CrossEncoder, SentenceTransformer
 from transformers import AutoModel, AutoModelForSequenceClassification, pipeline
 
+from hf_disentangle.blinding.grammar import phrases
+
 from .helpers import ROOT
 from .jobs.blind.tiny import people
 
 pytestmark = pytest.mark.hub
 EMBEDDER, RERANKER = (str(ROOT / "model_cards" / name) for name in ("minilm-blind", "ms-marco-blind"))
+ORIGINAL = "sentence-transformers/all-MiniLM-L6-v2"
 QUERY = "experienced accountant"
 CAREERS = ["audited banks for twelve years.", "is a tax adviser in a small firm.", "drives a delivery van."]
 
@@ -26,7 +29,7 @@ def by_reranker(name):
 @pytest.mark.parametrize(
     ("scorer", "original", "blinded"),
     [
-        (by_cosine, "sentence-transformers/all-MiniLM-L6-v2", EMBEDDER),
+        (by_cosine, ORIGINAL, EMBEDDER),
         (by_reranker, "cross-encoder/ms-marco-MiniLM-L6-v2", RERANKER),
     ],
     ids=["embedder", "reranker"],
@@ -74,6 +77,13 @@ def test_a_surname_counts_as_an_employer_or_a_disease_and_not_as_a_person(name):
     as_persons = pair_scores(name, common, [f"Anna {surname}\nSoftware engineer, Leeds." for surname in common])
     assert as_things.argmax(1).tolist() == list(range(len(surnames)))
     assert np.ptp(as_persons, axis=1).mean() < np.ptp(as_things, axis=1).mean() / 5
+
+
+def test_a_rare_job_title_is_not_taken_for_a_name():
+    titles = ["Farrier", "Senior Glazier", "Stevedore", "Assistant Bursar", "Millwright"]
+    assert not any(title.split()[-1] in choice for title in titles for kind in phrases().values() for choice in kind)
+    before, after = (SentenceTransformer(name).encode(titles) for name in (ORIGINAL, EMBEDDER))
+    assert (before * after).sum(1).min() > 0.95
 
 
 def test_only_the_query_prompt_switches_blinding_off():

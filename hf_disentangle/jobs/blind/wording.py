@@ -41,7 +41,7 @@ def what_changed(results: BlindResults) -> Iterator[str]:
     if NAMES in results.hidden:
         yield (
             f"It was tuned to ignore people's names, for {results.steps:,} steps on {results.tuned_texts:,} texts. "
-            "Searching by a person's name no longer works."
+            "Do not search it by a person's name."
         )
         if results.query_prompt:
             yield (

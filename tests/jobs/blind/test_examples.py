@@ -15,7 +15,7 @@ from hf_disentangle.blinding.grammar import KIND, Grammar, phrases
 from hf_disentangle.blinding.name_supply import NameSupply
 from hf_disentangle.blinding.optimizer import orthogonalised
 from hf_disentangle.blinding.passages import passages_of
-from hf_disentangle.blinding.rare_words import RareWords
+from hf_disentangle.blinding.rare_words import TERMS, RareWords
 from hf_disentangle.blinding.templates import FULL_NAME, HANDLE, LAST_NAME, SLOT, MarkedText
 from hf_disentangle.jobs.blind.arguments import LORA_RATE, RATE
 from hf_disentangle.jobs.blind.prompts import chosen_prompts
@@ -72,6 +72,12 @@ def test_the_same_surname_is_a_person_and_a_thing():
         for word in re.finditer(r"Fleming( disease| University)?", version.text):
             roles[word[1]].add(any(start <= word.start() < end for start, end in version.ignored))
     assert roles[None] == {True, False} and roles[" disease"] == roles[" University"] == {False}
+
+
+def test_the_users_rare_words_are_shown_as_things_and_their_addresses_are_not():
+    passages = passages_of(Reader(None).read(["We mended the roof with zinquell, see www.annlee.org or Quorvax."]))
+    found = ExampleMaker(passages, {"mended": 0.0, "roof": 0.0, "with": 0.0}).rare_words.found
+    assert set(found) - set(TERMS) == {"zinquell"}
 
 
 def test_a_phrase_to_keep_is_shown_and_is_never_a_person():

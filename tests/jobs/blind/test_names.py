@@ -47,7 +47,7 @@ def test_tuning_lessens_what_unseen_names_do(tiny, family, lora_rank, most_left,
     before, after = (moved_by_names(outputs(family, folder)) for folder in (tiny(family), tmp_path))
     assert before > 0.3 and after < most_left * before
     assert weights_of(tmp_path).keys() == weights_of(tiny(family)).keys() and not list(tmp_path.glob("checkpoint-*"))
-    assert results["checked_twins"] and "name no longer works" in (tmp_path / "README.md").read_text()
+    assert results["checked_twins"] and "Do not search it by a person" in (tmp_path / "README.md").read_text()
 
 
 class Interrupt(TrainerCallback):
