@@ -18,7 +18,7 @@ Choice = TypeVar("Choice")
 
 #: Where a document's words come from. All but the first two are lists of the grammar.
 SOURCES = {
-    "passage": 36, "statement": 8, "cv_part": 19, "general": 9, "reference": 18, "clinical": 6, "technical": 5,
+    "passage": 42, "statement": 8, "cv_part": 19, "general": 9, "reference": 18, "clinical": 6, "technical": 5,
     "everyday": 7, "label": 12, "other_sense": 2,
 }  # fmt: skip
 #: In words. A name moves a short text most, and short texts cost least. Long ones keep the later positions in shape.
