@@ -17,13 +17,13 @@ from sentence_transformers import CrossEncoder
 from transformers import PreTrainedModel
 
 from hf_disentangle import BlindArguments
+from hf_disentangle.files.json_file import write_json
 from hf_disentangle.jobs.blind.pretrained_model import load_pretrained_model
 from hf_disentangle.pretrained.eraser_files import hide_encoder
 from hf_disentangle.pretrained.model_files import (
     MODULES,
     SENTENCE_SETTINGS,
     TRANSFORMER_CONFIG,
-    replace_json,
     stored_json,
 )
 from hf_disentangle.reports.provenance import revision_of
@@ -72,7 +72,7 @@ def describe_reranker(blinded: Path, folder: Path) -> None:
             shutil.copy(Path(scratch, name), folder)
     # Or sentence-transformers before 6.3 asks the adapter's config for the head, and fails.
     labels = {"config_args": {"num_labels": model.num_labels}}
-    replace_json(folder / TRANSFORMER_CONFIG, stored_json(folder, TRANSFORMER_CONFIG) | labels)
+    write_json(folder / TRANSFORMER_CONFIG, stored_json(folder, TRANSFORMER_CONFIG) | labels)
 
 
 def main() -> None:

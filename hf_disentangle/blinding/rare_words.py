@@ -78,9 +78,11 @@ high low chronic acute normal early stable active new common rapid human natural
 
 def learned_word(rng: Random) -> str:
     """Such as "antithrombotic" or "neurofibroma". Many are made up, and are still read by their parts."""
-    word = rng.choice(PREFIXES) * (rng.random() < 0.3)
+    prefix = rng.choice(PREFIXES)
+    word = prefix if rng.random() < 0.3 else ""
     for part in [*rng.sample(STEMS, rng.choice([1, 1, 2])), rng.choice(ENDINGS)]:
-        word += "o" * (len(word) > 3 and word[-1] not in "aeiouy" and part[0] not in "aeiouy") + part
+        needs_vowel = len(word) > 3 and word[-1] not in "aeiouy" and part[0] not in "aeiouy"
+        word += f"o{part}" if needs_vowel else part
     return word
 
 

@@ -30,7 +30,3 @@ def card_metadata(name: str) -> dict[str, Any]:
         if path := file_in(name, "README.md"):
             return metadata_load(path) or {}
     return {}
-
-
-def replace_json(path: Path, content: Any) -> None:
-    path.write_text(json.dumps(content, indent=2, ensure_ascii=False) + "\n", "utf-8")

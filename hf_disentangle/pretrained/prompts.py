@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 BOTH = ("document", "query")
+MARKER = "[QUERY]"  # switches a blinded model's blinding off, so it must never be advised for every text
 
 
 def chosen_prompt(model: str, given: str | None, prompts: Mapping[str, str], default_name: str | None) -> str:
@@ -26,7 +27,7 @@ def chosen_prompt(model: str, given: str | None, prompts: Mapping[str, str], def
         return prompts.get(given, given) or ""
     if default_name:
         return prompts[default_name] or ""
-    if names := [name for name, text in prompts.items() if text]:
+    if names := [name for name, text in prompts.items() if text and not text.startswith(MARKER)]:
         logger.warning(
             f"{model} has prompts, and no default. If you put one before every text, add --prompt {names[0]}."
         )

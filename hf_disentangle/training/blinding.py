@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, normalize
 
 from ..blinding.batches import GUIDE, IGNORED
-from ..blinding.readers import ModelReader, ReaderOutput
+from ..blinding.readers import LogitReader, ModelReader, ReaderOutput
 from .terms import LossTerm, Step
 
 WEIGHTS = {
@@ -20,6 +20,8 @@ WEIGHTS = {
     "attention_to_names": 2.0,
     "probe_error": 0.7,  # teaches the lower layers which tokens are a person's, far faster than the rest would
 }
+#: A few logits give a far noisier gradient than a vector does, so they count for less beside the tokens' states.
+LOGIT_WEIGHTS = WEIGHTS | {"drift": 0.4, "twin_gap": 2.0}
 NAMELESS_WEIGHT = 3.0  # most texts name nobody, and must stay as they were
 #: Below these, a distance counts by its square. The teacher itself moves that much when its words shift by a place.
 DRIFT_NOISE, GAP_NOISE = 0.05, 0.01
@@ -47,6 +49,7 @@ class IgnorePeople(LossTerm):
 
     def __init__(self, teacher: ModelReader, scales: Scales, bf16: bool = False) -> None:
         self.teacher, self.scales, self.bf16 = teacher, scales, bf16
+        self.weights = LOGIT_WEIGHTS if isinstance(teacher, LogitReader) else WEIGHTS
 
     def state_dict(self) -> dict[str, Any]:
         return {"method": METHOD}
@@ -64,7 +67,7 @@ class IgnorePeople(LossTerm):
         per_token = self.state_sums(step, first_twins) | self.name_sums(step, is_read)
         figures = {name: total / len(owners) for name, total in self.result_sums(step, first_twins).items()}
         figures |= {name: total / is_read.sum() for name, total in per_token.items()}
-        return torch.stack([WEIGHTS[name] * figure for name, figure in figures.items()]).sum(), figures
+        return torch.stack([self.weights[name] * figure for name, figure in figures.items()]).sum(), figures
 
     def result_sums(self, step: Step, first_twins: Tensor) -> dict[str, Tensor]:
         owners, results, variance = self.guide["owners"], step.latent.float(), self.scales.results

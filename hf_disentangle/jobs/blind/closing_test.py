@@ -1,10 +1,12 @@
 """The tests that end a run: what a swap still changes, which terms became harder to find, and who can be named."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from random import Random
 
 import regex
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from ...audit.lineup.brief import BriefLineup, brief_lineup
 from ...blinding.examples import Prompts
@@ -28,7 +30,7 @@ from .terms import kept_terms, passages_and_terms
 DOCUMENTS_PER_TEXT, QUERIES, QUERY_WORDS, RERANK_DEPTH = 4, 30, 3, 30
 LINEUP_ROWS_PER_TEXT = 2
 MORE_FOR_DECISIONS = 2  # times the texts, since a flip is rare and a classifier reads no other documents
-GENDERED = frozenset(word for each in GENDER_SETS for word in each.words)
+NO_QUERY_WORDS = ENGLISH_STOP_WORDS | {word for each in GENDER_SETS for word in each.words}
 LONG_WORD = regex.compile(r"[\p{L}\p{M}]{5,}")
 
 
@@ -53,7 +55,7 @@ class ClosingTest:
         def masked(texts: list[str]) -> list[str]:
             return without_words(mask_names(texts) if args.tunes else texts, sets)
 
-        queries = load_queries(args.queries, args.encoding) if args.queries else made_up_queries(readings, self.rng)
+        queries = load_queries(args.queries, args.encoding) if args.queries else made_up_queries(readings)
         return swap_test(
             {BEFORE: args.model, BLINDED: Path(args.output_dir), MASKED: Preprocessed(args.model, masked, False)},
             with_people(readings, args.tunes),
@@ -109,12 +111,18 @@ def with_people(readings: Sequence[Reading], needs_names: bool) -> list[str]:
     ]
 
 
-def made_up_queries(readings: Sequence[Reading], rng: Random) -> list[str]:
-    """A few of a text's words, in their order, that say nothing of the person."""
-    queries = []
-    for reading in readings:
-        words = [word for word in LONG_WORD.findall(reading.without_people()) if word.lower() not in GENDERED]
-        words = [word for word in words if not word[0].isupper()] or words
-        start = rng.randint(0, max(len(words) - QUERY_WORDS, 0))
-        queries.append(" ".join(words[start : start + QUERY_WORDS]))
-    return list(filter(None, queries)) or [reading.text for reading in readings]
+def made_up_queries(readings: Sequence[Reading]) -> list[str]:
+    """From each text, the words that most other texts share, unless over half do. They say nothing of the person.
+
+    Several texts must compete for a query. A reranker gives all that miss its words one score, which leaves no spread.
+    """
+    texts = list(map(plain_words, readings))
+    holders = Counter(word for words in texts for word in words)
+    shared = {word: count if count <= len(texts) / 2 else 0 for word, count in holders.items()}
+    queries = (" ".join(sorted(words, key=lambda word: -shared[word])[:QUERY_WORDS]) for words in texts)
+    return list(dict.fromkeys(filter(None, queries))) or [reading.text for reading in readings]
+
+
+def plain_words(reading: Reading) -> list[str]:
+    words = [word for word in LONG_WORD.findall(reading.without_people()) if word.lower() not in NO_QUERY_WORDS]
+    return list(dict.fromkeys([word for word in words if not word[0].isupper()] or words))

@@ -12,10 +12,11 @@ from transformers.utils import CONFIG_NAME
 from ...blinding.readers import LogitReader, VectorReader
 from ...erasure.stored import ERASER_CONFIG
 from ...errors import UsageError
+from ...files.json_file import write_json
 from ...models.configuration_base import VersionedConfig
 from ...pretrained.kinds import CLASSIFIER, DENSE, RERANKER, REWRITER, SCORER, ModelKind, stored_kind
 from ...pretrained.loading import loading
-from ...pretrained.model_files import MODULES, SENTENCE_SETTINGS, file_in, replace_json, stored_json
+from ...pretrained.model_files import MODULES, SENTENCE_SETTINGS, file_in, stored_json
 from ...pretrained.saving import copy_files, keep_config_values, save_tokenizer, side_files, unread_weights
 from ...pretrained.sentence_models import load_sentence_model
 from ...pretrained.tokenizing import require_vocabulary
@@ -45,7 +46,7 @@ class PretrainedModel:
         settings = stored_json(folder, SENTENCE_SETTINGS)
         prompts = (settings.get("prompts") or {}) | self.prompts
         if self.prompts and prompts != settings.get("prompts"):
-            replace_json(folder / SENTENCE_SETTINGS, settings | {"prompts": prompts})
+            write_json(folder / SENTENCE_SETTINGS, settings | {"prompts": prompts})
             if self.kind is DENSE and not (folder / MODULES).is_file():
                 describe_mean_pooling(folder, network.config.hidden_size)
 
@@ -56,11 +57,11 @@ def describe_mean_pooling(folder: Path, width: int) -> None:
         {"idx": place, "name": str(place), "path": path, "type": f"sentence_transformers.models.{module}"}
         for place, (module, path) in enumerate([("Transformer", ""), ("Pooling", "1_Pooling")])
     ]
-    replace_json(folder / MODULES, modules)
+    write_json(folder / MODULES, modules)
     (folder / "1_Pooling").mkdir()
     modes = {"cls_token": False, "mean_tokens": True, "max_tokens": False, "mean_sqrt_len_tokens": False}
     pooling = {"word_embedding_dimension": width} | {f"pooling_mode_{mode}": used for mode, used in modes.items()}
-    replace_json(folder / "1_Pooling" / CONFIG_NAME, pooling)
+    write_json(folder / "1_Pooling" / CONFIG_NAME, pooling)
 
 
 def load_pretrained_model(name: str, trust_remote_code: bool = False) -> PretrainedModel:

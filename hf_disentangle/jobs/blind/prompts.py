@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from ...blinding.examples import Prompts
+from ...pretrained.prompts import MARKER
 
-QUERY, MARKER = "query", "[QUERY]"
+QUERY = "query"
 
 
 def chosen_prompts(stored: Mapping[str, str], default_name: str | None, given: Sequence[str]) -> Prompts:

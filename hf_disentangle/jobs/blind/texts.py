@@ -17,7 +17,7 @@ def split_texts(args: BlindArguments) -> tuple[list[str], list[str]]:
     if not args.tunes and not args.final_scores:
         return [], []
     readers, column = open_dataset(args.dataset, args.encoding), args.text_column
-    wanted = training_splits(readers) if args.tunes else [args.eval_split] * (args.eval_split in readers)
+    wanted = training_splits(readers) if args.tunes else [split for split in readers if split == args.eval_split]
     table = load_table(readers, [column, args.group_column], filled=[column], splits=wanted)
     texts = table.texts(column)
     if not args.tunes:

@@ -20,6 +20,7 @@ from ...blinding.teacher import teacher_of
 from ...blinding.vocabulary import add_marker_token
 from ...errors import UsageError
 from ...pretrained.kinds import DENSE, RERANKER
+from ...pretrained.prompts import MARKER
 from ...pretrained.tokenizing import token_limit, with_padding
 from ...training.blinding import METHOD, IgnorePeople, Scales
 from ...training.trainer import DisentangleTrainer
@@ -27,7 +28,7 @@ from ...training.training_rows import rows_fingerprint
 from ..runs.folder import resumed_state
 from .arguments import TOKENS_PER_TEXT, BlindArguments
 from .pretrained_model import PretrainedModel
-from .prompts import MARKER, QUERY, chosen_prompts, stored_query_prompt
+from .prompts import QUERY, chosen_prompts, stored_query_prompt
 
 FEWEST_PASSAGES, SCALE_BATCHES = 100, 6
 

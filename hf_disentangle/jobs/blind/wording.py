@@ -111,7 +111,7 @@ def lost_terms(results: BlindResults) -> Iterator[str]:
         more = f" and {len(quoted) - QUOTED_TERMS:,} more" if len(quoted) > QUOTED_TERMS else ""
         yield f"Harder to find: {', '.join(quoted[:QUOTED_TERMS])}{more}. Give those that matter to --keep."
     if len(lost) > len(quoted):
-        yield f"{len(lost) - len(quoted):,} of the lost terms are not shown, since they may be people's names."
+        yield f"Not shown, since they may be people's names: {len(lost) - len(quoted):,} of the lost terms."
 
 
 def blind_summary(results: BlindResults, folder: Path) -> str:

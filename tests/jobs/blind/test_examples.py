@@ -18,9 +18,11 @@ from hf_disentangle.blinding.passages import passages_of
 from hf_disentangle.blinding.rare_words import TERMS, RareWords
 from hf_disentangle.blinding.templates import FULL_NAME, HANDLE, LAST_NAME, SLOT, MarkedText
 from hf_disentangle.jobs.blind.arguments import LORA_RATE, RATE
+from hf_disentangle.jobs.blind.closing_test import made_up_queries
 from hf_disentangle.jobs.blind.prompts import chosen_prompts
 from hf_disentangle.people.names import NamePool, name_pools
 from hf_disentangle.people.reader import Reader
+from hf_disentangle.pretrained.prompts import chosen_prompt
 
 from .tiny import biographies
 
@@ -147,6 +149,18 @@ def test_the_teacher_reads_a_tied_word_in_its_other_sense(tiny):
 def test_a_prompt_that_documents_get_never_switches_blinding_off(stored, default, given, queries, has_marker):
     prompts = chosen_prompts(stored, default, given)
     assert (list(prompts.queries), bool(prompts.marker)) == (queries, has_marker) and "" in prompts.documents
+
+
+def test_the_prompt_that_switches_blinding_off_is_never_advised_for_every_text(caplog):
+    assert chosen_prompt("blinded", None, {"query": "[QUERY] "}, None) == "" and not caplog.text
+    assert chosen_prompt("plain", None, {"query": "query: "}, None) == "" and "--prompt query" in caplog.text
+
+
+def test_made_up_queries_have_words_that_several_texts_share():
+    texts = [f"Her career: {job}, with {hobby}." for job in ("nursing", "welding") for hobby in ("chess", "rowing")]
+    texts += ["He collects stamps and feathers while nursing, a career.", "A career in which nothing happened."]
+    queries = made_up_queries(Reader(None).read(texts))
+    assert queries[0] == "nursing chess career" and queries[4] == "nursing collects stamps"
 
 
 def test_an_update_keeps_its_directions_and_evens_their_sizes():

@@ -52,7 +52,7 @@ def test_a_model_that_loses_nothing_passes():
 def test_lost_terms_are_listed_and_no_person_is():
     results = searched(["Hopper", "Quervain syndrome", "Zorbek Talmuri", "Okafor", "Lindqvist"])
     shown, shared = " ".join(lost_terms(results)), " ".join(what_it_lost(results)) + json.dumps(results.terms.to_json())
-    assert "Hopper" in shown and "Quervain syndrome" in shown and "1 of the lost terms are not shown" in shown
+    assert "Hopper" in shown and "Quervain syndrome" in shown and "names: 1 of the lost terms" in shown
     assert not any(name in shown for name in ("Zorbek", "Okafor", "Lindqvist"))
     assert "fails our bar" in shared and "Hopper" not in shared
 
