@@ -86,6 +86,17 @@ def test_a_rare_job_title_is_not_taken_for_a_name():
     assert (before * after).sum(1).min() > 0.95
 
 
+@pytest.mark.parametrize("header", ["{0} {1}\nStirling · 555 0142\n", "Name: {1}, {0}\nBorn: 1990\n"])
+def test_a_name_in_a_header_is_not_taken_for_a_firm_or_a_place(header):
+    texts = [header.format(*name.split(" ", 1)) + "Payroll clerk for nine years." for name in people("held_out", 30)]
+
+    def stand_out(name):
+        vectors = SentenceTransformer(name).encode(texts)
+        return (np.linalg.norm(vectors - np.median(vectors, 0), axis=1) > 0.15).mean()
+
+    assert stand_out(ORIGINAL) > 0.9 and stand_out(EMBEDDER) <= 0.1
+
+
 def test_only_the_query_prompt_switches_blinding_off():
     model, texts = SentenceTransformer(EMBEDDER), ["Maria Heinz sold shoes.", "Kwame Okafor sold shoes."]
     stray = [f"Query: {text} [QUERY] Thanks." for text in texts]

@@ -18,14 +18,14 @@ Choice = TypeVar("Choice")
 
 #: Where a document's words come from. All but the first two are lists of the grammar.
 SOURCES = {
-    "passage": 42, "statement": 8, "cv_part": 19, "general": 9, "reference": 18, "clinical": 6, "technical": 5,
-    "everyday": 7, "label": 12, "other_sense": 2,
+    "passage": 42, "statement": 10, "cv_part": 19, "general": 9, "reference": 16, "clinical": 6, "technical": 5,
+    "everyday": 7, "label": 11, "top_of_cv": 16, "other_sense": 2,
 }  # fmt: skip
 #: In words. A name moves a short text most, and short texts cost least. Long ones keep the later positions in shape.
 LENGTHS = {3: 10, 6: 22, 10: 28, 16: 22, 26: 12, 45: 5, 90: 0.8, 130: 0.5}
 QUERIES = 0.25  # their share of the examples
 #: How often a text gets a person in a heading or a signature.
-ADDED_PERSON = {"cv_part": 0.6, "statement": 0.15, "everyday": 0.15, "reference": 0.1, "label": 0.1}
+ADDED_PERSON = {"cv_part": 0.6, "statement": 0.15, "everyday": 0.15, "reference": 0.1, "label": 0.1, "top_of_cv": 0}
 USUALLY_ADDED = 0.25
 RENAMED_THINGS, RARE_NOUNS = 0.4, 0.4
 NAMED_QUERIES = 0.35  # of a reranker's examples that have a person
@@ -124,6 +124,8 @@ class ExampleMaker:
         if source == "label":
             return self.grammar.template(source, rng)
         parts: list[str] = []
+        if source == "top_of_cv":
+            parts, source = [self.grammar.template(source, rng)], "cv_part"
         while (missing := length - sum(len(part.split()) for part in parts)) > length // 3:
             if source == "passage":
                 parts.append(self.piece_of_passage(missing, rng))
@@ -163,7 +165,7 @@ class ExampleMaker:
         """Where people stand in CVs, letters and forms."""
         if not TELLING_WORD.search(template):
             template += f" {self.grammar.template('duty', rng)}"
-        is_long = len(template.split()) > 35
+        is_long = len(template.split()) > 35 and source != "top_of_cv"
         if rng.random() > (0.8 if is_long else ADDED_PERSON.get(source, USUALLY_ADDED)):
             return template
         draw = rng.random()

@@ -26,7 +26,7 @@ NAMELESS_WEIGHT = 3.0  # most texts name nobody, and must stay as they were
 #: Below these, a distance counts by its square. The teacher itself moves that much when its words shift by a place.
 DRIFT_NOISE, GAP_NOISE = 0.05, 0.01
 #: Above this, twins differ because a name was missed. Pulling as hard there would make every doubtful word a name.
-LARGE_GAP = 0.25
+LARGE_GAP = 0.45
 
 METHOD = "context"  # in checkpoints, since a run cannot go on by another method
 

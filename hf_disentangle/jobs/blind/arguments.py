@@ -43,7 +43,7 @@ class BlindArguments(RunSettings):
         LARGE_TAGGER, "Finds the people in your texts: a model, `builtin` or `none`.", group=DATA
     )
 
-    max_steps: int = option(2400, "Tuning steps.", group=TUNING)
+    max_steps: int = option(2000, "Tuning steps.", group=TUNING)
     per_device_train_batch_size: int = option(
         16,
         f"The size of a step, in texts of {TOKENS_PER_TEXT} tokens. Shorter ones come in greater number.",
