@@ -7,7 +7,20 @@ from hf_disentangle.people.names import known_first_names, listed_keys, name_poo
 from hf_disentangle.people.tokens import name_key
 from hf_disentangle.people.words import GENDER_SETS, read_word_sets
 
-ORIGINS = tuple(name_pools())
+ORIGINS = (
+    "white_american",
+    "black_american",
+    "hispanic",
+    "east_asian",
+    "south_asian",
+    "middle_eastern",
+    "african",
+    "european",
+)
+
+
+def test_the_pools_have_the_eight_origins():
+    assert tuple(name_pools()) == ORIGINS
 
 
 def test_no_gendered_word_is_in_two_sets():
